@@ -1,0 +1,3 @@
+from mscompat.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Find cases and scripts by reading their source. Nothing here executes them."""

@@ -1,0 +1,29 @@
+"""A case, as the controller knows it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from mscompat.settings import Seconds, Tolerance, Variables
+
+
+class Options(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """The arguments of `@case` that the controller acts on."""
+
+    fresh: bool = False
+    env: Variables | None = None
+    timeout: Seconds | None = None
+    rtol: Tolerance | None = None
+    atol: Tolerance | None = None
+
+
+class Case(Struct, omit_defaults=True):
+    id: str
+    # "absent": a golden or an `accept` entry names it, but it no longer exists.
+    kind: Literal["function", "script", "absent"]
+    path: str = ""
+    root: str = ""  # the folder that `id` is relative to
+    source_hash: str = ""
+    function: str | None = None
+    row: str | None = None
+    options: Options = Options()

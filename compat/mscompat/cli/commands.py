@@ -1,0 +1,176 @@
+"""The commands, and how errors and signals end them."""
+
+import io
+import signal
+import sys
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from mscompat.cli.options import RunOptions, TargetOptions, with_options
+from mscompat.cli.output import Destinations
+from mscompat.errors import MscompatError, SetupError, UsageError
+from mscompat.records.results import EXIT_INCOMPLETE
+from mscompat.report.listings import diagnosis_lines, environment_lines, recording_lines
+from mscompat.report.progress import TerminalProgress
+from mscompat.report.summary import run_lines
+from mscompat.report.text import line, show
+from mscompat.run.jobs import compare_targets, record_target
+from mscompat.targets.cache import cached_environments
+from mscompat.targets.doctor import diagnose
+from mscompat.targets.fleet import Fleet
+
+_TARGET_HELP = (
+    "A release, golden@RELEASE, current, the path of a Python or a wheel, or a name from the settings."
+)
+Target = Annotated[str, Argument(help=_TARGET_HELP)]
+JsonFile = Annotated[Path | None, Option("--json", metavar="FILE", help="Write the result as JSON.")]
+OutFolder = Annotated[Path | None, Option("--out", metavar="DIR", help="Write result.json and summary.txt.")]
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+envs = typer.Typer()
+app.add_typer(envs, name="envs")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        show([line(f"mscompat {metadata.version('mscompat')}")])
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Find what MindSpore's dataset and Model APIs do differently between releases.
+
+    Exit codes: 0 nothing to act on, 1 differences, 2 wrong usage or settings, 3 incomplete.
+    """
+
+
+@app.command()
+@with_options
+def compare(
+    targets: Annotated[list[str], Argument(help=_TARGET_HELP)],
+    options: RunOptions,
+    json_file: JsonFile = None,
+    out: OutFolder = None,
+) -> None:
+    """Run cases on two or more targets, and compare each target with the one before it."""
+    if len(targets) < 2:
+        raise UsageError("compare needs two or more targets; `mscompat check` compares one with its goldens")
+    _judge(targets, options, Destinations(json_file, out))
+
+
+@app.command()
+@with_options
+def check(target: Target, options: RunOptions, json_file: JsonFile = None, out: OutFolder = None) -> None:
+    """Compare a target with the goldens of its release."""
+    _judge([target], options, Destinations(json_file, out))
+
+
+def _judge(targets: list[str], options: RunOptions, destinations: Destinations) -> None:
+    request = options.request(targets)
+    with TerminalProgress() as progress:
+        run = compare_targets(request, progress)
+    destinations.deliver(run, run_lines(run), run.exit_code)
+
+
+@app.command()
+@with_options
+def record(
+    target: Target,
+    options: RunOptions,
+    prune: Annotated[bool, Option("--prune", help="Drop the goldens of cases that no longer exist.")] = False,
+    json_file: JsonFile = None,
+    out: OutFolder = None,
+) -> None:
+    """Run cases on a target, and write what they do as goldens (into ./golden by default)."""
+    destinations, request = Destinations(json_file, out), options.request([target])
+    with TerminalProgress() as progress:
+        recording = record_target(request, progress, prune)
+    destinations.deliver(recording, recording_lines(recording), recording.exit_code)
+
+
+@app.command()
+@with_options
+def doctor(target: Target, options: TargetOptions, json_file: JsonFile = None, out: OutFolder = None) -> None:
+    """Check that a target's environment works, and name the pin that it lacks."""
+    destinations, settings = Destinations(json_file, out), options.settings()
+    (spec,) = options.specs([target], settings)
+    if spec.kind == "golden":
+        raise UsageError("goldens have no environment to examine; name a release, a wheel or a Python")
+    with TerminalProgress() as progress:
+        diagnosis = diagnose(spec, Fleet(settings, progress.say))
+    destinations.deliver(diagnosis, diagnosis_lines(diagnosis), diagnosis.exit_code)
+
+
+@envs.callback(invoke_without_command=True)
+def _envs(context: typer.Context) -> None:
+    """List the cached environments, or remove some."""
+    if context.invoked_subcommand is None:
+        list_environments()
+
+
+@envs.command("list")
+def list_environments() -> None:
+    """List the cached environments."""
+    show(environment_lines(cached_environments()))
+
+
+@envs.command("remove")
+def remove_environments(
+    names: Annotated[list[str] | None, Argument(help="Names from the list, or releases.")] = None,
+    everything: Annotated[bool, Option("--all", help="Remove every one.")] = False,
+) -> None:
+    """Remove cached environments. One that a run is using is left."""
+    if bool(names) == everything:
+        raise UsageError("name the environments or releases to remove, or pass --all")
+    cached = cached_environments()
+    for name in names or []:
+        if not any(name in (each.name, each.release) for each in cached):
+            raise UsageError(f"no cached environment is named {name!r}; `mscompat envs` lists them")
+    refusals = []
+    for environment in cached:
+        if everything or {environment.name, environment.release}.intersection(names or []):
+            try:
+                environment.remove()
+                show([line(f"removed {environment.name}")])
+            except SetupError as error:
+                refusals.append(str(error))
+    if refusals:
+        raise SetupError("; ".join(refusals))
+
+
+def _interrupt(*_: object) -> None:
+    """Stop as for Ctrl-C, once: a second signal must not cut the clean-up short."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, _interrupt)
+    signal.signal(signal.SIGTERM, _interrupt)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        signal.signal(signal.SIGHUP, _interrupt)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="mscompat")
+    except MscompatError as error:
+        _fail(str(error), error.exit_code)
+    except OSError as error:
+        _fail(": ".join(map(str, filter(None, [error.filename, error.strerror or error]))), EXIT_INCOMPLETE)
+
+
+def _fail(message: str, exit_code: int) -> None:
+    with suppress(OSError):
+        show([line(("error: ", "bold red"), message)], stderr=True)
+    sys.exit(exit_code)

@@ -1,0 +1,102 @@
+"""The options that commands share, and the request that they add up to."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from mscompat.cases.discovery import choose_sources
+from mscompat.errors import UsageError
+from mscompat.run.execution import select
+from mscompat.run.jobs import Request
+from mscompat.settings import Settings, load_settings, override
+from mscompat.targets.spec import Spec, parse_target
+
+MAX_WORKERS = 256
+Words = list[str] | None
+
+
+@dataclass(kw_only=True)
+class TargetOptions:
+    extra: Annotated[Words, Option("--with", metavar="REQ", help="Install this beside each release.")] = None
+    requirements: Annotated[
+        Words, Option("-r", "--requirements", metavar="FILE", help="Install these beside each release.")
+    ] = None
+    device: Annotated[str | None, Option(metavar="D", help="CPU, GPU or Ascend.")] = None
+    mode: Annotated[str | None, Option(metavar="M", help="pynative or graph.")] = None
+    config: Annotated[Path | None, Option(metavar="FILE", help="Settings, if not in pyproject.toml.")] = None
+
+    def settings(self) -> Settings:
+        stored = load_settings(self.config)
+        lists = {
+            "with": stored.extra_packages + (self.extra or []),
+            "requirements": stored.requirements + (self.requirements or []),
+        }
+        return override(stored, device=self.device, mode=self.mode, **lists)
+
+    def specs(self, names: list[str], settings: Settings) -> list[Spec]:
+        specs = [parse_target(name, settings) for name in names]
+        if (self.extra or self.requirements) and not any(spec.is_installed_by_us for spec in specs):
+            raise UsageError(
+                "--with and -r need a release or a wheel; your own environments are never modified"
+            )
+        return specs
+
+
+@dataclass(kw_only=True)
+class RunOptions(TargetOptions):
+    cases: Annotated[Words, Option(metavar="PATH", help="A file or folder of @case functions.")] = None
+    scripts: Annotated[Words, Option(metavar="PATH", help="A script, or a folder of them.")] = None
+    keyword: Annotated[str | None, Option("-k", metavar="EXPR", help="Select by id, as pytest does.")] = None
+    only: Annotated[Words, Option(metavar="ID", help="Select the case with exactly this id.")] = None
+    workers: Annotated[
+        str, Option("-n", metavar="N", help="Cases to run at once; auto is one per core, up to 8.")
+    ] = "auto"
+    timeout: Annotated[float | None, Option(metavar="S", help="Seconds for each run of a case.")] = None
+    repeat: Annotated[int | None, Option(metavar="N", help="Run every case at least N times.")] = None
+    golden: Annotated[str | None, Option(metavar="DIR", help="The folder of goldens.")] = None
+
+    def request(self, names: list[str]) -> Request:
+        if self.workers != "auto" and not (self.workers.isdecimal() and int(self.workers) <= MAX_WORKERS):
+            raise UsageError(f"-n takes auto or a number up to {MAX_WORKERS}, not {self.workers!r}")
+        settings = override(self.settings(), timeout=self.timeout, repeat=self.repeat, golden=self.golden)
+        specs = self.specs(names, settings)
+        sources = choose_sources(self.cases or [], self.scripts or [], settings)
+        workers = None if self.workers == "auto" else int(self.workers)
+        selection = select(sources, self.keyword, self.only or [])
+        return Request(specs, selection, settings, workers, list(self._rerun_flags()))
+
+    def _rerun_flags(self) -> Iterator[str]:
+        repeated = {
+            "--cases": self.cases,
+            "--scripts": self.scripts,
+            "--with": self.extra,
+            "-r": self.requirements,
+        }
+        for flag, values in repeated.items():
+            for value in values or []:
+                yield from (flag, value)
+        for name in ("device", "mode", "config", "timeout", "repeat", "golden"):
+            if getattr(self, name) is not None:
+                yield from (f"--{name}", str(getattr(self, name)))
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer the fields of a command's `options` parameter as parameters of the command itself."""
+    signature = inspect.signature(command)
+    group = signature.parameters["options"].annotation
+    own = [parameter for parameter in signature.parameters.values() if parameter.name != "options"]
+
+    @wraps(command)
+    def flattened(**given: Any) -> None:
+        options = group(**{field.name: given.pop(field.name) for field in fields(group)})
+        command(options=options, **given)
+
+    parameters = [*own, *inspect.signature(group).parameters.values()]
+    vars(flattened)["__signature__"] = signature.replace(parameters=parameters)
+    flattened.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return flattened

@@ -1,0 +1,156 @@
+"""Judge one case across all targets: observe, run any difference again, and decide."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Protocol
+
+from mscompat.cases.model import Case
+from mscompat.compare.acceptance import apply_acceptances, fingerprint, stale_message
+from mscompat.compare.noise import Masks
+from mscompat.compare.tolerance import Tolerance
+from mscompat.compare.verdicts import Comparer
+from mscompat.records.observation import Missing, Observation, ran, summarize
+from mscompat.records.results import (
+    ACCEPTABLE,
+    DIFFERENT,
+    CaseResult,
+    Outcome,
+    PairDetail,
+    TargetInfo,
+    Verdict,
+)
+from mscompat.settings import Acceptance, Settings
+
+# A difference is reported, and a golden written, only once this many runs on a target agree.
+CONFIRMING_RUNS = 3
+
+
+class Observer(Protocol):
+    @property
+    def info(self) -> TargetInfo: ...
+
+    def observe(self, case: Case, attempt: int) -> Observation: ...
+
+
+class _Runs:
+    """The runs of one case on one target, grouped by behaviour."""
+
+    def __init__(self, case: Case, observer: Observer, comparer: Comparer) -> None:
+        self.case, self.observer, self.comparer = case, observer, comparer
+        self.behaviours: list[Observation] = []
+        self.counts: list[int] = []
+
+    def extend_to(self, wanted: int) -> None:
+        wanted = wanted if self.observer.info.evidence == "measured" else 1
+        while sum(self.counts) < wanted and not (self.behaviours and isinstance(self.first, Missing)):
+            observation = self.observer.observe(self.case, sum(self.counts))
+            if isinstance(observation, Missing):  # what cannot be confirmed is not reported
+                self.behaviours, self.counts = [], []
+            at = _place_among(self.behaviours, observation, self.comparer)
+            self.counts += [0] * (len(self.behaviours) - len(self.counts))
+            self.counts[at] += 1
+
+    @property
+    def first(self) -> Observation:
+        return self.behaviours[0]
+
+    @property
+    def is_flaky(self) -> bool:
+        return len(self.behaviours) > 1
+
+    def outcome(self) -> Outcome:
+        if isinstance(self.first, Missing):
+            return Outcome(self.first.reason, 0)
+        runs = sum(self.counts)
+        return Outcome(summarize(self.first), runs, runs - max(self.counts), failed=not ran(self.first))
+
+
+class Judge:
+    def __init__(self, observers: Sequence[Observer], settings: Settings) -> None:
+        self.observers, self.settings = observers, settings
+        self.masks = Masks(settings.masks)
+        self.acceptances: dict[str, list[Acceptance]] = {}
+        for entry in settings.accept:
+            self.acceptances.setdefault(entry.case, []).append(entry)
+
+    def compare(self, case: Case) -> CaseResult:
+        entries = self.acceptances.get(case.id, [])
+        if case.kind == "absent":
+            why = (
+                "no such case exists" if entries else "unused golden: no such case; `record --prune` drops it"
+            )
+            result = not_run(case.id, why, len(self.observers))
+            result.stale = [stale_message(entry, why) for entry in entries]
+            return result
+        comparer = self._comparer(case)
+        runs = [_Runs(case, observer, comparer) for observer in self.observers]
+        for each in runs:
+            each.extend_to(self.settings.repeat)
+        pairs = [_judge_pair(*pair) for pair in pairwise(runs)]
+        suspects = [at for at, (verdict, _) in enumerate(pairs) if verdict in DIFFERENT | {Verdict.FIXED}]
+        for at in suspects:
+            runs[at].extend_to(CONFIRMING_RUNS)
+            runs[at + 1].extend_to(CONFIRMING_RUNS)
+        if suspects:
+            pairs = [_judge_pair(*pair) for pair in pairwise(runs)]
+        verdicts, details = [verdict for verdict, _ in pairs], [detail for _, detail in pairs]
+        result = CaseResult(case.id, verdicts, details, [each.outcome() for each in runs], _timeline(runs))
+        if suspects or entries:
+            prints = [fingerprint(comparer.without_noise(each.first)) for each in runs]
+            for at in (at for at in suspects if verdicts[at] in ACCEPTABLE):
+                details[at].fingerprint = f"{prints[at]}:{prints[at + 1]}"
+            apply_acceptances(result, entries, [observer.info.release for observer in self.observers], prints)
+        return result
+
+    def sample(self, case: Case) -> CaseResult:
+        """Observe the only target for `record`; the outcome holds the observation if it repeats."""
+        runs = _Runs(case, self.observers[0], self._comparer(case))
+        runs.extend_to(max(self.settings.repeat, CONFIRMING_RUNS))
+        outcome = runs.outcome()
+        outcome.observation = None if runs.is_flaky else runs.first
+        return CaseResult(case.id, [], [], [outcome], _timeline([runs]))
+
+    def _comparer(self, case: Case) -> Comparer:
+        rtol = self.settings.rtol if case.options.rtol is None else case.options.rtol
+        atol = self.settings.atol if case.options.atol is None else case.options.atol
+        return Comparer(Tolerance(rtol, atol), self.masks)
+
+
+def not_run(case_id: str, reason: str, targets: int) -> CaseResult:
+    details = [PairDetail(reason=reason) for _ in range(targets - 1)]
+    outcomes = [Outcome(reason, 0) for _ in range(targets)]
+    return CaseResult(case_id, [Verdict.NOT_RUN] * len(details), details, outcomes, ["-"] * targets)
+
+
+def _judge_pair(before: _Runs, after: _Runs) -> tuple[Verdict, PairDetail]:
+    flaky = [runs for runs in (before, after) if runs.is_flaky]
+    if not flaky:
+        return before.comparer.judge(before.first, after.first)
+    rates = (
+        f"{runs.outcome().disagreeing} of {sum(runs.counts)} runs disagree on {runs.observer.info.name}"
+        for runs in flaky
+    )
+    _, example = before.comparer.judge(*flaky[0].behaviours[:2])
+    return Verdict.FLAKY, PairDetail(reason="; ".join(rates), differences=example.differences[:1])
+
+
+def _timeline(runs: list[_Runs]) -> list[str]:
+    """One letter per behaviour, so that A B A is a revert."""
+    seen: list[Observation] = []
+    letters = []
+    for each in runs:
+        if each.is_flaky or isinstance(each.first, Missing):
+            letters.append("?" if each.is_flaky else "-")
+        else:
+            at = _place_among(seen, each.first, each.comparer)
+            letters.append(chr(ord("A") + at % 26) * (1 + at // 26))
+    return letters
+
+
+def _place_among(behaviours: list[Observation], observation: Observation, comparer: Comparer) -> int:
+    """The index of the behaviour that `observation` shows; a new one is appended."""
+    for at, known in enumerate(behaviours):
+        if comparer.alike(known, observation):
+            return at
+    behaviours.append(observation)
+    return len(behaviours) - 1

@@ -1,0 +1,72 @@
+"""Mask the known forms of noise in text.
+
+Each pattern is narrow on purpose: noise that slips through shows as `flaky`, but data that is masked
+shows as `same`.
+"""
+
+import re
+from collections.abc import Iterable
+
+from mscompat.records.values import Value
+
+_NUMBER = r"(?<![\w.])\d+(?:\.\d+)?(?:[eE]-\d+)?"
+_CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d:[0-6]\d(?:[.,:]\d+){0,2}"
+_SECONDS = r"(?:s|secs?|seconds?|mins?|minutes?)"
+_TIMING_WORD = r"(?i:time|took|takes|elapsed|duration|costs?|spent|latency|\beta|\bin|\bafter)"
+_PATH_PART = r"[^\s/'\"`,;:()\[\]]+"
+
+_KNOWN_NOISE = [
+    (re.compile(pattern, re.MULTILINE), replacement)
+    for pattern, replacement in (
+        # MindSpore's own log lines, where GLOG settings send them to the output
+        (r"^\[(?:DEBUG|INFO|WARNING|ERROR|CRITICAL)\] [A-Z_]+\(\d+[,:].*\n?", ""),
+        # the frames of a printed traceback; its last line, the error, is kept
+        (r'^  File ".*", line \d+, in .*\n(?:    .*\n)*', ""),
+        (rf"(?<!\d)\d{{4}}[-/]\d\d[-/]\d\d[T _-]{_CLOCK}(?:Z|[+-]\d\d:?\d\d)?", "<timestamp>"),
+        (r"(?<!\d)20\d\d-?[01]\d-?[0-3]\d[T_-][0-2]\d[-_]?[0-5]\d[-_]?[0-5]\d(?!\d)", "<timestamp>"),
+        (
+            rf"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) [A-Z][a-z]{{2}} +\d+ {_CLOCK}(?: [A-Z]+)? \d{{4}}",
+            "<timestamp>",
+        ),
+        (rf"(?<![\w:.]){_CLOCK}(?![\w:])", "<timestamp>"),
+        (rf"{_NUMBER} ?(?:[mµμun]s|(?:milli|micro|nano)seconds?)\b", "<duration>"),
+        # Seconds are often data, so they need a sign of being a measurement: precision, a rate or a word.
+        (rf"(?<![\w.])\d+(?:\.\d{{2,}}|(?:\.\d+)?e-\d+) ?{_SECONDS}\b", "<duration>"),
+        (rf"{_NUMBER} ?{_SECONDS}(?=/(?:step|it|iter|epoch|batch)\b)", "<duration>"),
+        (rf"({_TIMING_WORD}\b[^\d\n<]{{0,20}}){_NUMBER} ?{_SECONDS}\b", r"\1<duration>"),
+        (r"(?<= at )0x[0-9a-fA-F]{6,16}\b", "<address>"),
+        # where Linux puts the heap and mappings, on x86-64 and on Arm
+        (r"\b0x(?:[5-7][0-9a-f]{11}|(?:aaa|fff)[0-9a-f]{9})\b", "<address>"),
+        (rf"(?:<tmp>|(?<![\w./>-])(?:/var)?/tmp)/{_PATH_PART}", "<temporary>"),
+        (r"(?<=/)tmp[a-z0-9_]{8}(?![a-z0-9_])", "<temporary>"),
+    )
+]
+
+
+class Masks:
+    def __init__(self, user_patterns: Iterable[str] = ()) -> None:
+        # The user's come first, so that they see the text as it was printed.
+        own = [(re.compile(pattern, re.MULTILINE), "<masked>") for pattern in user_patterns]
+        self._patterns = own + _KNOWN_NOISE
+
+    def text(self, text: str) -> str:
+        for pattern, replacement in self._patterns:
+            text = pattern.sub(replacement, text)
+        return text
+
+    def value(self, value: Value) -> Value:
+        """Mask the strings and paths in a result. Arrays and bytes are data, and stay as they are."""
+        match value:
+            case str():
+                return self.text(value)
+            case list():
+                return [self.value(item) for item in value]
+            case {"items": list(items)}:
+                return {**value, "items": self.value(items)}
+            case {"items": dict(items)}:
+                keys = [self.text(key) for key in items]
+                distinct = keys if len(set(keys)) == len(keys) else items
+                return {**value, "items": dict(zip(distinct, map(self.value, items.values()), strict=True))}
+            case {"type": "PosixPath", "text": str(path)}:
+                return {**value, "text": self.text(path)}
+        return value

@@ -1,0 +1,43 @@
+"""Where the shipped data lives, and how our own files are written."""
+
+import os
+import secrets
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the data inside the package; a checkout keeps it at the top.
+_DATA = PACKAGE / "_bundled" if (PACKAGE / "_bundled").is_dir() else PACKAGE.parents[1]
+BUNDLED_SUITES = _DATA / "suites"
+BUNDLED_GOLDEN = _DATA / "golden"
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Leave `path` either as it was or holding all of `data`."""
+    if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
+        path.write_bytes(data)
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".mscompat-{secrets.token_hex(4)}.partial")
+    try:
+        with partial.open("wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def mark_as_cache(folder: Path) -> None:
+    """Tag a folder so that backup tools, and our own search for scripts, pass over it."""
+    tag = folder / "CACHEDIR.TAG"
+    if not tag.exists():
+        tag.write_text("Signature: 8a477f597d28d172789f06886806bc55\n")
+
+
+def is_tool_folder(folder: Path) -> bool:
+    """Whether a folder belongs to a tool: version control, a cache or a Python environment."""
+    return folder.name in {".git", ".hg", ".svn", ".nox", ".tox", "__pycache__", "node_modules"} or any(
+        os.path.exists(folder / marker) for marker in ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
+    )

@@ -1,0 +1,58 @@
+"""Run one `@case` function in this process, and report what it returned or raised."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import os
+import sys
+import tempfile
+from importlib.machinery import SourceFileLoader
+from typing import Any, NoReturn
+
+from mscompat.probe import context
+from mscompat.probe.report import describe_error, emit
+
+
+def run_and_exit(job: dict[str, Any]) -> NoReturn:
+    process = os.getpid()
+    event = _run(job)
+    if os.getpid() == process:  # not in a copy that the case forked
+        emit(job["report"], **event)
+    os._exit(0)
+
+
+def _run(job: dict[str, Any]) -> dict[str, object]:
+    # A fork must not repeat its siblings: unseeded code would look deterministic.
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed()
+    tempfile.tempdir = None  # cached from the server's TMPDIR
+    try:
+        if job["imports_mindspore"]:
+            context.prepare(importlib.import_module("mindspore"), job)
+        function = getattr(_load(job["path"], job["root"]), job["function"])
+        arguments = [] if job["row"] is None else [function.each[job["row"]]]
+        may_raise = function.may_raise
+    except BaseException as error:  # the case never started, so `may_raise` does not excuse this
+        return {"error": describe_error(error)}
+
+    from mscompat.probe.encode import Unobservable, encode
+
+    try:
+        # Operators run lazily, so their errors can surface while the result is being read.
+        return {"value": encode(function(*arguments))}
+    except Unobservable as error:
+        return {"refused": str(error)}
+    except BaseException as error:
+        return {"error": describe_error(error), "declared": isinstance(error, may_raise)}
+
+
+def _load(path: str, root: str) -> object:
+    if root:
+        sys.path[:0] = [os.path.dirname(path), root]
+    loader = SourceFileLoader("mscompat_case", path)  # named, as the suffix may be in capitals
+    spec = importlib.util.spec_from_file_location(loader.name, path, loader=loader)
+    assert spec and spec.loader
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -1,0 +1,79 @@
+"""The cases that identify a target and that `doctor` runs. Each imports what it needs itself."""
+
+from __future__ import annotations
+
+import json
+import os
+import platform
+from importlib import metadata
+
+from mscompat import case
+
+
+@case
+def interpreter() -> str:
+    """What can be known even where MindSpore fails to import."""
+    packages: dict[str, str] = {}
+    for distribution in metadata.distributions():
+        if distribution.metadata["Name"]:  # the first on the path is the one that gets imported
+            packages.setdefault(distribution.metadata["Name"], distribution.version)
+    return json.dumps({"python": platform.python_version(), "packages": packages})
+
+
+@case
+def identity() -> str:
+    import mindspore as ms
+
+    return json.dumps(
+        {
+            **json.loads(interpreter()),
+            "version": ms.__version__,
+            "location": os.path.dirname(os.path.realpath(ms.__file__)),
+            "device": ms.get_context("device_target"),
+            "mode": "graph" if ms.get_context("mode") == ms.GRAPH_MODE else "pynative",
+        }
+    )
+
+
+@case
+def imports() -> bool:
+    import mindspore as ms
+
+    return hasattr(ms, "Tensor")
+
+
+@case
+def device() -> str:
+    import mindspore as ms
+
+    return str(ms.get_context("device_target"))
+
+
+@case
+def operator() -> bool:
+    import mindspore as ms
+
+    return bool((ms.Tensor([1.0]) + 1).asnumpy().tolist() == [2.0])
+
+
+@case
+def pipeline() -> bool:
+    import mindspore.dataset as ds
+    import numpy as np
+
+    data = ds.GeneratorDataset([np.array(n) for n in range(4)], ["x"], shuffle=False)
+    batches = data.map(lambda x: x * 2, "x").batch(2).create_tuple_iterator(num_epochs=1, output_numpy=True)
+    return [batch.tolist() for (batch,) in batches] == [[0, 2], [4, 6]]
+
+
+@case
+def training() -> bool:
+    import mindspore as ms
+    import mindspore.dataset as ds
+    import numpy as np
+
+    net = ms.nn.Dense(1, 1, weight_init="ones", has_bias=False)
+    rows = (np.ones((1, 1), np.float32), np.zeros((1, 1), np.float32))
+    model = ms.train.Model(net, ms.nn.MSELoss(), ms.nn.SGD(net.trainable_params(), 0.25))
+    model.train(1, ds.NumpySlicesDataset(rows, ["x", "y"]).batch(1), dataset_sink_mode=False)
+    return bool(np.allclose(net.weight.asnumpy(), 0.5))  # 1 - 0.25 * 2

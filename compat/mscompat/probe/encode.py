@@ -1,0 +1,133 @@
+"""Turn what a case returns into the JSON tree that `mscompat.records.values` describes."""
+
+from __future__ import annotations
+
+import dataclasses
+import enum
+import json
+import math
+import os
+import sys
+from collections import OrderedDict, deque
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from mscompat.probe.report import printable
+
+MAX_ELEMENTS = 2_000_000
+MAX_DEPTH = 50
+
+
+class Unobservable(Exception):
+    """The result cannot be compared, so the case proves nothing."""
+
+
+def encode(result: object) -> object:
+    return _Encoder().encode(result, 0)
+
+
+class _Encoder:
+    def __init__(self) -> None:
+        self.elements = 0
+
+    def encode(self, value: Any, depth: int) -> object:
+        self._count(1)
+        if depth > MAX_DEPTH:
+            raise Unobservable(f"the result is nested more than {MAX_DEPTH} deep, or contains itself")
+        kind = _type_name(value)
+        if kind in ("Tensor", "Parameter") or isinstance(value, (np.ndarray, np.generic)):
+            return self._array(kind, value, depth)
+        text = _as_text(value)
+        if text is not None:
+            return {"type": kind, "text": printable(text)}
+        if isinstance(value, str):
+            return printable(value)
+        if value is None or isinstance(value, (int, float)):
+            return value
+        items = self._items(value, depth + 1)
+        return items if type(value) is list else {"type": kind, "items": items}
+
+    def _items(self, value: Any, depth: int) -> object:
+        if isinstance(value, complex):
+            value = [value.real, value.imag]
+        elif isinstance(value, OrderedDict):  # the one mapping whose order is promised
+            value = [list(item) for item in value.items()]
+        elif dataclasses.is_dataclass(value):
+            value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        if isinstance(value, Mapping):
+            items = {self._key(key, depth): self.encode(item, depth) for key, item in value.items()}
+            if len(items) != len(value):
+                raise Unobservable("the result has a mapping with keys that cannot be told apart")
+            return dict(sorted(items.items()))
+        if isinstance(value, (set, frozenset)):
+            return sorted((self.encode(item, depth) for item in value), key=json.dumps)
+        if isinstance(value, (list, tuple, range, deque)):
+            return [self.encode(item, depth) for item in value]
+        raise Unobservable(
+            f"the result holds a {type(value).__name__}, which cannot be compared; "
+            "return tensors, arrays, numbers, strings or containers of them"
+        )
+
+    def _key(self, key: object, depth: int) -> str:
+        return printable(key) if type(key) is str else f"<{json.dumps(self.encode(key, depth))}>"
+
+    def _array(self, kind: str, value: Any, depth: int) -> object:
+        self._count(math.prod(value.shape))
+        dtype = str(value.dtype)
+        if kind in ("Tensor", "Parameter"):
+            if dtype == "BFloat16":  # NumPy has no such type
+                value = value.astype(sys.modules["mindspore"].float32)
+            value = value.asnumpy()
+        flat = np.asarray(value).ravel()
+        if flat.dtype.kind == "f":
+            # Through text, for the shortest decimal that gives this float back at its own precision.
+            numbers = map(float, flat.astype(str).tolist())
+            values: list[object] = [number if math.isfinite(number) else str(number) for number in numbers]
+        elif flat.dtype.kind in "iub":
+            values = flat.tolist()
+        elif flat.dtype.kind in "mM":
+            values = flat.astype(str).tolist()
+        else:
+            values = [self.encode(item, depth + 1) for item in flat.tolist()]
+        encoded = {"type": kind, "dtype": dtype, "shape": list(np.shape(value)), "values": values}
+        if isinstance(value, np.ma.MaskedArray):
+            return {"type": kind, "items": [encoded, self.encode(np.ma.getmaskarray(value), depth + 1)]}
+        return encoded
+
+    def _count(self, elements: int) -> None:
+        self.elements += elements
+        if self.elements > MAX_ELEMENTS:
+            raise Unobservable(f"the result has more than {MAX_ELEMENTS:,} elements; return a part of it")
+
+
+def _type_name(value: object) -> str:
+    """The type as users know it: lazy and internal stand-ins for Tensor come and go between releases."""
+    lineage = [cls.__name__ for cls in type(value).__mro__ if cls.__module__.startswith("mindspore")]
+    if "Parameter" in lineage:
+        return "Parameter"
+    if {"Tensor", "StubTensor", "TensorPy"}.intersection(lineage):
+        return "Tensor"
+    if "Type" in lineage:
+        return "mindspore.dtype"
+    if isinstance(value, np.dtype):
+        return "numpy.dtype"
+    if isinstance(value, np.generic):
+        return "numpy scalar"
+    return "class" if isinstance(value, type) else type(value).__name__
+
+
+def _as_text(value: object) -> str | None:
+    """The exact spelling of a value that JSON has no form for."""
+    if isinstance(value, enum.Enum):
+        return value.name
+    if isinstance(value, type):
+        return value.__name__
+    if isinstance(value, (bytes, bytearray)):
+        return repr(bytes(value))
+    if isinstance(value, os.PathLike) or _type_name(value) in ("mindspore.dtype", "numpy.dtype"):
+        return str(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    return None

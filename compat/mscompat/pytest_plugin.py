@@ -1,0 +1,31 @@
+"""Run cases under plain pytest: `pytest --mscompat 2.7.0 --mscompat 2.10.0 cases/`.
+
+pytest loads this module in every project, so it imports nothing more of ours until it is asked to act.
+"""
+
+from pathlib import Path
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("mscompat", "MindSpore compatibility cases")
+    group.addoption(
+        "--mscompat",
+        action="append",
+        metavar="TARGET",
+        help="run mscompat cases, not tests. Repeat it to compare targets; one alone meets its goldens",
+    )
+    group.addoption("--mscompat-scripts", action="append", metavar="PATH", help="scripts to run as cases")
+    group.addoption("--mscompat-golden", metavar="DIR", help="the folder of goldens")
+    group.addoption("--mscompat-config", metavar="FILE", type=Path, help="settings, if not in pyproject.toml")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    from_controller = getattr(config, "workerinput", {}).get("mscompat_plan")
+    if from_controller or (config.option.mscompat and not config.option.help):
+        from mscompat.run.plain_pytest import take_over
+
+        take_over(config, from_controller)
+    elif config.option.mscompat_scripts or config.option.mscompat_golden or config.option.mscompat_config:
+        raise pytest.UsageError("the --mscompat-* options need a target: --mscompat TARGET")

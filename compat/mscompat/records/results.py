@@ -1,0 +1,127 @@
+"""The result of a run, as `--json` writes it."""
+
+from collections import Counter
+from enum import StrEnum
+from typing import Literal
+
+from msgspec import Struct
+
+from mscompat.records.observation import Observation
+
+FORMAT = 1
+EXIT_DIFFERENT = 1
+EXIT_INCOMPLETE = 3
+EXIT_INTERRUPTED = 130
+
+
+class Verdict(StrEnum):
+    """In the order in which a summary shows them."""
+
+    CHANGED = "changed"
+    BROKE = "broke"
+    CRASHED = "crashed"
+    FLAKY = "flaky"
+    UNTESTED = "untested"
+    NOT_RUN = "not-run"
+    FIXED = "fixed"
+    SAME = "same"
+
+
+ACCEPTABLE = frozenset({Verdict.CHANGED, Verdict.BROKE, Verdict.CRASHED})
+DIFFERENT = ACCEPTABLE | {Verdict.FLAKY}
+INCOMPLETE = frozenset({Verdict.UNTESTED, Verdict.NOT_RUN})
+
+
+class TargetInfo(Struct):
+    name: str
+    evidence: Literal["measured", "recorded"]
+    release: str | None = None
+    python: str | None = None
+    device: str | None = None
+    mode: str | None = None
+    dependencies: dict[str, str] = {}
+    location: str | None = None  # the imported package, or the golden file
+    notes: list[str] = []
+    error: str | None = None  # why it could not be set up
+
+
+class Difference(Struct):
+    place: str
+    size: str
+    before: str
+    after: str
+
+
+class PairDetail(Struct, omit_defaults=True):
+    """What lies behind one verdict."""
+
+    reason: str = ""
+    differences: list[Difference] = []
+    unlisted: int = 0  # differences beyond those listed
+    fingerprint: str = ""  # what an `accept` entry quotes
+    accepted: str = ""  # that entry's reason
+    rerun: str = ""
+
+
+class Outcome(Struct, omit_defaults=True):
+    """How a case behaved on one target."""
+
+    summary: str
+    runs: int
+    disagreeing: int = 0  # runs unlike the most common one
+    failed: bool = False  # it raised, died or exited with an error
+    observation: Observation | None = None  # kept only for `record`
+
+
+class CaseResult(Struct):
+    id: str
+    verdicts: list[Verdict]
+    details: list[PairDetail]
+    outcomes: list[Outcome]
+    timeline: list[str]  # per target, a letter for its behaviour; "?" if flaky, "-" if not run
+    changes: list[str] = []
+    stale: list[str] = []  # `accept` entries that no longer hold
+
+    @property
+    def exit_code(self) -> int:
+        verdicts = {v for v, detail in zip(self.verdicts, self.details, strict=True) if not detail.accepted}
+        if self.stale or verdicts & DIFFERENT:
+            return EXIT_DIFFERENT
+        return EXIT_INCOMPLETE if verdicts & INCOMPLETE else 0
+
+
+class Run(Struct):
+    format: int
+    targets: list[TargetInfo]
+    cases: list[CaseResult]
+    counts: dict[Verdict, int]
+    interrupted: bool
+    exit_code: int
+
+
+class Recording(Struct):
+    """What `record` did, by case id."""
+
+    format: int
+    target: TargetInfo
+    path: str
+    recorded: list[str] = []
+    failing: dict[str, str] = {}  # recorded, but as failures, which prove nothing when they recur
+    flaky: dict[str, str] = {}
+    not_run: dict[str, str] = {}
+    unused: list[str] = []
+    pruned: list[str] = []
+    exit_code: int = 0
+
+
+def conclude(targets: list[TargetInfo], cases: list[CaseResult], interrupted: bool) -> Run:
+    codes = {case.exit_code for case in cases}
+    if interrupted:
+        exit_code = EXIT_INTERRUPTED
+    elif EXIT_DIFFERENT in codes:
+        exit_code = EXIT_DIFFERENT
+    else:
+        exit_code = 0 if codes == {0} else EXIT_INCOMPLETE
+    tally = Counter(verdict for case in cases for verdict in case.verdicts)
+    counts = {verdict: tally[verdict] for verdict in Verdict if tally[verdict]}
+    return Run(FORMAT, targets, cases, counts, interrupted, exit_code)

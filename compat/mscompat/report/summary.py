@@ -1,0 +1,180 @@
+"""The summary of a comparison: silent changes first, the decision last."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from rich.text import Text
+
+from mscompat.records.results import EXIT_DIFFERENT, CaseResult, Run, TargetInfo, Verdict
+from mscompat.report.text import count, line
+
+_SHOWN_DIFFERENCES = 3
+_SHOWN_IDS = 8
+_HEADINGS = {
+    Verdict.CHANGED: ("ran on both, with different results", "bold red"),
+    Verdict.BROKE: ("ran, now fails", "bold red"),
+    Verdict.CRASHED: ("now dies or runs out of time", "bold red"),
+    Verdict.FLAKY: ("disagrees with itself", "bold magenta"),
+    Verdict.UNTESTED: ("proves nothing", "bold yellow"),
+    Verdict.NOT_RUN: ("was not compared", "bold yellow"),
+    Verdict.FIXED: ("failed, now runs", "bold green"),
+}
+
+Pair = tuple[CaseResult, int]
+
+
+def run_lines(run: Run) -> Iterator[Text]:
+    for target in run.targets:
+        yield from target_lines(target)
+    for before, after in pairwise(run.targets):
+        yield from _environment_lines(before, after)
+    pairs = [(case, at) for case in run.cases for at in range(len(case.verdicts))]
+    accepted = [(case, at) for case, at in pairs if case.details[at].accepted]
+    for verdict, (meaning, style) in _HEADINGS.items():
+        found = [
+            (case, at) for case, at in pairs if case.verdicts[at] == verdict and not case.details[at].accepted
+        ]
+        if found:
+            yield from (line(), line((f"{verdict} ({len(found)})", style), f": {meaning}"))
+        if verdict == Verdict.NOT_RUN:
+            yield from _not_run_lines(found)
+        else:
+            yield from (text for case, at in found for text in (line(), *_pair_lines(case, at, run.targets)))
+    if accepted:
+        yield from (line(), line((f"accepted ({len(accepted)})", "bold green")))
+        for case, at in accepted:
+            yield line(
+                f"  {case.id}  {case.verdicts[at]}, {_step(run.targets, at)}: {case.details[at].accepted}"
+            )
+    stale = [line(f"  {case.id}: {message}") for case in run.cases for message in case.stale]
+    if stale:
+        yield from (line(), line((f"stale ({len(stale)})", "bold red")), *stale)
+    if len(run.targets) > 2:
+        yield from _timeline_lines(run)
+    yield from _acceptance_example(pairs, run.targets)
+    yield from (line(), _decision(run, len(accepted)))
+
+
+def case_lines(case: CaseResult, targets: Sequence[TargetInfo]) -> Iterator[Text]:
+    """All that is notable about one case."""
+    for at, verdict in enumerate(case.verdicts):
+        if verdict != Verdict.SAME:
+            yield line(f"{verdict}: {_HEADINGS[verdict][0]}")
+            yield from _pair_lines(case, at, targets)
+    yield from (line(f"{target.name}: {target.error}") for target in targets if target.error)
+    yield from map(line, case.stale)
+
+
+def target_lines(target: TargetInfo) -> Iterator[Text]:
+    if target.error:
+        yield line((target.name, "bold"), " (", ("could not be set up", "bold yellow"), f"): {target.error}")
+    else:
+        facts = [f"MindSpore {target.release}", target.python and f"Python {target.python}", target.device]
+        described = ", ".join(filter(None, [*facts, target.mode]))
+        yield line((target.name, "bold"), f" ({target.evidence}): {described}")
+    yield from (line(f"  note: {note}") for note in target.notes)
+
+
+def _environment_lines(before: TargetInfo, after: TargetInfo) -> Iterator[Text]:
+    if not (before.python and after.python):
+        return
+    old, new = ({"python": target.python, **target.dependencies} for target in (before, after))
+    names = sorted(old.keys() | new.keys(), key=lambda name: (name not in ("python", "numpy"), name))
+    moved = [f"{n} {old.get(n, 'none')} -> {new.get(n, 'none')}" for n in names if old.get(n) != new.get(n)]
+    if moved:
+        yield line((f"also differs, {before.name} -> {after.name}: {_some(moved)}", "dim"))
+
+
+def _pair_lines(case: CaseResult, at: int, targets: Sequence[TargetInfo]) -> Iterator[Text]:
+    detail = case.details[at]
+    yield line("  ", (case.id, "bold"), f"  {_step(targets, at)}")
+    if detail.reason:
+        yield line(f"    {detail.reason}")
+    labels = ("one run", "another") if case.verdicts[at] == Verdict.FLAKY else ("before ", "after  ")
+    for difference in detail.differences[:_SHOWN_DIFFERENCES]:
+        if difference.place != "outcome" or case.verdicts[at] == Verdict.CHANGED:
+            yield line(f"    at {difference.place}: {difference.size}")
+        yield line(f"      {labels[0]} ", (difference.before, "cyan"))
+        yield line(f"      {labels[1]} ", (difference.after, "yellow"))
+    if more := len(detail.differences[_SHOWN_DIFFERENCES:]) + detail.unlisted:
+        yield line(f"    and {count(more, 'more place')}")
+    if detail.fingerprint:
+        yield line((f"    difference: {detail.fingerprint}", "dim"))
+    if detail.rerun:
+        yield line((f"    rerun: {detail.rerun}", "dim"))
+
+
+def _not_run_lines(pairs: list[Pair]) -> Iterator[Text]:
+    by_reason: dict[str, dict[str, None]] = {}
+    for case, at in pairs:
+        by_reason.setdefault(case.details[at].reason, {})[case.id] = None
+    for reason, case_ids in by_reason.items():
+        yield line(f"  {reason}")
+        yield line((f"    {_some(list(case_ids))}", "dim"))
+
+
+def _timeline_lines(run: Run) -> Iterator[Text]:
+    varying = [case for case in run.cases if len(set(case.timeline) - {"-"}) > 1 or "?" in case.timeline]
+    if not varying:
+        return
+    yield line()
+    yield line(("timeline", "bold"), ": one letter per behaviour, ! fails, ? flaky, - not run")
+    widths = [max(len(target.name), 3) for target in run.targets]
+
+    def row(cells: Sequence[str], end: str) -> Text:
+        padded = (cell.ljust(width) for cell, width in zip(cells, widths, strict=True))
+        return line(f"  {'  '.join(padded)}  {end}".rstrip())
+
+    yield row([target.name for target in run.targets], "")
+    for case in varying:
+        phases = [letter for letter, _ in groupby(filter(str.isalpha, case.timeline))]
+        cells = [
+            letter + "!" * outcome.failed
+            for letter, outcome in zip(case.timeline, case.outcomes, strict=True)
+        ]
+        yield row(cells, case.id + "  (reverts)" * (len(phases) > len(set(phases))))
+
+
+def _acceptance_example(pairs: list[Pair], targets: Sequence[TargetInfo]) -> Iterator[Text]:
+    for case, at in pairs:
+        if case.details[at].fingerprint and not case.details[at].accepted:
+            entry = {
+                "case": case.id,
+                "difference": case.details[at].fingerprint,
+                "versions": f"=={targets[at + 1].release}",
+                "reason": "",
+            }
+            yield from (
+                line(),
+                line("To accept a difference, add an entry with your reason to pyproject.toml:"),
+            )
+            yield line("  [[tool.mscompat.accept]]")
+            yield from (
+                line(f"  {key} = {json.dumps(text, ensure_ascii=False)}") for key, text in entry.items()
+            )
+            return
+
+
+def _decision(run: Run, accepted: int) -> Text:
+    tally = ", ".join(f"{number} {verdict}" for verdict, number in run.counts.items())
+    tally += f" ({accepted} accepted)" * bool(accepted)
+    if run.interrupted:
+        decision = "Interrupted; these are the results so far.", "bold yellow"
+    elif run.exit_code == EXIT_DIFFERENT:
+        differs = any(case.exit_code == EXIT_DIFFERENT and not case.stale for case in run.cases)
+        decision = "There are differences." if differs else "An accept entry is stale.", "bold red"
+    elif run.exit_code:
+        decision = "Incomplete: not everything was compared.", "bold yellow"
+    else:
+        decision = "Nothing to act on.", "bold green"
+    return line(f"{count(len(run.cases), 'case')}: {tally}. ", decision)
+
+
+def _step(targets: Sequence[TargetInfo], at: int) -> str:
+    return f"{targets[at].name} -> {targets[at + 1].name}"
+
+
+def _some(items: list[str]) -> str:
+    more = len(items) - _SHOWN_IDS
+    return ", ".join(items[:_SHOWN_IDS]) + (f" and {more} more" if more > 0 else "")

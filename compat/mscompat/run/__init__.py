@@ -1,0 +1,1 @@
+"""A run from start to end: plan it, have pytest execute it, and gather the results."""

@@ -1,0 +1,58 @@
+"""The jobs behind `compare`, `check` and `record`."""
+
+import shlex
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from mscompat.errors import SetupError, UsageError
+from mscompat.records.results import EXIT_INTERRUPTED, Recording, Run, Verdict, conclude
+from mscompat.run.execution import Progress, execute
+from mscompat.run.plan import Selection, comparison_plan, live_plan
+from mscompat.run.recording import open_goldens, record
+from mscompat.settings import Settings
+from mscompat.targets.fleet import Fleet
+from mscompat.targets.spec import Spec
+
+
+@dataclass(frozen=True)
+class Request:
+    specs: Sequence[Spec]
+    selection: Selection
+    settings: Settings
+    workers: int | None
+    flags: Sequence[str]  # what a command that reruns one case must repeat
+
+
+def compare_targets(request: Request, progress: Progress) -> Run:
+    """Compare the targets in order, or a lone one with its goldens."""
+    with closing(Fleet(request.settings, progress.say)) as fleet:
+        plan = comparison_plan(request.specs, request.selection, request.settings, fleet)
+        results, interrupted = execute(plan, request.workers, fleet, progress)
+    names = [spec.name for spec in request.specs]
+    for case, result in zip(plan.cases, results, strict=True):
+        for at, verdict in enumerate(result.verdicts):
+            if verdict != Verdict.SAME and case.kind != "absent":
+                job = ["check", *names] if len(names) == 1 else ["compare", *names[at : at + 2]]
+                result.details[at].rerun = shlex.join(["mscompat", *job, *request.flags, "--only", case.id])
+    return conclude(plan.targets, results, interrupted)
+
+
+def record_target(request: Request, progress: Progress, prune: bool) -> Recording:
+    (spec,) = request.specs
+    if spec.kind == "golden":
+        raise UsageError("goldens come from a real MindSpore; name a release, a wheel or a Python")
+    if prune and not request.selection.is_whole:
+        raise UsageError("--prune needs every case, so it cannot go with -k or --only")
+    with closing(Fleet(request.settings, progress.say)) as fleet:
+        plan = live_plan([spec], request.selection, request.settings, fleet)
+        plan.recording = True
+        (info,) = plan.targets
+        if info.error:
+            raise SetupError(f"{info.name}: {info.error}")
+        open_goldens(info, request.settings)  # a corrupt file stops us now, not after the run
+        results, interrupted = execute(plan, request.workers, fleet, progress)
+    recording = record(info, request.selection, results, request.settings, prune)
+    if interrupted:
+        recording.exit_code = EXIT_INTERRUPTED
+    return recording

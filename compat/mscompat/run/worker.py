@@ -1,0 +1,50 @@
+"""Carry out a plan's cases in this process."""
+
+from pathlib import Path
+
+from mscompat.cases.model import Case
+from mscompat.compare.judging import Judge, Observer
+from mscompat.records.observation import Missing, Observation
+from mscompat.records.results import CaseResult, TargetInfo
+from mscompat.run.plan import Plan
+from mscompat.targets.goldens import GoldenObserver
+from mscompat.targets.live import LiveObserver
+from mscompat.targets.workspace import Workspace
+
+
+class _Unavailable:
+    def __init__(self, info: TargetInfo, failed: list[TargetInfo]) -> None:
+        self.info = info
+        self._missing = Missing(
+            "; ".join(dict.fromkeys(f"{each.name} could not be set up" for each in failed))
+        )
+
+    def observe(self, case: Case, attempt: int) -> Observation:
+        return self._missing
+
+
+class Worker:
+    def __init__(self, plan: Plan) -> None:
+        workspace = Workspace(Path(plan.scratch), plan.settings.link)
+        targets = plan.targets
+        self._observers: list[Observer] = []
+        for at, endpoint in enumerate(plan.endpoints):
+            neighbours = targets[max(0, at - 1) : at] + targets[at + 1 : at + 2]
+            if endpoint.info.error:
+                self._observers.append(_Unavailable(endpoint.info, [endpoint.info]))
+            elif neighbours and all(each.error for each in neighbours):  # there is nothing to compare with
+                self._observers.append(_Unavailable(endpoint.info, neighbours))
+            elif endpoint.info.evidence == "recorded":
+                self._observers.append(GoldenObserver(endpoint.info))
+            else:
+                self._observers.append(LiveObserver(endpoint, workspace, plan.settings.timeout))
+        judge = Judge(self._observers, plan.settings)
+        self._run = judge.sample if plan.recording else judge.compare
+
+    def run(self, case: Case) -> CaseResult:
+        return self._run(case)
+
+    def close(self) -> None:
+        for observer in self._observers:
+            if isinstance(observer, LiveObserver):
+                observer.close()

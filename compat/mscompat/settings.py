@@ -1,0 +1,167 @@
+"""`[tool.mscompat]`: its keys, and reading them from a file."""
+
+import re
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct, field
+from packaging.specifiers import SpecifierSet
+
+from mscompat.errors import UsageError, did_you_mean
+
+DEVICES = ("CPU", "GPU", "Ascend")
+MODES = ("pynative", "graph")
+MAX_SETTINGS_BYTES = 10 << 20
+
+Seconds = Annotated[float, Meta(gt=0, le=1e7)]
+Tolerance = Annotated[float, Meta(ge=0, le=1e12)]
+Repeats = Annotated[int, Meta(ge=1, le=10_000)]
+Variables = dict[Annotated[str, Meta(pattern=r"^[^=\x00]+$")], Annotated[str, Meta(pattern=r"^[^\x00]*$")]]
+
+
+def choose(word: str | None, choices: tuple[str, ...]) -> str | None:
+    """`word` in the spelling of `choices`, whatever its letter case."""
+    if word is None:
+        return None
+    for choice in choices:
+        if choice.lower() == word.strip().lower():
+            return choice
+    raise ValueError(f"{word!r} is not one of {', '.join(choices)}")
+
+
+class NamedTarget(Struct, forbid_unknown_fields=True):
+    target: str
+    pins: list[str] = []
+    env: Variables = {}
+    device: str | None = None
+    mode: str | None = None
+
+    def __post_init__(self) -> None:
+        self.device, self.mode = choose(self.device, DEVICES), choose(self.mode, MODES)
+
+
+class Acceptance(Struct, forbid_unknown_fields=True):
+    case: str
+    difference: str
+    versions: str
+    reason: str
+
+    def __post_init__(self) -> None:
+        self.case, self.difference = self.case.strip(), self.difference.strip().lower()
+        if not re.fullmatch(r"[0-9a-f]{8}:[0-9a-f]{8}", self.difference):
+            raise ValueError("`difference` must be the fingerprint that the summary prints")
+        if not SpecifierSet(self.versions):
+            raise ValueError("`versions` must be a range, such as '>=2.8,<2.11'")
+        if not self.reason.strip():
+            raise ValueError("`reason` must say why the difference is acceptable")
+
+
+class Settings(Struct, forbid_unknown_fields=True):
+    cases: list[str] = []
+    scripts: list[str] = []
+    golden: str | None = None
+    link: list[str] = []
+    extra_packages: list[str] = field(default=[], name="with")
+    requirements: list[str] = []
+    env: Variables = {}
+    device: str | None = None
+    mode: str | None = None
+    timeout: Seconds = 120.0
+    repeat: Repeats = 1
+    rtol: Tolerance = 1e-5
+    atol: Tolerance = 1e-6
+    masks: list[str] = []
+    accept: list[Acceptance] = []
+    targets: dict[str, NamedTarget] = {}
+
+    def __post_init__(self) -> None:
+        self.device, self.mode = choose(self.device, DEVICES), choose(self.mode, MODES)
+        for pattern in self.masks:
+            try:
+                matches_nothing = re.fullmatch(pattern, "")
+            except re.error as error:
+                raise ValueError(f"the mask {pattern!r} is not a regular expression: {error}") from None
+            if matches_nothing:
+                raise ValueError(f"the mask {pattern!r} matches the empty string")
+
+
+_KEYS = {key for table in (Settings, NamedTarget, Acceptance) for key in table.__struct_encode_fields__}
+
+
+def load_settings(config: Path | None) -> Settings:
+    """Read `config`, or else the nearest pyproject.toml at or above the working directory."""
+    nearby = (folder / "pyproject.toml" for folder in (Path.cwd(), *Path.cwd().parents))
+    path = config or next(filter(Path.is_file, nearby), None)
+    if path is None:
+        return Settings()
+    try:
+        if path.stat().st_size > MAX_SETTINGS_BYTES:
+            raise ValueError(f"settings may be {MAX_SETTINGS_BYTES >> 20} MiB at most")
+        document = tomllib.loads(path.read_text("utf-8-sig"))
+        settings = msgspec.convert(_our_table(document, is_ours=config is not None), Settings)
+    except OSError as error:
+        raise UsageError(f"cannot read the settings in {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise UsageError(f"{path} is nested too deeply") from None
+    except ValueError as error:
+        raise UsageError(f"{path}: {explain_invalid(error, _KEYS)}") from None
+    return _anchored(settings, path.absolute().parent)
+
+
+def override(settings: Settings, **options: object) -> Settings:
+    """The settings with the given command-line options in their place, checked in the same way."""
+    given = {key: value for key, value in options.items() if value is not None}
+    try:
+        return msgspec.convert({**msgspec.to_builtins(settings), **given}, Settings)
+    except ValueError as error:
+        raise UsageError(explain_invalid(error, ()).replace("at `", "for `--")) from None
+
+
+def explain_invalid(error: Exception, keys: set[str] | tuple[str, ...]) -> str:
+    """A validation error in the words of someone who writes settings, not JSON."""
+    message = str(error).replace("`$.", "`").replace(" - at ", " at ").replace("Object ", "the table ")
+    unknown = re.search(r"unknown field `(.*?)`", message)
+    message = message.replace("the table contains unknown field", "unknown key")
+    return f"{message}.{did_you_mean(unknown[1], keys)}" if unknown else message
+
+
+def _our_table(document: dict[str, Any], is_ours: bool) -> object:
+    tools = document.get("tool")
+    tools = tools if isinstance(tools, dict) else {}
+    for name in tools.keys() - {"mscompat"}:
+        if get_close_matches(name.lower(), ["mscompat"], cutoff=0.85):
+            raise ValueError(f"[tool.{name}] should be spelt [tool.mscompat]")
+    if not is_ours and "mscompat" in document:
+        raise ValueError("[mscompat] should be spelt [tool.mscompat]")
+    if "mscompat" not in tools and is_ours and not tools and "project" not in document:
+        return document  # a file of our own needs no table heading
+    if is_ours and (astray := _KEYS & document.keys()):
+        raise ValueError(f"`{min(astray)}` belongs under [tool.mscompat]")
+    return tools.get("mscompat", {})
+
+
+def _anchored(settings: Settings, folder: Path) -> Settings:
+    """Paths in a settings file are relative to that file."""
+
+    def anchor(path: str) -> str:
+        return str(folder / Path(path).expanduser())
+
+    def anchor_if_path(word: str) -> str:
+        is_path = word.startswith((".", "~")) or word.endswith(".whl") or "/" in word
+        return anchor(word) if is_path and "://" not in word and " @ " not in word else word
+
+    settings.cases = [anchor(path) for path in settings.cases]
+    settings.scripts = [anchor(path) for path in settings.scripts]
+    settings.link = [anchor(path) for path in settings.link]
+    settings.requirements = [anchor(path) for path in settings.requirements]
+    settings.golden = settings.golden and anchor(settings.golden)
+    settings.extra_packages = [anchor_if_path(word) for word in settings.extra_packages]
+    for named in settings.targets.values():
+        named.target = anchor_if_path(named.target.strip())
+        named.pins = [anchor_if_path(word) for word in named.pins]
+    return settings

@@ -1,0 +1,1 @@
+"""Install, start and query the things that cases run on."""

@@ -1,0 +1,120 @@
+"""The live targets of one run: their environments, servers and scratch folder."""
+
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from packaging.version import Version
+
+from mscompat.errors import SetupError, UsageError
+from mscompat.files import mark_as_cache
+from mscompat.probe.cleanup import remove_tree
+from mscompat.records.results import TargetInfo
+from mscompat.settings import Settings
+from mscompat.targets.cache import cache_home
+from mscompat.targets.identity import CHECK_SECONDS, identify
+from mscompat.targets.live import Endpoint, LiveObserver
+from mscompat.targets.provision import Recipe
+from mscompat.targets.releases import violated_pins
+from mscompat.targets.server import Server, connect
+from mscompat.targets.spec import Spec
+from mscompat.targets.workspace import Workspace
+
+
+@dataclass
+class Launched:
+    spec: Spec
+    endpoint: Endpoint
+    prefix: Path | None = None  # the environment, if we installed it
+    servers: list[Server] = field(default_factory=list)
+
+
+class Fleet:
+    def __init__(self, settings: Settings, say: Callable[[str], None]) -> None:
+        self._settings, self._say = settings, say
+        self._servers: list[Server] = []
+        self._held = ExitStack()
+
+    @cached_property
+    def scratch(self) -> Path:
+        try:
+            folder = Path(tempfile.mkdtemp(prefix="mscompat-")).resolve()
+            self._held.callback(remove_tree, str(folder))
+            mark_as_cache(folder)
+        except OSError as error:
+            raise SetupError(f"cannot make a scratch folder under TMPDIR: {error.strerror}") from None
+        return folder
+
+    def open(self, specs: Sequence[Spec]) -> list[Endpoint]:
+        """Bring the targets up. One that fails has `info.error` set, and does not stop the others."""
+        launched = self.launch(specs, preload=True)
+        for target in launched:
+            info = target.endpoint.info
+            if info.error:
+                continue
+            try:
+                with self.observer(target) as observer:
+                    identify(observer, target.spec, target.prefix)
+            except SetupError as error:
+                info.error = str(error)
+                continue
+            for pin, installed in violated_pins(Version(info.release or "0"), info.dependencies):
+                info.notes.append(f"has {installed}, outside {pin.requirement}: {pin.why}")
+        return [target.endpoint for target in launched]
+
+    def launch(self, specs: Sequence[Spec], preload: bool) -> list[Launched]:
+        """Install the targets and start their servers, without waiting for MindSpore to be imported."""
+        if specs and sys.platform != "linux":
+            raise UsageError("running MindSpore needs Linux; golden@ targets need nothing run")
+        has_extras = bool(self._settings.extra_packages or self._settings.requirements)
+        recipes = [Recipe(spec, self._settings) if spec.is_installed_by_us else None for spec in specs]
+        launched = []
+        for spec, recipe in zip(specs, recipes, strict=True):
+            info = TargetInfo(spec.name, "measured")
+            launched.append(Launched(spec, Endpoint(info, device=spec.device, mode=spec.mode)))
+            if has_extras and not recipe:
+                info.notes.append("--with and -r do not apply: your own environment is never modified")
+            try:
+                self._start(launched[-1], recipe, preload)
+            except SetupError as error:
+                info.error = str(error)
+            except OSError as error:
+                info.error = f"{error.filename or cache_home()}: {error.strerror}"
+        return launched
+
+    @contextmanager
+    def observer(self, target: Launched) -> Iterator[LiveObserver]:
+        """An observer for the probe's own checks. If the server has died, the error says how."""
+        try:
+            with closing(LiveObserver(target.endpoint, Workspace(self.scratch), CHECK_SECONDS)) as observer:
+                yield observer
+        except SetupError as error:
+            raise SetupError(target.servers[0].last_words() or str(error)) from None
+
+    def close(self) -> None:
+        for server in self._servers:
+            server.release()
+        while self._servers:
+            self._servers.pop().wait()
+        self._held.close()
+
+    def _start(self, target: Launched, recipe: Recipe | None, preload: bool) -> None:
+        python = target.spec.path
+        if recipe:
+            manifest = self._held.enter_context(recipe.provide(self._say))
+            python, target.prefix = recipe.environment.python, recipe.environment.folder
+            for pin in manifest.dropped_pins:
+                target.endpoint.info.notes.append(f"the pin {pin} gave way to other requirements")
+        assert python
+        self._say(f"starting {target.spec.name}")
+        for _ in range(2 if preload else 1):  # the second imports MindSpore only if a rerun needs it
+            address = self.scratch / f"{len(self._servers)}.sock"
+            self._servers.append(Server(python, target.spec.env, address, preload))
+            target.servers.append(self._servers[-1])
+            target.endpoint.addresses.append(str(address))
+        with suppress(OSError):  # have the import begin; if the server is dead, its first use says why
+            connect(target.servers[0].address).close()

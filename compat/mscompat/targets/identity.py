@@ -1,0 +1,78 @@
+"""Ask a running target what it really is."""
+
+import json
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from mscompat.cases.model import Case, Options
+from mscompat.errors import SetupError
+from mscompat.files import PACKAGE
+from mscompat.records.observation import Returned, summarize
+from mscompat.records.results import TargetInfo
+from mscompat.targets.live import LiveObserver
+from mscompat.targets.releases import DISTRIBUTIONS
+from mscompat.targets.spec import Spec
+
+CHECK_SECONDS = 300.0
+
+
+def check_case(name: str) -> Case:
+    """One of the probe's own cases."""
+    path = str(PACKAGE / "probe" / "checks.py")
+    return Case(name, "function", path, function=name, options=Options(timeout=CHECK_SECONDS))
+
+
+def describe_interpreter(observer: LiveObserver) -> None:
+    """Fill in the observer's `info` with what is known without importing MindSpore."""
+    observation = observer.observe(check_case("interpreter"), imports_mindspore=False)
+    if not isinstance(observation, Returned):
+        raise SetupError(summarize(observation))
+    _fill(observer.info, json.loads(observation.value))
+
+
+def identify(observer: LiveObserver, spec: Spec, prefix: Path | None) -> None:
+    """Fill in the observer's `info`; it is an error if the MindSpore imported is not the one expected.
+
+    `prefix` is the folder of an environment that we installed.
+    """
+    observation = observer.observe(check_case("identity"))
+    if not isinstance(observation, Returned):
+        problem = summarize(observation)
+        if "No module named 'mindspore'" in problem:
+            raise no_mindspore(spec)
+        if "Unsupported device target" in problem:
+            raise SetupError(f"this build or this machine has no {spec.device} device")
+        raise SetupError(f"{problem.rstrip('.')}. `mscompat doctor` on this target may name the cause.")
+    info, facts = observer.info, json.loads(observation.value)
+    _fill(info, facts)
+    info.location, info.device, info.mode = facts["location"], facts["device"], facts["mode"]
+    found = f"imported MindSpore {facts['version']} from {info.location}"
+    try:
+        imported = Version(facts["version"])
+        expected = spec.release or Version(info.release or facts["version"])
+    except InvalidVersion:
+        raise SetupError(f"{found}, whose version cannot be understood") from None
+    # Post-releases and local builds may leave their suffix out of `__version__`.
+    if Version(imported.public) not in (Version(expected.public), Version(expected.base_version)):
+        raise SetupError(f"mismatch: expected MindSpore {expected}, but {found}")
+    if prefix and not Path(facts["location"]).is_relative_to(prefix.resolve()):
+        raise SetupError(f"mismatch: expected the MindSpore installed in {prefix}, but {found}")
+    if spec.device not in (None, info.device):
+        raise SetupError(f"mismatch: asked for the {spec.device} device, but MindSpore is on {info.device}")
+    info.release = str(expected)
+
+
+def no_mindspore(spec: Spec) -> SetupError:
+    return SetupError(
+        f"{spec.path} has no MindSpore. Install it there, or name a release such as 2.10.0 and mscompat "
+        "installs it apart. PYTHONPATH is not passed on, unless it is set under `env` in the settings."
+    )
+
+
+def _fill(info: TargetInfo, facts: dict[str, dict[str, str]]) -> None:
+    packages = {str(canonicalize_name(name)): version for name, version in facts["packages"].items()}
+    info.python = str(facts["python"])
+    info.release = next((version for name, version in packages.items() if name in DISTRIBUTIONS), None)
+    info.dependencies = {name: packages[name] for name in sorted(packages.keys() - DISTRIBUTIONS)}

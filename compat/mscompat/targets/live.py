@@ -1,0 +1,166 @@
+"""Observe cases on a running target."""
+
+import json
+import shutil
+import signal
+import socket
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from mscompat.cases.model import Case
+from mscompat.probe.report import MAX_OUTPUT_BYTES, MAX_REPORT_BYTES
+from mscompat.records.observation import Exited, Killed, Missing, Observation, Raised, Returned, TimedOut, ran
+from mscompat.records.results import TargetInfo
+from mscompat.targets.causes import real_cause
+from mscompat.targets.server import connect
+from mscompat.targets.workspace import Site, Workspace
+
+_IMPORT_SECONDS = 300
+_NEARLY_FULL_BYTES = 1 << 20
+_FLOODED = Missing(f"it printed more than {MAX_OUTPUT_BYTES >> 20} MiB, and was stopped; print a summary")
+
+
+class Endpoint(Struct):
+    """All that a worker needs in order to use a target."""
+
+    info: TargetInfo
+    # Attempts take turns among these. Forks of one server share its hash seed and its addresses, so a
+    # second server is what gives a rerun other ambient state.
+    addresses: list[str] = []
+    device: str | None = None  # as asked for; `info` has what the probe found
+    mode: str | None = None
+
+
+class LiveObserver:
+    def __init__(self, endpoint: Endpoint, workspace: Workspace, timeout: float) -> None:
+        self.info = endpoint.info
+        self._endpoint, self._workspace, self._timeout = endpoint, workspace, timeout
+        self._connections: dict[str, socket.socket] = {}
+
+    def observe(self, case: Case, attempt: int = 0, *, imports_mindspore: bool = True) -> Observation:
+        address = self._endpoint.addresses[attempt % len(self._endpoint.addresses)]
+        timeout = case.options.timeout or self._timeout
+        try:
+            with self._workspace.site(case) as site:
+                reply = self._request(address, self._job(case, site, timeout, imports_mindspore))
+                return self._interpret(case, site, reply, timeout)
+        except (ConnectionError, TimeoutError) as error:
+            self.close()
+            return Missing(f"lost the process that runs cases on {self.info.name}: {error}")
+        except OSError as error:
+            return Missing(f"cannot prepare a scratch folder under TMPDIR: {error.strerror}")
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.popitem()[1].close()
+
+    def _job(self, case: Case, site: Site, timeout: float, imports_mindspore: bool) -> dict[str, Any]:
+        # An accelerator's runtime does not survive a fork.
+        on_accelerator = (self.info.device or self._endpoint.device or "CPU") != "CPU"
+        return {
+            "path": site.path,
+            "root": site.root,
+            "function": case.function,
+            "row": case.row,
+            "fresh": case.options.fresh or bool(case.options.env) or on_accelerator,
+            "imports_mindspore": imports_mindspore,
+            "cwd": str(site.cwd),
+            "report": str(site.report),
+            "env": {"TMPDIR": str(site.tmp), "PWD": str(site.cwd), **(case.options.env or {})},
+            "timeout": timeout,
+            "device": self._endpoint.device,
+            "mode": self._endpoint.mode,
+        }
+
+    def _request(self, address: str, job: dict[str, Any]) -> str:
+        if address not in self._connections:
+            self._connections[address] = connect(Path(address))
+        connection = self._connections[address]
+        connection.settimeout(job["timeout"] + _IMPORT_SECONDS)
+        connection.sendall(json.dumps(job).encode() + b"\n")
+        with connection.makefile(encoding="ascii") as replies:
+            reply = replies.readline()
+        if not reply.endswith("\n"):
+            raise ConnectionError("it ended without an answer")
+        return reply
+
+    def _interpret(self, case: Case, site: Site, reply_text: str, timeout: float) -> Observation:
+        reply = json.loads(self._portable(reply_text, site))
+        if "import_error" in reply:
+            error = reply["import_error"]
+            return Missing(f"importing MindSpore raised {error['type']}: {real_cause(error['message'])}")
+        if reply.get("exceeded") == "output":
+            return _FLOODED
+        if site.report.stat().st_size > MAX_REPORT_BYTES:
+            return Missing(f"its result takes more than {MAX_REPORT_BYTES >> 20} MiB; give a part of it")
+        # A line without its end was cut short when the job was killed.
+        lines = self._portable(site.report.read_text("ascii"), site).split("\n")[:-1]
+        events: dict[str, Any] = {}
+        own_stderr = []
+        for event in map(json.loads, lines):
+            own_stderr.append(event.pop("stderr", ""))
+            events.update(event)
+        if self.info.location and events.get("imported", "<mindspore>") != "<mindspore>":
+            return Missing(f"it imported MindSpore from {events['imported']}, not from {self.info.name}")
+        if "exceeded" in reply:
+            observation: Observation = TimedOut(timeout)
+        elif reply["status"] < 0:
+            observation = Killed(_signal_name(-reply["status"]))
+        elif case.kind == "script":
+            observation = _script_observation(reply, events, "".join(own_stderr))
+        else:
+            observation = _function_observation(reply, events)
+        hit_full_disk = not ran(observation) and "No space left on device" in repr(observation)
+        if hit_full_disk or shutil.disk_usage(site.tmp.parent).free < _NEARLY_FULL_BYTES:
+            return Missing("no space is left on the disk that holds TMPDIR; free some, or set TMPDIR")
+        return observation
+
+    def _portable(self, json_text: str, site: Site) -> str:
+        """Replace the paths that belong to this run or this machine."""
+        places = {
+            "<tmp>": site.tmp,
+            "<work>": site.work,
+            "<mindspore>": self.info.location,
+            "<cases>": site.root,
+        }
+        for placeholder, path in sorted(places.items(), key=lambda place: -len(str(place[1]))):
+            if path and not (placeholder == "<cases>" and site.root.startswith(str(site.work))):
+                json_text = json_text.replace(json.dumps(str(path))[1:-1], placeholder)
+        return json_text
+
+
+def _script_observation(reply: dict[str, Any], events: dict[str, Any], own_stderr: str) -> Observation:
+    if "flooded" in events:
+        return _FLOODED
+    exited = Exited(
+        reply["status"], reply["stdout"].split("\n"), own_stderr.split("\n") if own_stderr else []
+    )
+    if exited.status and "error" in events:
+        exited.error, exited.cause = events["error"]["type"], real_cause(events["error"]["message"])
+    elif exited.status:
+        exited.cause = _last_line(reply["stderr"])
+    return exited
+
+
+def _function_observation(reply: dict[str, Any], events: dict[str, Any]) -> Observation:
+    if "value" in events:
+        return Returned(events["value"])
+    if "refused" in events:
+        return Missing(events["refused"])
+    if "error" in events:
+        error = events["error"]
+        return Raised(error["type"], real_cause(error["message"]), events.get("declared", False))
+    cause = (
+        f"the process ended with status {reply['status']} before the case did. {_last_line(reply['stderr'])}"
+    )
+    return Raised("SystemExit", cause.strip())
+
+
+def _last_line(text: str) -> str:
+    return real_cause(text.strip().rpartition("\n")[2])
+
+
+def _signal_name(number: int) -> str:
+    return next((known.name for known in signal.Signals if known == number), f"signal {number}")

@@ -1,0 +1,59 @@
+"""What is known about installing MindSpore releases. A release that is not listed needs no entry."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+# The releases that have goldens, oldest first. `nox -s matrix` runs these.
+RECORDED = (
+    "2.0.0",
+    "2.5.0.dev20250119",
+    "2.6.0.dev20250323",
+    "2.7.0",
+    "2.7.1",
+    "2.7.2",
+    "2.8.0",
+    "2.9.0",
+    "2.10.0",
+)
+
+# Each of these distributions provides the `mindspore` package.
+DISTRIBUTIONS = frozenset({"mindspore", "mindspore-dev", "mindspore-gpu", "mindspore-ascend"})
+
+# A release gets the first of these that it has a wheel for and that can be found.
+PYTHONS = ("3.11", "3.12", "3.10", "3.9", "3.13", "3.14", "3.15")
+
+
+class Pin(NamedTuple):
+    requirement: str
+    releases: str
+    why: str
+
+
+PINS = (
+    # On every release, so that two targets differ in MindSpore alone.
+    Pin("numpy<2", "", "NumPy 2 breaks the first operator on 2.8 to 2.10, and GeneratorDataset on 2.0.0"),
+    Pin("pillow<10", "<2.2", "this release imports names that Pillow 10 removed"),
+)
+
+
+def index_requirement(release: Version) -> str:
+    return f"{'mindspore-dev' if release.is_devrelease else 'mindspore'}=={release}"
+
+
+def pins_for(release: Version) -> list[Pin]:
+    return [pin for pin in PINS if SpecifierSet(pin.releases).contains(release, prereleases=True)]
+
+
+def violated_pins(release: Version, packages: Mapping[str, str]) -> list[tuple[Pin, str]]:
+    """Each pin that an environment is outside of, with the package that it has instead."""
+    violated = []
+    for pin in pins_for(release):
+        wanted = Requirement(pin.requirement)
+        installed = packages.get(wanted.name)
+        if installed and not wanted.specifier.contains(installed, prereleases=True):
+            violated.append((pin, f"{wanted.name} {installed}"))
+    return violated

@@ -1,0 +1,102 @@
+"""What the user means by a target's name."""
+
+import os
+import shutil
+import sys
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.version import InvalidVersion, Version
+
+from mscompat.errors import UsageError, did_you_mean
+from mscompat.settings import Settings
+from mscompat.targets.releases import DISTRIBUTIONS
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    kind: Literal["release", "wheel", "python", "golden"]
+    release: Version | None = None  # unknown for an interpreter until it is asked
+    path: Path | None = None
+    pins: tuple[str, ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+    device: str | None = None
+    mode: str | None = None
+
+    @property
+    def is_installed_by_us(self) -> bool:
+        return self.kind in ("release", "wheel")
+
+
+def parse_target(name: str, settings: Settings) -> Spec:
+    name = name.strip()
+    named = settings.targets.get(name)
+    if named is None:
+        return replace(_plain(name, settings), env=settings.env, device=settings.device, mode=settings.mode)
+    spec = _plain(named.target, settings)
+    if named.pins and not spec.is_installed_by_us:
+        raise UsageError(f"the target {name!r} has pins, but only a release or a wheel can take them")
+    return replace(
+        spec,
+        name=name,
+        pins=tuple(named.pins),
+        env={**settings.env, **named.env},
+        device=named.device or settings.device,
+        mode=named.mode or settings.mode,
+    )
+
+
+def _plain(name: str, settings: Settings) -> Spec:
+    prefix, at, rest = name.partition("@")
+    if name.lower() == "current":
+        return Spec(name, "python", path=Path(sys.executable))
+    if at and prefix.lower() == "golden":
+        release = _version(rest)
+        if release is None:
+            raise UsageError(f"{name}: after golden@ comes a release, as in golden@2.10.0")
+        return Spec(name, "golden", release)
+    if release := _version(name):
+        return Spec(name, "release", release)
+    # Not resolved: a virtual environment's python is a link to one that lacks its packages.
+    path = Path(os.path.abspath(os.path.expanduser(name)))
+    if name.lower().endswith(".whl"):
+        return _wheel(name, path)
+    if name and path.exists():
+        python = path / "bin" / "python" if path.is_dir() else path
+        if not (python.is_file() and os.access(python, os.X_OK)):
+            raise UsageError(f"{name} is not a Python interpreter, an environment or a wheel")
+        return Spec(name, "python", path=python)
+    if os.sep in name:
+        raise UsageError(f"{name}: no such file or folder")
+    if name.startswith("python") and (on_path := shutil.which(name)):
+        return Spec(name, "python", path=Path(on_path).absolute())
+    raise UsageError(
+        f"unknown target {name!r}.{did_you_mean(name, [*settings.targets, 'current', f'golden@{rest}'])} "
+        "A target is a release such as 2.10.0, golden@2.10.0, current, the path of a Python or a wheel, "
+        "or a name from [tool.mscompat.targets]."
+    )
+
+
+def _wheel(name: str, path: Path) -> Spec:
+    if not path.is_file():
+        raise UsageError(f"{name}: no such file")
+    try:
+        distribution, release, _, _ = parse_wheel_filename(path.name)
+    except InvalidWheelFilename:
+        raise UsageError(f"{name}: a wheel must keep its original name, which says what it holds") from None
+    if distribution not in DISTRIBUTIONS:
+        raise UsageError(f"{name} is a wheel of {distribution}, not of MindSpore")
+    return Spec(name, "wheel", release, path)
+
+
+def _version(text: str) -> Version | None:
+    """A release as MindSpore spells it, with three numbers: 2.7 is 2.7.0."""
+    try:
+        version = Version(text)
+    except InvalidVersion:
+        return None
+    padding = ".0" * (3 - len(version.release))
+    return Version(version.base_version + padding + str(version).removeprefix(version.base_version))
