@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct, field
-from packaging.specifiers import SpecifierSet
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from mscompat.errors import UsageError, did_you_mean
 
@@ -53,7 +53,11 @@ class Acceptance(Struct, forbid_unknown_fields=True):
         self.case, self.difference = self.case.strip(), self.difference.strip().lower()
         if not re.fullmatch(r"[0-9a-f]{8}:[0-9a-f]{8}", self.difference):
             raise ValueError("`difference` must be the fingerprint that the summary prints")
-        if not SpecifierSet(self.versions):
+        try:
+            is_range = bool(SpecifierSet(self.versions))
+        except InvalidSpecifier:
+            is_range = False
+        if not is_range:
             raise ValueError("`versions` must be a range, such as '>=2.8,<2.11'")
         if not self.reason.strip():
             raise ValueError("`reason` must say why the difference is acceptable")
@@ -131,18 +135,20 @@ def explain_invalid(error: Exception, keys: set[str] | tuple[str, ...]) -> str:
 
 
 def _our_table(document: dict[str, Any], is_ours: bool) -> object:
-    tools = document.get("tool")
-    tools = tools if isinstance(tools, dict) else {}
-    for name in tools.keys() - {"mscompat"}:
-        if get_close_matches(name.lower(), ["mscompat"], cutoff=0.85):
-            raise ValueError(f"[tool.{name}] should be spelt [tool.mscompat]")
-    if not is_ours and "mscompat" in document:
-        raise ValueError("[mscompat] should be spelt [tool.mscompat]")
-    if "mscompat" not in tools and is_ours and not tools and "project" not in document:
-        return document  # a file of our own needs no table heading
+    """[tool.mscompat], refusing near misses: settings that are silently ignored would be worse."""
+    headings = {name: table for name, table in document.items() if isinstance(table, dict)}
+    headings |= {f"{outer}.{name}": table for outer in headings for name, table in headings[outer].items()}
+    for heading in headings.keys() - {"tool.mscompat"}:
+        owner, _, name = heading.rpartition(".")
+        if owner.lower() in ("", "tool", "tools") and get_close_matches(
+            name.lower(), ["mscompat"], cutoff=0.85
+        ):
+            raise ValueError(f"[{heading}] should be spelt [tool.mscompat]")
+    if is_ours and not headings.keys() & {"tool", "project"}:
+        return document  # a file of our own needs no heading
     if is_ours and (astray := _KEYS & document.keys()):
         raise ValueError(f"`{min(astray)}` belongs under [tool.mscompat]")
-    return tools.get("mscompat", {})
+    return headings.get("tool.mscompat", {})
 
 
 def _anchored(settings: Settings, folder: Path) -> Settings:

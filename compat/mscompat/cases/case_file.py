@@ -23,11 +23,7 @@ class _CaseFile:
     def __init__(self, path: Path, neighbours: Neighbours) -> None:
         self.path, self.neighbours = path, neighbours
         self.module = parse_file(path)
-        self.assignments = {
-            ast.unparse(statement.targets[0]): statement
-            for statement in self.module.body
-            if isinstance(statement, ast.Assign)
-        }
+        self.assignments = _constant_assignments(self.module)
 
     def cases(self) -> list[Case]:
         marked = self._marked_functions()
@@ -108,7 +104,7 @@ class _CaseFile:
             return {None: []}
         is_named = isinstance(each, ast.Name) and each.id in self.assignments
         table = self.assignments[ast.unparse(each)].value if is_named else each
-        rule = "`each` must be a dict written out in this file, with distinct strings as keys"
+        rule = "`each` must be a dict written out whole in this file, with distinct strings as keys"
         if not isinstance(table, ast.Dict) or not table.keys:
             raise self._error(each, rule)
         rows: dict[str | None, list[ast.expr]] = {}
@@ -120,3 +116,23 @@ class _CaseFile:
 
     def _error(self, node: ast.expr, message: str) -> UsageError:
         return UsageError(f"{self.path}:{node.lineno}: {message}")
+
+
+def _constant_assignments(module: ast.Module) -> dict[str, ast.Assign | ast.AnnAssign]:
+    """Top-level names that are assigned once and never added to, so that their source tells all."""
+    assignments: dict[str, ast.Assign | ast.AnnAssign] = {}
+    changed = set()
+    for statement in module.body:
+        match statement:
+            case ast.Assign(targets=[ast.Name(name)]) | ast.AnnAssign(target=ast.Name(name)):
+                if assignments.setdefault(name, statement) is not statement:
+                    changed.add(name)
+    for node in ast.walk(module):
+        match node:
+            case (
+                ast.Subscript(value=ast.Name(name), ctx=ast.Store() | ast.Del())
+                | ast.Attribute(value=ast.Name(name), attr="update" | "setdefault")
+                | ast.AugAssign(target=ast.Name(name))
+            ):
+                changed.add(name)
+    return {name: statement for name, statement in assignments.items() if name not in changed}

@@ -119,8 +119,7 @@ def _bound_names(statement: ast.stmt) -> list[str]:
         return [alias.asname or alias.name.partition(".")[0] for alias in statement.names]
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
         return [statement.name]
-    assert isinstance(statement, ast.Assign)
-    return [target.id for target in statement.targets if isinstance(target, ast.Name)]
+    return [node.id for node in ast.iter_child_nodes(statement) if isinstance(node, ast.Name)]
 
 
 def _is_docstring(node: object) -> bool:

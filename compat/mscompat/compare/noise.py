@@ -11,7 +11,8 @@ from mscompat.records.values import Value
 
 _NUMBER = r"(?<![\w.])\d+(?:\.\d+)?(?:[eE]-\d+)?"
 _CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d:[0-6]\d(?:[.,:]\d+){0,2}"
-_SECONDS = r"(?:s|secs?|seconds?|mins?|minutes?)"
+_SECONDS = r"(?:s|secs?|seconds?)"
+_UNIT_END = r"(?![\w=]|\.\w|: ?\d)"  # or it is the name of the next value
 _TIMING_WORD = r"(?i:time|took|takes|elapsed|duration|costs?|spent|latency|\beta|\bin|\bafter)"
 _PATH_PART = r"[^\s/'\"`,;:()\[\]]+"
 
@@ -29,11 +30,14 @@ _KNOWN_NOISE = [
             "<timestamp>",
         ),
         (rf"(?<![\w:.]){_CLOCK}(?![\w:])", "<timestamp>"),
-        (rf"{_NUMBER} ?(?:[mµμun]s|(?:milli|micro|nano)seconds?)\b", "<duration>"),
+        (rf"{_NUMBER} ?(?:[mµμun]s|(?:milli|micro|nano)seconds?){_UNIT_END}", "<duration>"),
         # Seconds are often data, so they need a sign of being a measurement: precision, a rate or a word.
-        (rf"(?<![\w.])\d+(?:\.\d{{2,}}|(?:\.\d+)?e-\d+) ?{_SECONDS}\b", "<duration>"),
+        (rf"(?<![\w.])\d+(?:\.\d{{2,}}|(?:\.\d+)?e-\d+) ?{_SECONDS}{_UNIT_END}(?! -?\d)", "<duration>"),
         (rf"{_NUMBER} ?{_SECONDS}(?=/(?:step|it|iter|epoch|batch)\b)", "<duration>"),
-        (rf"({_TIMING_WORD}\b[^\d\n<]{{0,20}}){_NUMBER} ?{_SECONDS}\b", r"\1<duration>"),
+        (
+            rf"({_TIMING_WORD}\b[^\d\n<]{{0,20}}){_NUMBER} ?(?:{_SECONDS}|minutes?){_UNIT_END}",
+            r"\1<duration>",
+        ),
         (r"(?<= at )0x[0-9a-fA-F]{6,16}\b", "<address>"),
         # where Linux puts the heap and mappings, on x86-64 and on Arm
         (r"\b0x(?:[5-7][0-9a-f]{11}|(?:aaa|fff)[0-9a-f]{9})\b", "<address>"),

@@ -36,6 +36,8 @@ class _Encoder:
         self._count(1)
         if depth > MAX_DEPTH:
             raise Unobservable(f"the result is nested more than {MAX_DEPTH} deep, or contains itself")
+        if value is None or type(value) in (bool, int) or (type(value) is float and math.isfinite(value)):
+            return value
         kind = _type_name(value)
         if kind in ("Tensor", "Parameter") or isinstance(value, (np.ndarray, np.generic)):
             return self._array(kind, value, depth)
@@ -44,7 +46,7 @@ class _Encoder:
             return {"type": kind, "text": printable(text)}
         if isinstance(value, str):
             return printable(value)
-        if value is None or isinstance(value, (int, float)):
+        if isinstance(value, (int, float)):
             return value
         items = self._items(value, depth + 1)
         return items if type(value) is list else {"type": kind, "items": items}

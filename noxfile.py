@@ -1,0 +1,49 @@
+"""`nox` lints, checks types and runs the tests. `nox -s matrix` and `nox -s benchmark` take longer."""
+
+import nox
+
+nox.options.sessions = ["lint", "types", "tests"]
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.error_on_missing_interpreters = True
+
+PROJECT = nox.project.load_toml("pyproject.toml")
+
+
+def install(session: nox.Session, group: str) -> None:
+    session.install("--editable", ".", *nox.project.dependency_groups(PROJECT, group))
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Run ruff on all code."""
+    session.install(*nox.project.dependency_groups(PROJECT, "lint"))
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+
+
+@nox.session
+def types(session: nox.Session) -> None:
+    """Run mypy on the source."""
+    install(session, "types")
+    session.run("mypy")
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run the tests, which install and use real MindSpore 2.7.0 and 2.10.0."""
+    install(session, "test")
+    session.run("pytest", *session.posargs)
+
+
+@nox.session
+def matrix(session: nox.Session) -> None:
+    """Run the tests that need every recorded release. One that cannot be installed fails, never skips."""
+    install(session, "test")
+    session.run("pytest", "-m", "matrix", "-v", *session.posargs)
+
+
+@nox.session
+def benchmark(session: nox.Session) -> None:
+    """Measure the harness against fresh processes, a bare fork loop, and itself."""
+    install(session, "test")
+    session.run("python", "benchmarks/main_job.py", *session.posargs)

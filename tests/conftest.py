@@ -1,0 +1,12 @@
+import pytest
+from hypothesis import settings
+
+from harness import Project
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)

@@ -1,0 +1,137 @@
+"""Verdicts, reruns, timelines and accepted differences, over scripted observations."""
+
+import pytest
+
+from mscompat.cases.model import Case, Options
+from mscompat.compare.judging import Judge
+from mscompat.records.observation import Exited, Killed, Missing, Raised, Returned, TimedOut
+from mscompat.records.results import TargetInfo, conclude
+from mscompat.settings import Acceptance, Settings
+
+CASE = Case("a.py::one", "function")
+ONE, TWO, THREE = Returned(1), Returned(2), Returned(3)
+ERROR, DECLARED = Raised("TypeError", "bad"), Raised("TypeError", "bad", declared=True)
+SEGFAULT, HUNG, ABSENT = Killed("SIGSEGV"), TimedOut(5), Missing("no golden")
+
+
+class Scripted:
+    def __init__(self, release, observations):
+        self.info = TargetInfo(release, "measured", release)
+        self.observations = observations if isinstance(observations, list) else [observations]
+
+    def observe(self, case, attempt):
+        return self.observations[attempt % len(self.observations)]
+
+
+def judge(*timeline, releases=("1.0", "2.0", "3.0", "4.0"), case=CASE, **settings):
+    observers = [Scripted(*each) for each in zip(releases, timeline, strict=False)]
+    return Judge(observers, Settings(**settings)).compare(case)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict", "exit_code"),
+    [
+        (ONE, ONE, "same", 0),
+        (ONE, TWO, "changed", 1),
+        (ONE, ERROR, "broke", 1),
+        (ONE, DECLARED, "broke", 1),
+        (ERROR, ONE, "fixed", 0),
+        (SEGFAULT, ONE, "fixed", 0),
+        (SEGFAULT, DECLARED, "fixed", 0),
+        (ONE, SEGFAULT, "crashed", 1),
+        (ONE, HUNG, "crashed", 1),
+        (DECLARED, SEGFAULT, "crashed", 1),
+        (ERROR, ERROR, "untested", 3),
+        (ERROR, Raised("ValueError", "bad"), "untested", 3),
+        (ERROR, DECLARED, "untested", 3),
+        (SEGFAULT, SEGFAULT, "untested", 3),
+        (HUNG, SEGFAULT, "untested", 3),
+        (HUNG, ERROR, "untested", 3),
+        (DECLARED, Raised("TypeError", "reworded", declared=True), "same", 0),
+        (DECLARED, Raised("ValueError", "bad"), "changed", 1),
+        (Returned(None), Returned(None), "untested", 3),
+        (ONE, Returned(None), "changed", 1),
+        (ABSENT, ABSENT, "not-run", 3),
+        (ONE, ABSENT, "not-run", 3),
+        (ONE, [TWO, ABSENT], "not-run", 3),
+        (Exited(0, ["a"]), Exited(0, ["a"], ["loss 1"]), "changed", 1),
+        (Exited(0, ["a"]), Exited(4, ["a"]), "broke", 1),
+        (Exited(1, ["a"]), Exited(1, ["a"]), "untested", 3),
+        (ONE, [TWO, ONE], "flaky", 1),
+        ([ONE, ONE, THREE], TWO, "flaky", 1),
+        (ERROR, [ONE, ERROR], "flaky", 1),
+        (ONE, [SEGFAULT, SEGFAULT, ONE], "flaky", 1),
+    ],
+)
+def test_verdict(before, after, verdict, exit_code):
+    result = judge(before, after)
+    assert (result.verdicts, result.exit_code) == ([verdict], exit_code)
+
+
+def test_only_differences_are_run_again():
+    assert [outcome.runs for outcome in judge(ONE, ONE, TWO).outcomes] == [1, 3, 3]
+
+
+def test_repeat_finds_what_agrees_by_chance_and_gives_the_rate():
+    result = judge(ONE, [ONE, ONE, ONE, TWO], repeat=8)
+    assert result.verdicts == ["flaky"]
+    assert result.details[0].reason == "2 of 8 runs disagree on 2.0"
+
+
+def test_a_target_found_flaky_is_not_the_same_as_its_other_neighbour():
+    result = judge(ONE, [ONE, THREE], TWO)
+    assert (result.verdicts, result.timeline) == (["flaky", "flaky"], ["A", "?", "B"])
+
+
+def test_timeline_shows_a_revert():
+    assert judge(ONE, TWO, ONE, ERROR).timeline == ["A", "B", "A", "C"]
+
+
+def test_a_case_may_have_its_own_tolerance():
+    loose = Case("a", "function", options=Options(rtol=0.1))
+    assert judge(Returned(1.0), Returned(1.05), case=loose).verdicts == ["same"]
+
+
+def test_a_run_of_nothing_is_not_a_pass():
+    assert conclude([], [], interrupted=False).exit_code == 3
+
+
+def accepting(before, after, versions=">=2"):
+    return [Acceptance(CASE.id, judge(before, after).details[0].fingerprint, versions, "expected")]
+
+
+@pytest.mark.parametrize(
+    ("timeline", "releases", "exit_code", "is_stale"),
+    [
+        ((ONE, TWO), ("1.0", "2.0"), 0, False),
+        ((ONE, TWO), ("1.0", "3.0.dev1"), 0, False),
+        ((ONE, TWO, TWO), ("1.0", "2.0", "3.0"), 0, False),
+        ((TWO, TWO), ("2.0", "3.0"), 0, False),  # past the upgrade, and still true
+        ((ONE, ONE), ("1.0", "1.5"), 0, False),  # not about these releases
+        ((ONE, TWO), ("1.0", "1.5"), 1, False),
+        ((THREE, TWO), ("1.0", "2.0"), 1, False),
+        ((ONE, TWO, ONE), ("1.0", "2.0", "3.0"), 1, False),  # the revert is another difference
+        ((ONE, [TWO, THREE]), ("1.0", "2.0"), 1, False),
+        ((ONE, ABSENT), ("1.0", "2.0"), 3, False),
+        ((ONE, THREE), ("1.0", "2.0"), 1, True),
+        ((ONE, ERROR), ("1.0", "2.0"), 1, True),
+        ((ONE, ONE), ("1.0", "2.0"), 1, True),
+        ((TWO, TWO), ("1.0", "2.0"), 1, True),
+    ],
+)
+def test_an_entry_covers_its_own_difference_only(timeline, releases, exit_code, is_stale):
+    result = judge(*timeline, releases=releases, accept=accepting(ONE, TWO))
+    assert (result.exit_code, bool(result.stale)) == (exit_code, is_stale)
+
+
+def test_an_entry_outlasts_rounding_and_noise_but_not_a_small_change():
+    def printed(loss, milliseconds):
+        return Exited(0, [f"loss {loss} in {milliseconds} ms"])
+
+    accept = accepting(printed(1.3, 5), printed(1.7, 6))
+    assert judge(printed(1.3, 7), printed(1.7000001, 8), accept=accept).exit_code == 0
+    assert judge(printed(1.3, 7), printed(1.701, 8), accept=accept).exit_code == 1
+
+
+def test_an_accepted_error_does_not_cover_another_of_its_type():
+    assert judge(ONE, Raised("TypeError", "something else"), accept=accepting(ONE, ERROR)).exit_code == 1
