@@ -22,10 +22,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    from_controller = getattr(config, "workerinput", {}).get("mscompat_plan")
-    if from_controller or (config.option.mscompat and not config.option.help):
+    worker_input = getattr(config, "workerinput", {})
+    if "mscompat_plan" in worker_input:
+        from mscompat.run.plain_pytest import join_as_worker
+
+        join_as_worker(config, worker_input)
+    elif config.option.mscompat and not config.option.help:
         from mscompat.run.plain_pytest import take_over
 
-        take_over(config, from_controller)
+        take_over(config)
     elif config.option.mscompat_scripts or config.option.mscompat_golden or config.option.mscompat_config:
         raise pytest.UsageError("the --mscompat-* options need a target: --mscompat TARGET")

@@ -30,6 +30,13 @@ OPTIMIZERS = {
     "adam": lambda parameters: nn.Adam(parameters, 0.1),
     "adam_weight_decay": lambda parameters: nn.AdamWeightDecay(parameters, 0.1, weight_decay=0.1),
     "rmsprop": lambda parameters: nn.RMSProp(parameters, 0.01),
+    "adagrad": lambda parameters: nn.Adagrad(parameters, learning_rate=0.1),
+    "adamax": lambda parameters: nn.AdaMax(parameters, 0.1),
+    "ftrl": lambda parameters: nn.FTRL(parameters, learning_rate=0.1),
+    "groups": lambda parameters: nn.SGD(
+        [{"params": parameters[:1], "lr": 0.01}, {"params": parameters[1:]}], 0.1
+    ),
+    "cosine_schedule": lambda parameters: nn.SGD(parameters, nn.CosineDecayLR(0.01, 0.1, 4)),
     "rate_per_step": lambda parameters: nn.SGD(parameters, [0.1, 0.1, 0.05, 0.05, 0.01, 0.01]),
 }
 
@@ -38,6 +45,20 @@ OPTIMIZERS = {
 def with_optimizer(make_optimizer):
     net = dense()
     return trained(net, nn.MSELoss(), make_optimizer(net.trainable_params()), regression_data())
+
+
+REGRESSION_LOSSES = {
+    "l1": lambda: nn.L1Loss(),
+    "huber": lambda: nn.HuberLoss(delta=0.5),
+    "rmse": lambda: nn.RMSELoss(),
+    "summed_squares": lambda: nn.MSELoss(reduction="sum"),
+}
+
+
+@case(each=REGRESSION_LOSSES)
+def with_loss(make_loss):
+    net = dense()
+    return trained(net, make_loss(), nn.SGD(net.trainable_params(), 0.02), regression_data())
 
 
 CLASS_LOSSES = {
@@ -83,6 +104,16 @@ def with_a_fixed_loss_scale():
     optimizer = nn.SGD(net.trainable_params(), 0.1, loss_scale=128.0)
     manager = ms.amp.FixedLossScaleManager(128.0, drop_overflow_update=False)
     return trained(net, nn.MSELoss(), optimizer, regression_data(), loss_scale_manager=manager)
+
+
+@case
+def by_a_hand_written_loop():
+    net, loss = dense(), nn.MSELoss()
+    optimizer = nn.SGD(net.trainable_params(), 0.1)
+    step = ms.value_and_grad(lambda x, y: loss(net(x), y), None, optimizer.parameters)
+    for x, y in regression_data().create_tuple_iterator(num_epochs=1):
+        optimizer(ms.ops.clip_by_global_norm(step(x, y)[1], 0.5))
+    return weights(net)
 
 
 @case

@@ -23,7 +23,8 @@ def stuck():
         time.sleep(2)
         (pathlib.Path(__file__).parent / "stuck").touch()
         time.sleep(600)
-    return list(ds.NumpySlicesDataset([1, 2], ["x"]).map(wait, python_multiprocessing=True, num_parallel_workers=2))
+    data = ds.NumpySlicesDataset([1, 2], ["x"])
+    return list(data.map(wait, python_multiprocessing=True, num_parallel_workers=2))
 """
 
 

@@ -56,6 +56,7 @@ def _wait_for(endpoint: socket.socket) -> bool:
 def _import_mindspore() -> dict[str, str] | None:
     try:
         importlib.import_module("mindspore")
+        importlib.import_module("mscompat.probe.encode")
     except (Exception, SystemExit) as error:
         return describe_error(error)
     gc.freeze()  # a collection in a child would otherwise copy every page of the import

@@ -113,6 +113,8 @@ def _become_job(job: dict[str, Any], environment: dict[str, str]) -> NoReturn:
             command = [sys.executable, os.path.join(_PROBE, "boot.py"), "case", json.dumps(job)]
             os.execve(sys.executable, command, {**environment, **job["env"]})
         os.environ.update(job["env"])
+        if job["cores"]:
+            os.sched_setaffinity(0, job["cores"])
         case_runner.run_and_exit(job)
     except BaseException:
         traceback.print_exc()

@@ -1,6 +1,7 @@
 """Plan a run from pytest's own command line, or take up the plan that an xdist controller sent."""
 
 import sys
+from typing import Any
 
 import msgspec
 import pytest
@@ -10,6 +11,7 @@ from mscompat.errors import MscompatError
 from mscompat.report.summary import target_lines
 from mscompat.run.plan import Plan, Selection, comparison_plan
 from mscompat.run.session import CaseSession
+from mscompat.run.worker import share_of_cores
 from mscompat.settings import load_settings, override
 from mscompat.targets.fleet import Fleet
 from mscompat.targets.spec import parse_target
@@ -25,10 +27,14 @@ class _Evidence:
                 terminalreporter.write_line(f"mscompat target {text.plain}")
 
 
-def take_over(config: pytest.Config, from_controller: bytes | None) -> None:
-    if from_controller:
-        config.pluginmanager.register(CaseSession(msgspec.json.decode(from_controller, type=Plan)))
-        return
+def join_as_worker(config: pytest.Config, worker_input: dict[str, Any]) -> None:
+    plan = msgspec.json.decode(worker_input["mscompat_plan"], type=Plan)
+    index = int(worker_input["workerid"].removeprefix("gw"))
+    cores = share_of_cores(index, worker_input["workercount"]) if plan.scratch else []
+    config.pluginmanager.register(CaseSession(plan, cores=cores))
+
+
+def take_over(config: pytest.Config) -> None:
     options = config.option
     paths = config.args if config.args_source == pytest.Config.ArgsSource.ARGS else []
     try:

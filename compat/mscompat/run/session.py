@@ -1,6 +1,6 @@
 """The pytest side of a run: a plan's cases become items, and their results travel on the reports."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,6 @@ from mscompat.records.results import CaseResult
 from mscompat.report.summary import case_lines
 from mscompat.run.plan import Plan
 from mscompat.run.worker import Worker
-
-PLAN_KEY = "mscompat_plan"
 
 
 class CaseItem(pytest.Item):
@@ -42,14 +40,15 @@ class CaseSession:
         plan: Plan,
         on_result: Callable[[CaseResult], None] = lambda result: None,
         stop_targets: Callable[[], None] = lambda: None,
+        cores: Sequence[int] = (),
     ) -> None:
-        self.plan, self._on_result, self._stop_targets = plan, on_result, stop_targets
+        self.plan, self._on_result, self._stop_targets, self._cores = plan, on_result, stop_targets, cores
         self.selected: list[str] = []
         self.failures: dict[str, str] = {}  # items that gave no result, and why
 
     @cached_property
     def worker(self) -> Worker:
-        return Worker(self.plan)
+        return Worker(self.plan, self._cores)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
@@ -68,7 +67,7 @@ class CaseSession:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput[PLAN_KEY] = msgspec.json.encode(self.plan)
+        node.workerinput["mscompat_plan"] = msgspec.json.encode(self.plan)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, pytest.TestReport]:

@@ -1,5 +1,7 @@
 """Carry out a plan's cases in this process."""
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from mscompat.cases.model import Case
@@ -10,6 +12,15 @@ from mscompat.run.plan import Plan
 from mscompat.targets.goldens import GoldenObserver
 from mscompat.targets.live import LiveObserver
 from mscompat.targets.workspace import Workspace
+
+
+def share_of_cores(index: int, workers: int) -> list[int]:
+    """The cores of one worker among several; none if there are too few to share out.
+
+    MindSpore's idle threads spin, so cases that run side by side on the same cores slow each other.
+    """
+    cores = sorted(os.sched_getaffinity(0))
+    return cores[index % workers :: workers] if workers <= len(cores) else []
 
 
 class _Unavailable:
@@ -24,7 +35,7 @@ class _Unavailable:
 
 
 class Worker:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, cores: Sequence[int]) -> None:
         workspace = Workspace(Path(plan.scratch), plan.settings.link)
         targets = plan.targets
         self._observers: list[Observer] = []
@@ -37,7 +48,7 @@ class Worker:
             elif endpoint.info.evidence == "recorded":
                 self._observers.append(GoldenObserver(endpoint.info))
             else:
-                self._observers.append(LiveObserver(endpoint, workspace, plan.settings.timeout))
+                self._observers.append(LiveObserver(endpoint, workspace, plan.settings.timeout, cores))
         judge = Judge(self._observers, plan.settings)
         self._run = judge.sample if plan.recording else judge.compare
 

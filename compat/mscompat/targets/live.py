@@ -4,6 +4,7 @@ import json
 import shutil
 import signal
 import socket
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +35,12 @@ class Endpoint(Struct):
 
 
 class LiveObserver:
-    def __init__(self, endpoint: Endpoint, workspace: Workspace, timeout: float) -> None:
+    def __init__(
+        self, endpoint: Endpoint, workspace: Workspace, timeout: float, cores: Sequence[int] = ()
+    ) -> None:
+        """Forked cases keep to `cores`, if any are given. Fresh processes always have the whole machine."""
         self.info = endpoint.info
-        self._endpoint, self._workspace, self._timeout = endpoint, workspace, timeout
+        self._endpoint, self._workspace, self._timeout, self._cores = endpoint, workspace, timeout, cores
         self._connections: dict[str, socket.socket] = {}
 
     def observe(self, case: Case, attempt: int = 0, *, imports_mindspore: bool = True) -> Observation:
@@ -70,6 +74,7 @@ class LiveObserver:
             "report": str(site.report),
             "env": {"TMPDIR": str(site.tmp), "PWD": str(site.cwd), **(case.options.env or {})},
             "timeout": timeout,
+            "cores": list(self._cores),
             "device": self._endpoint.device,
             "mode": self._endpoint.mode,
         }
