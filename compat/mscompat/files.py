@@ -2,6 +2,8 @@
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -27,6 +29,16 @@ def write_atomically(path: Path, data: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def short_alias(path: Path) -> Iterator[str]:
+    """A short name for `path`, for any of the user's processes. A socket's path may have only 107 bytes."""
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        yield f"/proc/{os.getpid()}/fd/{folder}/{path.name}"
+    finally:
+        os.close(folder)
 
 
 def mark_as_cache(folder: Path) -> None:

@@ -23,6 +23,19 @@ def b_sees_none_of_it():
     assert os.getsid(0) == os.getpid()
     return 1
 
+@case(each={"first": 1, "second": 2})
+def default_checkpoint_folder(_):
+    net = ms.nn.Dense(1, 1)
+    data = ds.NumpySlicesDataset((np.ones((1, 1), "f"), np.ones((1, 1), "f")), ["x", "y"]).batch(1)
+    model = ms.train.Model(net, ms.nn.MSELoss(), ms.nn.SGD(net.trainable_params()))
+    model.train(1, data, callbacks=ms.train.ModelCheckpoint())
+    return [name for name in os.listdir() if name.endswith(".ckpt")]
+
+@case
+def generator_workers_under_a_long_tmpdir():
+    assert len(os.path.realpath(tempfile.gettempdir())) > 75
+    return len(list(ds.GeneratorDataset([np.ones(1)] * 4, ["x"], num_parallel_workers=2)))
+
 @case
 def tensors():
     return ms.Tensor([1.5]) * 2, ms.Parameter(ms.Tensor([1], ms.bfloat16), "p"), ms.int32
@@ -106,7 +119,7 @@ def imports_nothing_of_the_controller():
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("cases"))
+    project = Project(tmp_path_factory.mktemp("a-long-name-" * 4))
     project.cases(CASES)
     project.cases(
         "import absent\n@case(may_raise=ImportError)\ndef never_starts(): pass", "cases/unloadable.py"
@@ -128,6 +141,9 @@ def run(tmp_path_factory):
     ("name", "verdict", "summary"),
     [
         ("b_sees_none_of_it", "same", "1"),
+        ("default_checkpoint_folder[first]", "same", "['CKP-1_1.ckpt']"),
+        ("default_checkpoint_folder[second]", "same", "['CKP-1_1.ckpt']"),
+        ("generator_workers_under_a_long_tmpdir", "same", "4"),
         ("tensors", "same", "(Tensor(Float32, (1,)) [3.0], Parameter(BFloat16, (1,)) [1.0], Int32)"),
         ("noisy", "same", "<work>"),
         ("release", "changed", NEW),

@@ -169,4 +169,4 @@ def test_a_wheel(project, own_cache):
 def test_a_damaged_wheel(project, own_cache):
     project.write("mindspore-2.4.10-py3-none-any.whl", "not a zip")
     result = project.run("doctor", "mindspore-2.4.10-py3-none-any.whl")
-    assert (result.code, "could not install MindSpore 2.4.10" in result.out) == (3, True)
+    assert (result.code, "the wheel cannot be installed here" in result.out) == (3, True)

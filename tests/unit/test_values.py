@@ -14,7 +14,8 @@ from hypothesis.extra import numpy as arrays
 from mscompat.compare.noise import Masks
 from mscompat.compare.tolerance import Tolerance
 from mscompat.compare.verdicts import Comparer
-from mscompat.probe.encode import MAX_DEPTH, MAX_ELEMENTS, Unobservable, encode
+from mscompat.probe.encode import MAX_DEPTH, MAX_ELEMENTS, encode
+from mscompat.probe.report import Unobservable
 from mscompat.records.observation import Returned
 
 NAN, INF = float("nan"), float("inf")
@@ -110,6 +111,13 @@ def test_a_difference_deep_in_a_long_array_is_shown():
     (difference,) = differences(np.arange(5000), after)
     assert "4321" in difference.before
     assert "-7" in difference.after
+
+
+@pytest.mark.parametrize("wrap", [str, str.encode, lambda text: [text], lambda text: np.array([text])])
+def test_a_difference_deep_in_a_long_text_is_shown(wrap):
+    (difference,) = differences(wrap("x" * 500 + "old"), wrap("x" * 500 + "new"))
+    assert "old" in difference.before
+    assert "new" in difference.after
 
 
 def nested(depth):

@@ -1,6 +1,7 @@
 """Find where two returned values differ."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 
 from mscompat.compare.tolerance import Tolerance, describe_gap
@@ -10,7 +11,7 @@ from mscompat.records.values import Value, preview, type_of
 
 def value_differences(before: Value, after: Value, tolerance: Tolerance, place: str) -> Iterator[Difference]:
     def difference(size: str) -> Difference:
-        return Difference(place, size, preview(before), preview(after))
+        return Difference(place, size, *_contrast(before, after))
 
     if type_of(before) != type_of(after) or _layout(before) != _layout(after):
         yield difference(f"type {type_of(before)} became {type_of(after)}")
@@ -90,7 +91,10 @@ def _flat_differences(
         rest, position = divmod(rest, length)
         index.append(position)
     subscript = str(index[::-1]) if index else ""
-    yield Difference(place + subscript, size, _around(before, shown), _around(after, shown))
+    old, new = _around(before, shown), _around(after, shown)
+    yield Difference(
+        place + subscript, size, *((old, new) if old != new else _contrast(before[shown], after[shown]))
+    )
 
 
 def _equal(before: Value, after: Value, tolerance: Tolerance) -> bool:
@@ -111,6 +115,18 @@ def _is_number(value: Value) -> bool:
 
 def _is_reordering(before: list[Value], after: list[Value]) -> bool:
     return sorted(map(json.dumps, before)) == sorted(map(json.dumps, after))
+
+
+def _contrast(before: Value, after: Value) -> tuple[str, str]:
+    """A preview of each; of long texts, the part where they first differ."""
+    old, new = (value.get("text") if isinstance(value, dict) else value for value in (before, after))
+    if (
+        isinstance(old, str)
+        and isinstance(new, str)
+        and (common := len(os.path.commonprefix([old, new]))) > 80
+    ):
+        return "..." + preview(old[common - 20 :]), "..." + preview(new[common - 20 :])
+    return preview(before), preview(after)
 
 
 def _around(items: list[Value], index: int) -> str:

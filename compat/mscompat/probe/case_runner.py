@@ -6,12 +6,11 @@ import importlib
 import importlib.util
 import os
 import sys
-import tempfile
 from importlib.machinery import SourceFileLoader
 from typing import Any, NoReturn
 
 from mscompat.probe import context
-from mscompat.probe.report import describe_error, emit
+from mscompat.probe.report import Unobservable, describe_error, emit
 
 
 def run_and_exit(job: dict[str, Any]) -> NoReturn:
@@ -23,10 +22,6 @@ def run_and_exit(job: dict[str, Any]) -> NoReturn:
 
 
 def _run(job: dict[str, Any]) -> dict[str, object]:
-    # A fork must not repeat its siblings: unseeded code would look deterministic.
-    if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed()
-    tempfile.tempdir = None  # cached from the server's TMPDIR
     try:
         if job["imports_mindspore"]:
             context.prepare(importlib.import_module("mindspore"), job)
@@ -36,11 +31,12 @@ def _run(job: dict[str, Any]) -> dict[str, object]:
     except BaseException as error:  # the case never started, so `may_raise` does not excuse this
         return {"error": describe_error(error)}
 
-    from mscompat.probe.encode import Unobservable, encode
-
     try:
+        result = function(*arguments)
+        from mscompat.probe.encode import encode  # only now: it needs NumPy, which a broken target may lack
+
         # Operators run lazily, so their errors can surface while the result is being read.
-        return {"value": encode(function(*arguments))}
+        return {"value": encode(result)}
     except Unobservable as error:
         return {"refused": str(error)}
     except BaseException as error:

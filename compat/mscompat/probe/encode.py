@@ -14,14 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from mscompat.probe.report import printable
+from mscompat.probe.report import Unobservable, printable
 
 MAX_ELEMENTS = 2_000_000
 MAX_DEPTH = 50
-
-
-class Unobservable(Exception):
-    """The result cannot be compared, so the case proves nothing."""
 
 
 def encode(result: object) -> object:

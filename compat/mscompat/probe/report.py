@@ -9,6 +9,10 @@ MAX_REPORT_BYTES = 64 << 20
 _MAX_MESSAGE_CHARS = 100_000
 
 
+class Unobservable(Exception):
+    """The result cannot be compared, so the case proves nothing."""
+
+
 def emit(report_path: str, **event: object) -> None:
     # Opened each time: a script may close descriptors that it does not know.
     with open(report_path, "a", encoding="ascii") as report:

@@ -15,7 +15,7 @@ import signal
 import socket
 import traceback
 
-from mscompat.probe import cleanup
+from mscompat.probe import cleanup, inheritance
 from mscompat.probe.report import describe_error
 from mscompat.probe.supervisor import LIFELINE, Abandoned, supervise
 
@@ -23,6 +23,7 @@ from mscompat.probe.supervisor import LIFELINE, Abandoned, supervise
 def serve(listener_fd: int, scratch: str, preload: bool) -> None:
     listener = socket.socket(fileno=listener_fd)
     environment = dict(os.environ)  # importing MindSpore edits it; fresh processes get the original
+    inheritance.enter_private_folders(scratch)
     cleanup.adopt_orphans()
     signal.signal(signal.SIGTERM, lambda *_: None)  # only the lifeline ends us, so clean-up always runs
     import_error = None
@@ -59,6 +60,7 @@ def _import_mindspore() -> dict[str, str] | None:
         importlib.import_module("mscompat.probe.encode")
     except (Exception, SystemExit) as error:
         return describe_error(error)
+    inheritance.find_remembered_paths()
     gc.freeze()  # a collection in a child would otherwise copy every page of the import
     return None
 

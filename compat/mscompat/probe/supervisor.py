@@ -15,7 +15,7 @@ import time
 import traceback
 from typing import Any, NoReturn
 
-from mscompat.probe import case_runner, cleanup, script_hooks
+from mscompat.probe import case_runner, cleanup, inheritance, script_hooks
 from mscompat.probe.report import MAX_OUTPUT_BYTES
 
 LIFELINE = 0
@@ -113,6 +113,7 @@ def _become_job(job: dict[str, Any], environment: dict[str, str]) -> NoReturn:
             command = [sys.executable, os.path.join(_PROBE, "boot.py"), "case", json.dumps(job)]
             os.execve(sys.executable, command, {**environment, **job["env"]})
         os.environ.update(job["env"])
+        inheritance.renew()
         if job["cores"]:
             os.sched_setaffinity(0, job["cores"])
         case_runner.run_and_exit(job)

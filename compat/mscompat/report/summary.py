@@ -3,9 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
+from pathlib import Path
 
 from rich.text import Text
 
+from mscompat.files import BUNDLED_GOLDEN
 from mscompat.records.results import EXIT_DIFFERENT, CaseResult, Run, TargetInfo, Verdict
 from mscompat.report.text import count, line
 
@@ -72,6 +74,9 @@ def target_lines(target: TargetInfo) -> Iterator[Text]:
     else:
         facts = [f"MindSpore {target.release}", target.python and f"Python {target.python}", target.device]
         described = ", ".join(filter(None, [*facts, target.mode]))
+        if target.evidence == "recorded" and target.location:
+            is_bundled = Path(target.location).is_relative_to(BUNDLED_GOLDEN)
+            described += ", bundled goldens" if is_bundled else f", from {target.location}"
         yield line((target.name, "bold"), f" ({target.evidence}): {described}")
     yield from (line(f"  note: {note}") for note in target.notes)
 

@@ -11,6 +11,7 @@ from mscompat.records.results import EXIT_DIFFERENT, EXIT_INCOMPLETE, FORMAT, Ta
 from mscompat.settings import DEVICES
 from mscompat.targets.fleet import Fleet, Launched
 from mscompat.targets.identity import check_case, describe_interpreter, identify, no_mindspore
+from mscompat.targets.live import LiveObserver
 from mscompat.targets.releases import violated_pins
 from mscompat.targets.spec import Spec
 
@@ -58,19 +59,24 @@ def diagnose(spec: Spec, fleet: Fleet) -> Diagnosis:
 
 def _examine(target: Launched, fleet: Fleet, diagnosis: Diagnosis) -> None:
     with fleet.observer(target) as observer:
-        describe_interpreter(observer)
-        for name in ("imports", "operator", "pipeline", "training"):
-            observation = observer.observe(check_case(name), imports_mindspore=name != "imports")
-            passed = observation == Returned(True)
-            cause = "it gave a wrong result" if isinstance(observation, Returned) else summarize(observation)
-            if "No module named 'mindspore'" in cause:
-                raise no_mindspore(target.spec)
-            diagnosis.checks.append(Check(name, passed, "" if passed else cause))
-            if name == "imports" and not passed:
-                return
-            if name == "imports":
-                identify(observer, target.spec, target.prefix)
+        imports = _check("imports", observer)
+        if "No module named 'mindspore'" in imports.cause:
+            raise no_mindspore(target.spec)
+        diagnosis.checks.append(imports)
+        if not imports.passed:
+            describe_interpreter(observer)
+            return
+        identify(observer, target.spec, target.prefix)
+        diagnosis.checks += [_check(name, observer) for name in ("operator", "pipeline", "training")]
     for device in DEVICES:
         on_device = Launched(target.spec, msgspec.structs.replace(target.endpoint, device=device))
         with fleet.observer(on_device) as observer:
             diagnosis.devices[device] = observer.observe(check_case("device")) == Returned(device)
+
+
+def _check(name: str, observer: LiveObserver) -> Check:
+    observation = observer.observe(check_case(name), imports_mindspore=name != "imports")
+    if observation == Returned(True):
+        return Check(name, True)
+    cause = "it gave a wrong result" if isinstance(observation, Returned) else summarize(observation)
+    return Check(name, False, cause)

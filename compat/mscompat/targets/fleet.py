@@ -84,6 +84,8 @@ class Fleet:
                 info.error = str(error)
             except OSError as error:
                 info.error = f"{error.filename or cache_home()}: {error.strerror}"
+            if info.error and len(launched) < len(specs):  # the rest may take minutes to install
+                self._say(f"{spec.name} could not be set up: {info.error}")
         return launched
 
     @contextmanager

@@ -98,10 +98,10 @@ def find(
     try:
         for path in filter(Path.exists, paths):
             goldens = load(path)
-            knows_cases = not goldens.cases.keys().isdisjoint(case_ids)
-            if chosen is None or knows_cases:
+            is_of_other_cases = goldens.cases and goldens.cases.keys().isdisjoint(case_ids)
+            if chosen is None or not is_of_other_cases:
                 chosen, info.location = goldens, str(path)
-            if knows_cases:
+            if not is_of_other_cases:
                 break
     except SetupError as error:
         info.error = str(error)

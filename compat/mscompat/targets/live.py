@@ -1,6 +1,7 @@
 """Observe cases on a running target."""
 
 import json
+import re
 import shutil
 import signal
 import socket
@@ -72,7 +73,7 @@ class LiveObserver:
             "imports_mindspore": imports_mindspore,
             "cwd": str(site.cwd),
             "report": str(site.report),
-            "env": {"TMPDIR": str(site.tmp), "PWD": str(site.cwd), **(case.options.env or {})},
+            "env": {"TMPDIR": site.tmpdir, "PWD": str(site.cwd), **(case.options.env or {})},
             "timeout": timeout,
             "cores": list(self._cores),
             "device": self._endpoint.device,
@@ -118,21 +119,16 @@ class LiveObserver:
         else:
             observation = _function_observation(reply, events)
         hit_full_disk = not ran(observation) and "No space left on device" in repr(observation)
-        if hit_full_disk or shutil.disk_usage(site.tmp.parent).free < _NEARLY_FULL_BYTES:
+        if hit_full_disk or shutil.disk_usage(site.report.parent).free < _NEARLY_FULL_BYTES:
             return Missing("no space is left on the disk that holds TMPDIR; free some, or set TMPDIR")
         return observation
 
     def _portable(self, json_text: str, site: Site) -> str:
         """Replace the paths that belong to this run or this machine."""
-        places = {
-            "<tmp>": site.tmp,
-            "<work>": site.work,
-            "<mindspore>": self.info.location,
-            "<cases>": site.root,
-        }
-        for placeholder, path in sorted(places.items(), key=lambda place: -len(str(place[1]))):
-            if path and not (placeholder == "<cases>" and site.root.startswith(str(site.work))):
-                json_text = json_text.replace(json.dumps(str(path))[1:-1], placeholder)
+        places = {**site.placeholders, self.info.location or "": "<mindspore>"}
+        for path in sorted(filter(None, places), key=len, reverse=True):
+            as_whole_path = rf"{re.escape(json.dumps(path)[1:-1])}(?![\w-])"
+            json_text = re.sub(as_whole_path, places[path], json_text)
         return json_text
 
 

@@ -93,7 +93,7 @@ class Recipe:
                 "nor downloaded. Install it and put it on PATH."
             )
         if self.is_wheel:
-            raise SetupError(f"the wheel does not fit this machine: {first_refusal}")
+            raise SetupError(f"the wheel cannot be installed here: {first_refusal}")
         raise SetupError(
             f"MindSpore {self.release} is not on the package index for this platform. If you have its wheel, "
             f"pass the path in place of the release, as in ./mindspore-{self.release}-*.whl. The path of a "

@@ -76,7 +76,10 @@ class ScriptCopy:
             elif kind == "link":
                 os.symlink(source, path)
             else:
-                shutil.copy2(source, path)
+                try:
+                    shutil.copy2(source, path)
+                except FileNotFoundError:  # some other program's, gone since the survey
+                    continue
                 os.chmod(path, os.stat(path).st_mode | stat.S_IWUSR)
             self._pristine[path] = _state(os.lstat(path))
 

@@ -4,12 +4,11 @@ import json
 import os
 import socket
 import subprocess
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 from mscompat.errors import SetupError
-from mscompat.files import PACKAGE
+from mscompat.files import PACKAGE, short_alias
 
 _STOP_SECONDS = 20
 
@@ -20,7 +19,7 @@ class Server:
         self.address = address
         self._log = address.with_suffix(".log")
         with socket.socket(socket.AF_UNIX) as listener, self._log.open("wb") as log:
-            with _short_form(address) as name:
+            with short_alias(address) as name:
                 listener.bind(name)
             listener.listen(socket.SOMAXCONN)
             arguments = {"listener_fd": listener.fileno(), "scratch": str(address.parent), "preload": preload}
@@ -63,22 +62,12 @@ class Server:
 def connect(address: Path) -> socket.socket:
     connection = socket.socket(socket.AF_UNIX)
     try:
-        with _short_form(address) as name:
+        with short_alias(address) as name:
             connection.connect(name)
     except OSError:
         connection.close()
         raise
     return connection
-
-
-@contextmanager
-def _short_form(address: Path) -> Iterator[str]:
-    """A socket's path may have 107 bytes, and a TMPDIR can be longer than that."""
-    folder = os.open(address.parent, os.O_RDONLY)
-    try:
-        yield f"/proc/self/fd/{folder}/{address.name}"
-    finally:
-        os.close(folder)
 
 
 def _target_environment(python: Path, variables: Mapping[str, str]) -> dict[str, str]:

@@ -9,20 +9,24 @@ from functools import cached_property
 from pathlib import Path
 
 from mscompat.cases.model import Case
+from mscompat.files import short_alias
 from mscompat.probe.cleanup import remove_tree
 from mscompat.targets.script_copy import ScriptCopy
+
+# Data workers put sockets under TMPDIR, and die if the path that we give them is longer than this.
+_MAX_TMPDIR_BYTES = 70
 
 
 @dataclass(frozen=True)
 class Site:
     """Where one job runs."""
 
-    work: Path  # all that the job reaches by a relative path
     cwd: Path
-    tmp: Path
+    tmpdir: str
     report: Path
     root: str  # the folder of the user's code, as the job sees it
     path: str  # the file to run
+    placeholders: dict[str, str]  # what stands in an observation for each path of this run
 
 
 class Workspace:
@@ -37,18 +41,25 @@ class Workspace:
     @contextmanager
     def site(self, case: Case) -> Iterator[Site]:
         job = self._folder / "job"
-        tmp, report = job / "tmp", job / "report"
+        tmp, work, report = job / "tmp", job / "work", job / "report"
         try:
-            job.mkdir()
-            tmp.mkdir()
+            for folder in (job, tmp, work):
+                folder.mkdir()
             report.touch()
             if case.kind == "script":
                 copy = self._restored_copy(case.root).folder
                 script = copy / os.path.relpath(case.path, case.root)
-                yield Site(copy.parent, script.parent, tmp, report, str(copy), script.name)
+                cwd, root, path, places = script.parent, str(copy), script.name, {str(copy.parent): "<work>"}
             else:
-                (job / "work").mkdir()
-                yield Site(job / "work", job / "work", tmp, report, case.root, case.path)
+                cwd, root, path, places = (
+                    work,
+                    case.root,
+                    case.path,
+                    {str(work): "<work>", case.root: "<cases>"},
+                )
+            with short_alias(tmp) as alias:
+                tmpdir = str(tmp) if len(bytes(tmp)) <= _MAX_TMPDIR_BYTES else alias
+                yield Site(cwd, tmpdir, report, root, path, {**places, str(tmp): "<tmp>", tmpdir: "<tmp>"})
         finally:
             remove_tree(str(job))
 

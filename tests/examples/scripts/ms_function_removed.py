@@ -1,1 +1,3 @@
+from mindspore import ms_class, ms_function
+
 print("imported")

@@ -1,1 +1,3 @@
+from mindspore.train import TFTRegister
+
 print("imported")
