@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
@@ -126,11 +127,12 @@ def override(settings: Settings, **options: object) -> Settings:
         raise UsageError(explain_invalid(error, ()).replace("at `", "for `--")) from None
 
 
-def explain_invalid(error: Exception, keys: set[str] | tuple[str, ...]) -> str:
+def explain_invalid(error: Exception, keys: Iterable[str]) -> str:
     """A validation error in the words of someone who writes settings, not JSON."""
-    message = str(error).replace("`$.", "`").replace(" - at ", " at ").replace("Object ", "the table ")
-    unknown = re.search(r"unknown field `(.*?)`", message)
-    message = message.replace("the table contains unknown field", "unknown key")
+    message = str(error).replace("`$.", "`").replace(" - at ", " at ")
+    message = message.replace("Object contains unknown field", "unknown key")
+    message = message.replace("Object missing required field", "missing key")
+    unknown = re.search(r"unknown key `(.*?)`", message)
     return f"{message}.{did_you_mean(unknown[1], keys)}" if unknown else message
 
 

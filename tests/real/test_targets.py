@@ -1,5 +1,6 @@
 """Each kind of target, and what goes wrong in setting one up."""
 
+import os
 import subprocess
 import sys
 import zipfile
@@ -79,8 +80,22 @@ def test_a_release_that_is_not_on_the_index(project, own_cache, release):
     assert list(own_cache.glob("mindspore-*")) == []
 
 
+def test_being_offline_is_not_mistaken_for_a_missing_release(project, own_cache):
+    project.env |= {"UV_OFFLINE": "1", "UV_CACHE_DIR": str(project.folder / "uv")}
+    result = project.run("doctor", NEW)
+    assert (result.code, "network was disabled" in result.out) == (3, True)
+
+
+def test_a_missing_interpreter_is_named(project, own_cache):
+    nowhere = str(project.folder)
+    project.env |= dict.fromkeys(["PATH", "PYENV_ROOT", "UV_PYTHON_INSTALL_DIR"], nowhere)
+    project.env["UV_PYTHON_DOWNLOADS"] = "never"
+    result = project.run("doctor", "2.0.0")
+    assert (result.code, "needs Python 3.9" in result.out) == (3, True)
+
+
 def test_an_absent_device_is_not_run(project):
-    if project.run("doctor", NEW).json["devices"]["Ascend"]:
+    if os.path.exists("/dev/davinci_manager"):
         pytest.skip("this machine has an Ascend device")
     result = project.run("compare", NEW, NEW, "--device", "ascend", *ONE_CASE)
     assert (result.code, "no Ascend device" in result.out) == (3, True)
@@ -120,7 +135,7 @@ def test_doctor_passes_a_sound_release(project):
         "pipeline",
         "training",
     ]
-    assert result.json["devices"]["CPU"]
+    assert (list(result.json["devices"]), result.json["devices"]["CPU"]) == (["CPU", "GPU", "Ascend"], True)
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,7 @@ def test_a_file_of_our_own_needs_no_heading(project):
         ("[tool.mscompat]\ntimeuot = 3", "unknown key `timeuot`. Did you mean 'timeout'"),
         ("[tool.mscompat]\nTimeout = 3", "Did you mean 'timeout'"),
         ("[tool.mscompat.targets.a]\ntarget = '2.7'\npin = []", "Did you mean 'pins'"),
+        ("[tool.mscompat.targets.a]\npins = []", "missing key `target`"),
         ("[tool.mscompt]\ntimeout = 3", r"spelt \[tool.mscompat\]"),
         ("[tool.MSCompat]\ntimeout = 3", r"spelt \[tool.mscompat\]"),
         ("[mscompat]\ntimeout = 3", r"spelt \[tool.mscompat\]"),

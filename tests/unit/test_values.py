@@ -113,7 +113,7 @@ def test_a_difference_deep_in_a_long_array_is_shown():
     assert "-7" in difference.after
 
 
-@pytest.mark.parametrize("wrap", [str, str.encode, lambda text: [text], lambda text: np.array([text])])
+@pytest.mark.parametrize("wrap", [str, str.encode, lambda text: [text], np.array])
 def test_a_difference_deep_in_a_long_text_is_shown(wrap):
     (difference,) = differences(wrap("x" * 500 + "old"), wrap("x" * 500 + "new"))
     assert "old" in difference.before

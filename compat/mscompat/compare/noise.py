@@ -38,6 +38,9 @@ _KNOWN_NOISE = [
             rf"({_TIMING_WORD}\b[^\d\n<]{{0,20}}){_NUMBER} ?(?:{_SECONDS}|minutes?){_UNIT_END}",
             r"\1<duration>",
         ),
+        (r"((?i:elapsed|(?:elapsed|step|epoch|wall)[ _]time)[:= ]{1,3})\d+\.\d+(?:e-\d+)?", r"\1<duration>"),
+        (r"(?<![\w.])\d+\.\d+ ?(?:it|steps|samples|rows|images|imgs?)/s(?:ec)?\b", "<rate>"),
+        (r"(?<![\w.])(?:1[7-9]|2[01])\d{8}\.\d{3,}", "<timestamp>"),  # time.time()
         (r"(?<= at )0x[0-9a-fA-F]{6,16}\b", "<address>"),
         # where Linux puts the heap and mappings, on x86-64 and on Arm
         (r"\b0x(?:[5-7][0-9a-f]{11}|(?:aaa|fff)[0-9a-f]{9})\b", "<address>"),

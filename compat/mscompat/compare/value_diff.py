@@ -1,8 +1,8 @@
 """Find where two returned values differ."""
 
 import json
-import os
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from mscompat.compare.tolerance import Tolerance, describe_gap
 from mscompat.records.results import Difference
@@ -120,12 +120,10 @@ def _is_reordering(before: list[Value], after: list[Value]) -> bool:
 def _contrast(before: Value, after: Value) -> tuple[str, str]:
     """A preview of each; of long texts, the part where they first differ."""
     old, new = (value.get("text") if isinstance(value, dict) else value for value in (before, after))
-    if (
-        isinstance(old, str)
-        and isinstance(new, str)
-        and (common := len(os.path.commonprefix([old, new]))) > 80
-    ):
-        return "..." + preview(old[common - 20 :]), "..." + preview(new[common - 20 :])
+    if isinstance(old, str) and isinstance(new, str):
+        common = sum(1 for _ in takewhile(bool, map(str.__eq__, old, new)))
+        if common > 80:
+            return "..." + preview(old[common - 20 :]), "..." + preview(new[common - 20 :])
     return preview(before), preview(after)
 
 

@@ -1,9 +1,13 @@
 """Lines for a terminal, in which users' text stays text."""
 
+import re
 from collections.abc import Iterable
 
 from rich.console import Console
 from rich.text import Text
+
+# Terminal controls, line separators, marks that reorder text, and lone surrogates.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def line(*parts: str | tuple[str, str]) -> Text:
@@ -13,9 +17,7 @@ def line(*parts: str | tuple[str, str]) -> Text:
 
 
 def visible(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
 def show(lines: Iterable[Text], *, stderr: bool = False) -> None:

@@ -82,7 +82,7 @@ class CaseSession:
             self._on_result(msgspec.json.decode(encoded, type=CaseResult))
         elif report.failed:
             crash = getattr(report.longrepr, "reprcrash", None)
-            self.failures[report.nodeid] = crash.message if crash else report.longreprtext
+            self.failures[report.nodeid] = crash.message if crash else report.longreprtext.splitlines()[-1]
 
     def pytest_keyboard_interrupt(self) -> None:
         self._stop_targets()  # now, or xdist would wait for the cases that its workers are running

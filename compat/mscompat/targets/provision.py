@@ -5,6 +5,7 @@ import json
 import os
 import platform
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from importlib import metadata
@@ -73,7 +74,7 @@ class Recipe:
         for python in releases.PYTHONS:
             try:
                 options = ["--no-deps", "--only-binary=:all:", f"--python-version={python}"]
-                run_uv("pip", "compile", *options, "--no-python-downloads", "-", stdin=self.mindspore)
+                run_uv("pip", "compile", *options, "--python", sys.executable, "-", stdin=self.mindspore)
             except UvError as error:
                 if not error.is_conflict:
                     raise

@@ -73,8 +73,9 @@ def _plain(name: str, settings: Settings) -> Spec:
         raise UsageError(f"{name}: no such file or folder")
     if name.startswith("python") and (on_path := shutil.which(name)):
         return Spec(name, "python", path=Path(on_path).absolute())
+    hint = did_you_mean(name, [f"golden@{rest}"] if at else [*settings.targets, "current"])
     raise UsageError(
-        f"unknown target {name!r}.{did_you_mean(name, [*settings.targets, 'current', f'golden@{rest}'])} "
+        f"unknown target {name!r}.{hint} "
         "A target is a release such as 2.10.0, golden@2.10.0, current, the path of a Python or a wheel, "
         "or a name from [tool.mscompat.targets]."
     )

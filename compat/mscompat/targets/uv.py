@@ -11,7 +11,7 @@ class UvError(Exception):
     @property
     def is_conflict(self) -> bool:
         """Whether the requirements cannot be met, as against a fault of the network or the disk."""
-        return "No solution found" in str(self)
+        return "No solution found" in str(self) and "network was disabled" not in str(self)
 
 
 def run_uv(*arguments: str | Path, stdin: str = "", environment: dict[str, str] | None = None) -> None:
