@@ -45,5 +45,6 @@ def matrix(session: nox.Session) -> None:
 @nox.session
 def benchmark(session: nox.Session) -> None:
     """Measure the harness against fresh processes, a bare fork loop, and itself."""
-    install(session, "test")
+    session.env["UV_COMPILE_BYTECODE"] = "1"  # as pip would
+    session.install(".", *nox.project.dependency_groups(PROJECT, "test"))
     session.run("python", "benchmarks/main_job.py", *session.posargs)

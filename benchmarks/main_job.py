@@ -2,12 +2,12 @@
 
 import argparse
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import msgspec
@@ -79,12 +79,11 @@ def benchmark(release: str, python: str, rounds: int, scratch: Path) -> bool:
     print(f"{len(cases)} cases on MindSpore {release}, {psutil.cpu_count()} cores")
     check(2)  # warms the file cache
     interleaved = [(bare("fork"), check(1), check(2)) for _ in range(rounds)]
-    forked, one, two = map(statistics.median, zip(*interleaved, strict=True))
     fresh, once, tenfold = bare("fresh"), compare(1), compare(10)
     goals = [
-        ("fresh processes / check -n 1", fresh / one, 6, float("inf")),
-        ("check -n 1 / bare fork loop", one / forked, 0, 1.3),
-        ("check -n 1 / check -n 2", one / two, 1.6, float("inf")),
+        ("fresh processes / check -n 1", fresh / median(one for _, one, _ in interleaved), 6, float("inf")),
+        ("check -n 1 / bare fork loop", median(one / forked for forked, one, _ in interleaved), 0, 1.3),
+        ("check -n 1 / check -n 2", median(one / two for _, one, two in interleaved), 1.6, float("inf")),
         ("time at 10 x the cases / at 1 x", tenfold.seconds / once.seconds, 0, 11),
         ("controller at 10 x the cases, MB", tenfold.peak_megabytes, 0, 250),
     ]
@@ -98,7 +97,7 @@ def benchmark(release: str, python: str, rounds: int, scratch: Path) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--release", default="2.10.0")
-    parser.add_argument("--rounds", type=int, default=3, help="interleaved repeats; the median counts")
+    parser.add_argument("--rounds", type=int, default=3, help="interleaved repeats; the median ratio counts")
     arguments = parser.parse_args()
     recipe = Recipe(parse_target(arguments.release, Settings()), Settings())
     with recipe.provide(print), tempfile.TemporaryDirectory() as scratch:

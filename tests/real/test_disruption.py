@@ -59,6 +59,13 @@ def test_an_interrupted_run_keeps_its_results_and_leaves_nothing(project, worker
     assert (project.leftovers(), shared_objects() - before) == ([], set())
 
 
+def test_ctrl_c_while_workers_start_is_quiet(project):
+    process = project.start("compare", NEW, NEW, "-n", "2")
+    wait_until(lambda: any("-u" in command for command in project.processes()))  # an xdist worker
+    os.killpg(process.pid, signal.SIGINT)
+    assert (project.finish(process).code, project.leftovers()) == (130, [])
+
+
 def test_an_interrupted_recording_keeps_its_goldens(project):
     process = start_stuck(project, "record", NEW, "-n", "1")
     os.killpg(process.pid, signal.SIGINT)

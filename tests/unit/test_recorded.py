@@ -193,7 +193,7 @@ def test_a_result_that_cannot_be_written_is_not_a_success(project):
         (["compare", OLD, NEW, "--with", "not a requirement"], "is not a requirement"),
         (["compare", OLD, NEW, "-r", "absent.txt"], "cannot read the requirements"),
         (["record", f"golden@{NEW}"], "real MindSpore"),
-        (["check", f"golden@{NEW}"], "against themselves"),
+        (["check", f"golden@{NEW}"], "real MindSpore"),
     ],
 )
 def test_wrong_usage_exits_2_before_anything_is_installed(project, arguments, message):

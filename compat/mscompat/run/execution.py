@@ -14,7 +14,7 @@ from mscompat.compare.judging import not_run
 from mscompat.errors import UsageError, did_you_mean
 from mscompat.files import PACKAGE
 from mscompat.records.results import CaseResult
-from mscompat.run.plan import Plan, Selection
+from mscompat.run.plan import Plan, Planner, Selection
 from mscompat.run.session import CaseSession
 from mscompat.settings import Settings
 from mscompat.targets.fleet import Fleet
@@ -43,7 +43,7 @@ def select(sources: list[Source], keyword: str | None, only: Sequence[str]) -> S
                 )
         cases = [known[case_id] for case_id in dict.fromkeys(only)]
     if keyword:
-        session = CaseSession(Plan(cases, Settings()))
+        session = CaseSession(lambda: Plan(cases, Settings()))
         with redirect_stderr(io.StringIO()) as complaint:
             status = _pytest(session, "--collect-only", f"-k={keyword}")
         if status == pytest.ExitCode.INTERRUPTED:
@@ -58,27 +58,33 @@ def select(sources: list[Source], keyword: str | None, only: Sequence[str]) -> S
 
 
 def execute(
-    plan: Plan, workers: int | None, fleet: Fleet, progress: Progress
+    planner: Planner, workers: int | None, fleet: Fleet, progress: Progress
 ) -> tuple[list[CaseResult], bool]:
     """A result for every case of the plan, and whether the run was interrupted."""
     finished: dict[str, CaseResult] = {}
+
+    def begin() -> Plan:
+        progress.begin(len(planner.plan().cases))
+        return planner.plan()
 
     def keep(result: CaseResult) -> None:
         finished[result.id] = result
         progress.advance(result)
 
-    if not plan.scratch:  # nothing is running, so there is nothing to spread
+    if not planner.is_live:  # nothing is running, so there is nothing to spread
         workers = 1
     elif workers is None:
         workers = min(len(os.sched_getaffinity(0)), MAX_DEFAULT_WORKERS)
-    workers = min(workers, len(plan.cases))
+    workers = min(workers, len(planner.selection.cases))
     spread = ["-pxdist.plugin", "-pmscompat.pytest_plugin", f"-n{workers}", "--dist=worksteal"]
-    session = CaseSession(plan, keep, fleet.close)
-    progress.begin(len(plan.cases))
+    session = CaseSession(begin, keep, fleet.close)
     try:
         interrupted = _pytest(session, *(spread if workers > 1 else [])) == pytest.ExitCode.INTERRUPTED
     except KeyboardInterrupt:
         interrupted = True
+    if interrupted and not planner.finished:  # nothing has run, so there is no result to keep
+        raise KeyboardInterrupt
+    plan = planner.plan()
     fallback = "the run was interrupted" if interrupted else "no worker reported a result"
     results = [
         finished.get(case.id)

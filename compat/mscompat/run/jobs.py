@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from mscompat.errors import SetupError, UsageError
 from mscompat.records.results import EXIT_INTERRUPTED, Recording, Run, Verdict, conclude
 from mscompat.run.execution import Progress, execute
-from mscompat.run.plan import Selection, comparison_plan, live_plan
+from mscompat.run.plan import Planner, Selection
 from mscompat.run.recording import open_goldens, record
 from mscompat.settings import Settings
 from mscompat.targets.fleet import Fleet
@@ -27,8 +27,9 @@ class Request:
 def compare_targets(request: Request, progress: Progress) -> Run:
     """Compare the targets in order, or a lone one with its goldens."""
     with closing(Fleet(request.settings, progress.say)) as fleet:
-        plan = comparison_plan(request.specs, request.selection, request.settings, fleet)
-        results, interrupted = execute(plan, request.workers, fleet, progress)
+        planner = Planner(request.specs, request.selection, request.settings, fleet)
+        results, interrupted = execute(planner, request.workers, fleet, progress)
+    plan = planner.plan()
     names = [spec.name for spec in request.specs]
     for case, result in zip(plan.cases, results, strict=True):
         for at, verdict in enumerate(result.verdicts):
@@ -39,19 +40,15 @@ def compare_targets(request: Request, progress: Progress) -> Run:
 
 
 def record_target(request: Request, progress: Progress, prune: bool) -> Recording:
-    (spec,) = request.specs
-    if spec.kind == "golden":
-        raise UsageError("goldens come from a real MindSpore; name a release, a wheel or a Python")
     if prune and not request.selection.is_whole:
         raise UsageError("--prune needs every case, so it cannot go with -k or --only")
     with closing(Fleet(request.settings, progress.say)) as fleet:
-        plan = live_plan([spec], request.selection, request.settings, fleet)
-        plan.recording = True
-        (info,) = plan.targets
+        planner = Planner(request.specs, request.selection, request.settings, fleet, recording=True)
+        (info,) = planner.plan().targets
         if info.error:
             raise SetupError(f"{info.name}: {info.error}")
         open_goldens(info, request.settings)  # a corrupt file stops us now, not after the run
-        results, interrupted = execute(plan, request.workers, fleet, progress)
+        results, interrupted = execute(planner, request.workers, fleet, progress)
     recording = record(info, request.selection, results, request.settings, prune)
     if interrupted:
         recording.exit_code = EXIT_INTERRUPTED

@@ -1,5 +1,6 @@
 """Plan a run from pytest's own command line, or take up the plan that an xdist controller sent."""
 
+import os
 import sys
 from typing import Any
 
@@ -9,7 +10,7 @@ import pytest
 from mscompat.cases.discovery import choose_sources, discover
 from mscompat.errors import MscompatError
 from mscompat.report.summary import target_lines
-from mscompat.run.plan import Plan, Selection, comparison_plan
+from mscompat.run.plan import Plan, Planner, Selection
 from mscompat.run.session import CaseSession
 from mscompat.run.worker import share_of_cores
 from mscompat.settings import load_settings, override
@@ -28,10 +29,14 @@ class _Evidence:
 
 
 def join_as_worker(config: pytest.Config, worker_input: dict[str, Any]) -> None:
-    plan = msgspec.json.decode(worker_input["mscompat_plan"], type=Plan)
-    index = int(worker_input["workerid"].removeprefix("gw"))
-    cores = share_of_cores(index, worker_input["workercount"]) if plan.scratch else []
-    config.pluginmanager.register(CaseSession(plan, cores=cores))
+    def receive_plan() -> Plan:
+        try:
+            return msgspec.json.decode(worker_input["mscompat_plan"].receive(), type=Plan)
+        except EOFError:  # the run ended before it began, and there is nobody left to report to
+            os._exit(0)
+
+    cores = share_of_cores(int(worker_input["workerid"].removeprefix("gw")), worker_input["workercount"])
+    config.pluginmanager.register(CaseSession(receive_plan, cores=cores))
 
 
 def take_over(config: pytest.Config) -> None:
@@ -44,13 +49,11 @@ def take_over(config: pytest.Config) -> None:
         selection = Selection(sources, discover(sources), is_whole=True)
         fleet = Fleet(settings, lambda message: print(f"mscompat: {message}", file=sys.stderr))
         config.add_cleanup(fleet.close)
-        is_listing = options.collectonly
-        plan = (
-            Plan(selection.cases, settings)
-            if is_listing
-            else comparison_plan(specs, selection, settings, fleet)
-        )
+        if options.collectonly:
+            plan = Plan(selection.cases, settings)
+        else:
+            plan = Planner(specs, selection, settings, fleet).plan()
     except MscompatError as error:
         raise pytest.UsageError(f"mscompat: {error}") from None
-    config.pluginmanager.register(CaseSession(plan, stop_targets=fleet.close))
+    config.pluginmanager.register(CaseSession(lambda: plan, stop_targets=fleet.close))
     config.pluginmanager.register(_Evidence(plan))

@@ -52,44 +52,69 @@ class Selection:
         return self.lacks((case_id, golden.bundled) for case_id, golden in recorded.cases.items())
 
 
-def live_plan(specs: Sequence[Spec], selection: Selection, settings: Settings, fleet: Fleet) -> Plan:
-    """A plan over the given targets, none of them goldens, which are up once this returns."""
-    _refuse_uncopyable(selection.cases if specs else [], settings.link)
-    endpoints = fleet.open(specs)
-    is_running = any(not endpoint.info.error for endpoint in endpoints)
-    return Plan(list(selection.cases), settings, endpoints, str(fleet.scratch) if is_running else "")
+class Planner:
+    """Starts the targets at once, and finishes the plan when it is first asked for.
 
+    In between, pytest and its workers can start up while the targets import MindSpore.
+    """
 
-def comparison_plan(specs: Sequence[Spec], selection: Selection, settings: Settings, fleet: Fleet) -> Plan:
-    """Compare the targets in order. A lone target is compared with its own goldens."""
-    if len(specs) == 1 and specs[0].kind == "golden":
-        raise UsageError("goldens cannot be checked against themselves; name the release to run")
-    plan = live_plan([spec for spec in specs if spec.kind != "golden"], selection, settings, fleet)
-    case_ids = {case.id for case in selection.cases}
-    absent = selection.lacks(
-        (entry.case, (BUNDLED_SUITES / entry.case.partition("::")[0]).is_file()) for entry in settings.accept
-    )
+    def __init__(
+        self,
+        specs: Sequence[Spec],
+        selection: Selection,
+        settings: Settings,
+        fleet: Fleet,
+        recording: bool = False,
+    ) -> None:
+        """The targets are compared in order. A lone one is recorded, or compared with its own goldens."""
+        if len(specs) == 1 and specs[0].kind == "golden":
+            raise UsageError("goldens are recorded from a real MindSpore, and checked against one; name it")
+        self.selection = selection
+        self._specs, self._settings, self._fleet, self._recording = specs, settings, fleet, recording
+        live = [spec for spec in specs if spec.kind != "golden"]
+        _refuse_uncopyable(selection.cases if live else [], settings.link)
+        self._launched = fleet.launch(live, preload=True)
+        self.is_live = any(not target.endpoint.info.error for target in self._launched)
+        self.finished: Plan | None = None
+        self._unused: list[str] = []
 
-    def recorded(name: str, release: str, device: str | None, mode: str | None) -> Endpoint:
-        info, file = goldens.find(
-            name, release, device or "CPU", mode or "pynative", settings.golden, case_ids
-        )
-        absent.extend(selection.unused(file) if file else [])
+    def plan(self) -> Plan:
+        if self.finished is None:
+            live = map(self._fleet.confirm, self._launched)
+            endpoints = [
+                self._goldens(spec.name, str(spec.release), spec.device, spec.mode)
+                if spec.kind == "golden"
+                else next(live)
+                for spec in self._specs
+            ]
+            cases = self.selection.cases
+            if not self._recording:
+                if len(endpoints) == 1:
+                    endpoints.insert(0, self._own_goldens(endpoints[0].info))
+                cases = cases + self._absent_cases()
+            scratch = str(self._fleet.scratch) if self.is_live else ""
+            self.finished = Plan(cases, self._settings, endpoints, scratch, self._recording)
+        return self.finished
+
+    def _goldens(self, name: str, release: str, device: str | None, mode: str | None) -> Endpoint:
+        case_ids = {case.id for case in self.selection.cases}
+        folder = self._settings.golden
+        info, file = goldens.find(name, release, device or "CPU", mode or "pynative", folder, case_ids)
+        self._unused += self.selection.unused(file) if file else []
         return Endpoint(info)
 
-    for at, spec in enumerate(specs):
-        if spec.kind == "golden":
-            plan.endpoints.insert(at, recorded(spec.name, str(spec.release), spec.device, spec.mode))
-    if len(specs) == 1:
-        info = plan.endpoints[0].info
-        unknown = Endpoint(
-            TargetInfo("golden", "recorded", error=f"not looked up, as {info.name} did not start")
+    def _own_goldens(self, info: TargetInfo) -> Endpoint:
+        if info.error:
+            why = f"not looked up, as {info.name} did not start"
+            return Endpoint(TargetInfo("golden", "recorded", error=why))
+        return self._goldens(f"golden@{info.release}", str(info.release), info.device, info.mode)
+
+    def _absent_cases(self) -> list[Case]:
+        accepted = self.selection.lacks(
+            (entry.case, (BUNDLED_SUITES / entry.case.partition("::")[0]).is_file())
+            for entry in self._settings.accept
         )
-        name = f"golden@{info.release}"
-        own = unknown if info.error else recorded(name, str(info.release), info.device, info.mode)
-        plan.endpoints.insert(0, own)
-    plan.cases += [Case(case_id, "absent") for case_id in dict.fromkeys(absent)]
-    return plan
+        return [Case(case_id, "absent") for case_id in dict.fromkeys(accepted + self._unused)]
 
 
 def _refuse_uncopyable(cases: list[Case], links: list[str]) -> None:

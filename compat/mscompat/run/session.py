@@ -1,6 +1,8 @@
 """The pytest side of a run: a plan's cases become items, and their results travel on the reports."""
 
+import signal
 from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -37,14 +39,19 @@ class CaseSession:
 
     def __init__(
         self,
-        plan: Plan,
+        get_plan: Callable[[], Plan],
         on_result: Callable[[CaseResult], None] = lambda result: None,
         stop_targets: Callable[[], None] = lambda: None,
         cores: Sequence[int] = (),
     ) -> None:
-        self.plan, self._on_result, self._stop_targets, self._cores = plan, on_result, stop_targets, cores
+        self._get_plan, self._on_result, self._stop_targets = get_plan, on_result, stop_targets
+        self._cores = cores
         self.selected: list[str] = []
         self.failures: dict[str, str] = {}  # items that gave no result, and why
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self._get_plan()
 
     @cached_property
     def worker(self) -> Worker:
@@ -65,9 +72,24 @@ class CaseSession:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.selected = [item.name for item in session.items]
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_sessionstart(self) -> Generator[None, None, None]:
+        # xdist starts its workers now. They inherit this mask, so Ctrl-C reaches the controller alone.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["mscompat_plan"] = msgspec.json.encode(self.plan)
+        node.workerinput["mscompat_plan"] = node.gateway.newchannel()  # the plan follows when it is ready
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodeready(self, node: Any) -> None:
+        encoded = msgspec.json.encode(self.plan)
+        with suppress(OSError):  # the worker has died, which xdist will report
+            node.workerinput["mscompat_plan"].send(encoded)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, pytest.TestReport]:

@@ -1,6 +1,7 @@
 """Carry out a plan's cases in this process."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,7 +20,7 @@ def share_of_cores(index: int, workers: int) -> list[int]:
 
     MindSpore's idle threads spin, so cases that run side by side on the same cores slow each other.
     """
-    cores = sorted(os.sched_getaffinity(0))
+    cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
     return cores[index % workers :: workers] if workers <= len(cores) else []
 
 

@@ -49,23 +49,6 @@ class Fleet:
             raise SetupError(f"cannot make a scratch folder under TMPDIR: {error.strerror}") from None
         return folder
 
-    def open(self, specs: Sequence[Spec]) -> list[Endpoint]:
-        """Bring the targets up. One that fails has `info.error` set, and does not stop the others."""
-        launched = self.launch(specs, preload=True)
-        for target in launched:
-            info = target.endpoint.info
-            if info.error:
-                continue
-            try:
-                with self.observer(target) as observer:
-                    identify(observer, target.spec, target.prefix)
-            except SetupError as error:
-                info.error = str(error)
-                continue
-            for pin, installed in violated_pins(Version(info.release or "0"), info.dependencies):
-                info.notes.append(f"has {installed}, outside {pin.requirement}: {pin.why}")
-        return [target.endpoint for target in launched]
-
     def launch(self, specs: Sequence[Spec], preload: bool) -> list[Launched]:
         """Install the targets and start their servers, without waiting for MindSpore to be imported."""
         if specs and sys.platform != "linux":
@@ -87,6 +70,20 @@ class Fleet:
             if info.error and len(launched) < len(specs):  # the rest may take minutes to install
                 self._say(f"{spec.name} could not be set up: {info.error}")
         return launched
+
+    def confirm(self, target: Launched) -> Endpoint:
+        """Wait until a launched target has said what it is. If it is of no use, `info.error` says why."""
+        info = target.endpoint.info
+        if not info.error:
+            try:
+                with self.observer(target) as observer:
+                    identify(observer, target.spec, target.prefix)
+            except SetupError as error:
+                info.error = str(error)
+            else:
+                for pin, installed in violated_pins(Version(info.release or "0"), info.dependencies):
+                    info.notes.append(f"has {installed}, outside {pin.requirement}: {pin.why}")
+        return target.endpoint
 
     @contextmanager
     def observer(self, target: Launched) -> Iterator[LiveObserver]:
