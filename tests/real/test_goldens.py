@@ -20,10 +20,10 @@ def test_a_release_matches_its_goldens(project, release):
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize("workers", ["1", "2"])
-def test_a_release_equals_itself_ten_times_in_a_row(project, workers):
+@pytest.mark.parametrize(("release", "workers"), [("2.0.0", "1"), (NEW, "2")])
+def test_a_release_equals_itself_ten_times_in_a_row(project, release, workers):
     for _ in range(10):
-        result = project.run("compare", NEW, NEW, "-n", workers)
+        result = project.run("compare", release, release, "-n", workers)
         assert (result.code, list(result.json["counts"])) == (0, ["same"]), result.out
 
 
