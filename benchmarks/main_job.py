@@ -1,11 +1,14 @@
 """Measure the main job as ratios within one run, on a warm environment. Exits 1 if a goal is missed."""
 
 import argparse
+import math
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -14,8 +17,9 @@ import msgspec
 import psutil
 
 from mscompat.cases.discovery import choose_sources, discover
-from mscompat.files import BUNDLED_SUITES
+from mscompat.files import BUNDLED_GOLDEN, BUNDLED_SUITES
 from mscompat.settings import Settings
+from mscompat.targets import goldens
 from mscompat.targets.provision import Recipe
 from mscompat.targets.spec import parse_target
 
@@ -43,54 +47,62 @@ def measure(label: str, command: list[str], expected_output: str) -> Measure:
     return result
 
 
-def copy_suites(folder: Path, copies: int) -> str:
-    for module in BUNDLED_SUITES.iterdir():
+def multiply_suites(folder: Path, release: str, copies: int) -> list[str]:
+    """Copies of the bundled suites, with their goldens under the copies' ids; the options to run them."""
+    suites = folder / "suites"
+    for area in filter(Path.is_dir, BUNDLED_SUITES.iterdir()):
         for copy in range(copies):
-            if module.is_dir():
-                shutil.copytree(module, folder / f"copy{copy}" / module.name)
+            shutil.copytree(area, suites / f"copy{copy}" / area.name)
     for helper in BUNDLED_SUITES.glob("*.py"):
-        shutil.copy(helper, folder)
-    return str(folder)
+        shutil.copy(helper, suites)
+    file = goldens.load(goldens.golden_path(BUNDLED_GOLDEN, release, "CPU", "pynative"))
+    file.cases = {f"copy{n}/{name}": golden for n in range(copies) for name, golden in file.cases.items()}
+    goldens.save(goldens.golden_path(folder / "golden", release, "CPU", "pynative"), file)
+    return ["--cases", str(suites), "--golden", str(folder / "golden")]
 
 
 def benchmark(release: str, python: str, rounds: int, scratch: Path) -> bool:
     cases = discover(choose_sources([], [], Settings()))
-    (scratch / "cases.json").write_bytes(msgspec.json.encode(cases))
+    listing = scratch / "cases.json"
+    listing.write_bytes(msgspec.json.encode(cases))
 
-    def bare(how: str) -> float:
-        command = [
-            python,
-            "-B",
-            str(Path(__file__).with_name("bare_loop.py")),
-            how,
-            str(scratch / "cases.json"),
-        ]
-        return measure(f"bare, {how} per case", command, f"ran {len(cases)}\n").seconds
+    def bare(how: str) -> Measure:
+        command = [python, "-B", str(Path(__file__).with_name("bare_loop.py")), how, str(listing)]
+        return measure(f"bare, {how} per case", command, f"ran {len(cases)}\n")
 
-    def check(workers: int) -> float:
-        command = [*MSCOMPAT, "check", release, "-n", str(workers)]
-        return measure(f"check -n {workers}", command, f"{len(cases)} same").seconds
+    def ours(job: str, workers: int, copies: int = 1) -> Measure:
+        targets = [release] * (2 if job == "compare" else 1)
+        sources = multiply_suites(scratch, release, copies) if copies > 1 else []
+        command = [*MSCOMPAT, job, *targets, *sources, "-n", str(workers)]
+        total = len(cases) * copies
+        return measure(f"{job} -n {workers}, {total} cases", command, f"{total} same")
 
-    def compare(copies: int) -> Measure:
-        suites = copy_suites(scratch / f"times{copies}", copies)
-        command = [*MSCOMPAT, "compare", release, release, "--cases", suites, "-n", "2"]
-        return measure(f"compare, {copies} x the cases", command, f"{len(cases) * copies} same")
+    def ratio(slower: Iterable[Measure], faster: Iterable[Measure]) -> float:
+        """The median over the rounds; a lone measure is set against each round."""
+        return median(a.seconds / b.seconds for a, b in zip(cycle(slower), faster))
 
-    print(f"{len(cases)} cases on MindSpore {release}, {psutil.cpu_count()} cores")
-    check(2)  # warms the file cache
-    interleaved = [(bare("fork"), check(1), check(2)) for _ in range(rounds)]
-    fresh, once, tenfold = bare("fresh"), compare(1), compare(10)
+    print(f"MindSpore {release}, {psutil.cpu_count()} cores")
+    subprocess.run([python, "-B", "-c", "import mindspore"], check=True)  # warms the file cache
+    interleaved = [
+        (bare("fork"), ours("check", 1), ours("check", 2), ours("compare", 1), ours("compare", 2))
+        for _ in range(rounds)
+    ]
+    forked, check_1, check_2, compare_1, compare_2 = zip(*interleaved, strict=True)
+    tenfold, fresh = ours("check", 2, copies=10), bare("fresh")
     goals = [
-        ("fresh processes / check -n 1", fresh / median(one for _, one, _ in interleaved), 6, float("inf")),
-        ("check -n 1 / bare fork loop", median(one / forked for forked, one, _ in interleaved), 0, 1.3),
-        ("check -n 1 / check -n 2", median(one / two for _, one, two in interleaved), 1.6, float("inf")),
-        ("time at 10 x the cases / at 1 x", tenfold.seconds / once.seconds, 0, 11),
+        ("fresh processes / check -n 1", ratio([fresh], check_1), 6, math.inf),
+        ("check -n 1 / bare fork loop", ratio(check_1, forked), 0, 1.3),
+        ("compare -n 1 / compare -n 2", ratio(compare_1, compare_2), 1.6, math.inf),
+        ("time at 10 x the cases / at 1 x", ratio([tenfold], check_2), 0, 11),
         ("controller at 10 x the cases, MB", tenfold.peak_megabytes, 0, 250),
     ]
     print()
     for name, value, least, most in goals:
         goal = f"at least {least}" if least else f"at most {most}"
         print(f"{name:<36}{value:7.2f}  {goal:<14}{'met' if least <= value <= most else 'MISSED'}")
+    print(
+        f"{'check -n 1 / check -n 2':<36}{ratio(check_1, check_2):7.2f}  half the work for the same start-up"
+    )
     return all(least <= value <= most for _, value, least, most in goals)
 
 
