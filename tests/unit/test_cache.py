@@ -5,7 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from mscompat.settings import Settings
 from mscompat.targets.cache import Environment, Manifest, stamp
+from mscompat.targets.provision import Recipe
+from mscompat.targets.spec import parse_target
 
 ENVIRONMENT = Environment("mindspore-2.7.0-0123abcd")
 
@@ -61,6 +64,16 @@ def test_a_changed_local_wheel_outdates_its_environment(project):
         assert ENVIRONMENT.manifest()
     wheel.write_text("three")
     assert ENVIRONMENT.manifest() is None
+
+
+def test_an_environment_is_keyed_on_the_files_that_requirements_include(project):
+    path = project.folder / "requirements.txt"
+    path.write_bytes(b"\xef\xbb\xbf-r base.txt  # shared\r\n# -r removed.txt\r\n")
+    settings, names = Settings(requirements=[str(path)]), []
+    for content in ("six", "six", "six<1.17"):
+        project.write("base.txt", content)
+        names.append(Recipe(parse_target("2.7.0", settings), settings).environment.name)
+    assert names[0] == names[1] != names[2]
 
 
 def test_envs_lists_and_removes_but_not_while_in_use(project):

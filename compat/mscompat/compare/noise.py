@@ -9,8 +9,9 @@ from collections.abc import Iterable
 
 from mscompat.records.values import Value
 
-_NUMBER = r"(?<![\w.])\d+(?:\.\d+)?(?:[eE]-\d+)?"
-_CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d:[0-6]\d(?:[.,:]\d+){0,2}"
+_NUMBER = r"(?<![\w.])\d+(?:\.\d+)?(?:[eE][-+]\d+)?"
+# After a comma, only logging's milliseconds belong to the clock; anything else is a row's next field.
+_CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d:[0-6]\d(?:\.\d+(?:\.\d{3})?|,\d{3}(?=[ \]:|-]))?"
 _SECONDS = r"(?:s|secs?|seconds?)"
 _UNIT_END = r"(?![\w=]|\.\w|: ?\d)"  # or it is the name of the next value
 _TIMING_WORD = r"(?i:time|took|takes|elapsed|duration|costs?|spent|latency|\beta|\bin|\bafter)"
@@ -29,7 +30,7 @@ _KNOWN_NOISE = [
             rf"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) [A-Z][a-z]{{2}} +\d+ {_CLOCK}(?: [A-Z]+)? \d{{4}}",
             "<timestamp>",
         ),
-        (rf"(?<![\w:.]){_CLOCK}(?![\w:])", "<timestamp>"),
+        (rf"(?<![\w:.]){_CLOCK}(?!\w|:\d)", "<timestamp>"),
         (rf"{_NUMBER} ?(?:[mµμun]s|(?:milli|micro|nano)seconds?){_UNIT_END}", "<duration>"),
         # Seconds are often data, so they need a sign of being a measurement: precision, a rate or a word.
         (rf"(?<![\w.])\d+(?:\.\d{{2,}}|(?:\.\d+)?e-\d+) ?{_SECONDS}{_UNIT_END}(?! -?\d)", "<duration>"),

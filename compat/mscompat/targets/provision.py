@@ -24,7 +24,7 @@ from mscompat.targets.cache import Environment, Manifest, stamp
 from mscompat.targets.spec import Spec
 from mscompat.targets.uv import UvError, create_environment, run_uv
 
-_INCLUDE = re.compile(rb"^\W*?(?:-r|-c|--requirement|--constraint)[ =]*([^#\r\n]+)", re.MULTILINE)
+_INCLUDE = re.compile(rb"^[^\w#\n]*?(?:-r|-c|--requirement|--constraint)[ =]*([^#\r\n]+)", re.MULTILINE)
 
 
 class Recipe:
