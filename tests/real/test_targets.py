@@ -145,7 +145,7 @@ def test_doctor_passes_a_sound_release(project):
         pytest.param(
             "2.0.0", "pillow>=10,<11", "imports", "AttributeError", "pillow<10", marks=pytest.mark.matrix
         ),
-        pytest.param("2.0.0", "numpy>=2", "pipeline", "", "numpy<2", marks=pytest.mark.matrix),
+        pytest.param("2.0.0", "numpy>=2", "pipeline", "avoid copy", "numpy<2", marks=pytest.mark.matrix),
     ],
 )
 def test_doctor_names_the_cause_and_the_pin(project, release, extra, failing, cause, pin):

@@ -59,9 +59,9 @@ def operator() -> bool:
 @case
 def pipeline() -> bool:
     import mindspore.dataset as ds
-    import numpy as np
 
-    data = ds.GeneratorDataset([np.array(n) for n in range(4)], ["x"], shuffle=False)
+    # Plain numbers, not arrays: it is their conversion that NumPy 2 breaks on 2.0.0.
+    data = ds.GeneratorDataset([0, 1, 2, 3], ["x"], shuffle=False)
     batches = data.map(lambda x: x * 2, "x").batch(2).create_tuple_iterator(num_epochs=1, output_numpy=True)
     return [batch.tolist() for (batch,) in batches] == [[0, 2], [4, 6]]
 
