@@ -18,7 +18,7 @@ from mscompat.targets.spec import parse_target
 OLD, NEW = "2.7.0", "2.10.0"
 CHECKOUT = Path(__file__).parents[1]
 EXAMPLES = CHECKOUT / "tests" / "examples"
-WITH_JSON = ("compare", "check", "record", "doctor", "changes", "explain")
+WITH_JSON = ("compare", "check", "record", "doctor", "changes", "explain", "coverage")
 MSCOMPAT = [sys.executable, "-m", "mscompat"]
 
 

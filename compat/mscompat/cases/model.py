@@ -1,8 +1,8 @@
 """A case, as the controller knows it."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from mscompat.settings import Seconds, Tolerance, Variables
 
@@ -15,6 +15,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     timeout: Seconds | None = None
     rtol: Tolerance | None = None
     atol: Tolerance | None = None
+    levels: Annotated[int, Meta(ge=0, le=255)] = 0
 
 
 class Case(Struct, omit_defaults=True):

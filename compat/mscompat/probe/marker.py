@@ -17,6 +17,7 @@ def case(
     timeout: float | None = None,
     rtol: float | None = None,
     atol: float | None = None,
+    levels: int = 0,
 ) -> Any:
     """Mark a top-level function as a case. What it returns is compared between targets.
 
@@ -28,6 +29,7 @@ def case(
         timeout: seconds allowed, in place of the run's limit.
         rtol: relative tolerance for floats, in place of the run's.
         atol: absolute tolerance for floats, in place of the run's.
+        levels: by how much the values of a uint8 image may differ.
 
     The controller reads `fresh` and the options after it from the source, so they must be literals.
     """
