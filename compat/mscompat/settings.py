@@ -15,6 +15,7 @@ from mscompat.errors import UsageError, did_you_mean
 
 DEVICES = ("CPU", "GPU", "Ascend")
 MODES = ("pynative", "graph")
+FLOAT_TYPES = ("float16", "bfloat16", "float32", "float64")
 MAX_SETTINGS_BYTES = 10 << 20
 
 Seconds = Annotated[float, Meta(gt=0, le=1e7)]
@@ -31,6 +32,13 @@ def choose(word: str | None, choices: tuple[str, ...]) -> str | None:
         if choice.lower() == word.strip().lower():
             return choice
     raise ValueError(f"{word!r} is not one of {', '.join(choices)}")
+
+
+def _by_choice(table: dict[str, Any], choices: tuple[str, ...]) -> dict[str, Any]:
+    chosen = {str(choose(word, choices)): value for word, value in table.items()}
+    if len(chosen) < len(table):
+        raise ValueError(f"{', '.join(table)} name one thing twice")
+    return chosen
 
 
 class NamedTarget(Struct, forbid_unknown_fields=True):
@@ -64,10 +72,23 @@ class Acceptance(Struct, forbid_unknown_fields=True):
             raise ValueError("`reason` must say why the difference is acceptable")
 
 
+class Bounds(Struct, forbid_unknown_fields=True):
+    rtol: Tolerance | None = None
+    atol: Tolerance | None = None
+
+
+def split_place(place: str) -> tuple[str, str | None]:
+    """The device, and the mode if there is one, of a word such as "cpu-graph"."""
+    device, _, mode = place.partition("-")
+    return str(choose(device, DEVICES)), choose(mode or None, MODES)
+
+
 class Settings(Struct, forbid_unknown_fields=True):
     cases: list[str] = []
     scripts: list[str] = []
     golden: str | None = None
+    against: str | None = None  # whose goldens to read, if not the target's own device's
+    portable: bool = True
     link: list[str] = []
     extra_packages: list[str] = field(default=[], name="with")
     requirements: list[str] = []
@@ -76,8 +97,9 @@ class Settings(Struct, forbid_unknown_fields=True):
     mode: str | None = None
     timeout: Seconds = 120.0
     repeat: Repeats = 1
-    rtol: Tolerance = 1e-5
-    atol: Tolerance = 1e-6
+    rtol: Tolerance | None = None
+    atol: Tolerance | None = None
+    tolerances: dict[str, dict[str, Bounds]] = {}  # by device, then by dtype
     masks: list[str] = []
     trials: bool = True
     accept: list[Acceptance] = []
@@ -85,6 +107,11 @@ class Settings(Struct, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         self.device, self.mode = choose(self.device, DEVICES), choose(self.mode, MODES)
+        if self.against is not None:
+            split_place(self.against)
+        self.tolerances = _by_choice(
+            {device: _by_choice(table, FLOAT_TYPES) for device, table in self.tolerances.items()}, DEVICES
+        )
         for pattern in self.masks:
             try:
                 matches_nothing = re.fullmatch(pattern, "")

@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from mscompat.cli import coverage, fetch, files, merge, nightly
 from mscompat.cli.catalogue import changes, explain, vendor
 from mscompat.cli.options import RunOptions, TargetOptions, with_options
 from mscompat.cli.output import Destinations, JsonFile, OutFolder
@@ -91,6 +92,9 @@ def record(
     target: Target,
     options: RunOptions,
     prune: Annotated[bool, Option("--prune", help="Drop the goldens of cases that no longer exist.")] = False,
+    this_machine: Annotated[
+        bool, Option("--this-machine", help="Keep goldens that may not hold on other machines.")
+    ] = False,
     json_file: JsonFile = None,
     out: OutFolder = None,
 ) -> None:
@@ -100,6 +104,7 @@ def record(
     from mscompat.run.jobs import record_target
 
     destinations, request = Destinations(json_file, out), options.request([target])
+    request.settings.portable &= not this_machine
     with TerminalProgress() as progress:
         recording = record_target(request, progress, prune)
     destinations.deliver(recording, recording_lines(recording), recording.exit_code)
@@ -125,6 +130,9 @@ def doctor(target: Target, options: TargetOptions, json_file: JsonFile = None, o
 
 for command in (changes, explain, vendor, verify):
     app.command()(command)
+for module in (files, nightly, merge, fetch, coverage):
+    for added in module.COMMANDS:
+        app.command()(added)
 
 
 @envs.callback(invoke_without_command=True)

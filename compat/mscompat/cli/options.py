@@ -55,6 +55,9 @@ class TargetOptions:
 class RunOptions(TargetOptions):
     cases: Annotated[Words, Option(metavar="PATH", help="A file or folder of @case functions.")] = None
     scripts: Annotated[Words, Option(metavar="PATH", help="A script, or a folder of them.")] = None
+    suite: Annotated[
+        str | None, Option(metavar="NAME", help="Of the bundled cases: quick, devices or all (the default).")
+    ] = None
     keyword: Annotated[str | None, Option("-k", metavar="EXPR", help="Select by id, as pytest does.")] = None
     only: Annotated[Words, Option(metavar="ID", help="Select the case with exactly this id.")] = None
     workers: Annotated[
@@ -63,12 +66,16 @@ class RunOptions(TargetOptions):
     timeout: Annotated[float | None, Option(metavar="S", help="Seconds for each run of a case.")] = None
     repeat: Annotated[int | None, Option(metavar="N", help="Run every case at least N times.")] = None
     golden: Annotated[str | None, Option(metavar="DIR", help="The folder of goldens.")] = None
+    against: Annotated[
+        str | None, Option(metavar="D", help="Read this device's goldens, such as CPU or cpu-pynative.")
+    ] = None
     no_trials: Annotated[bool, Option("--no-trials", help="Do not rerun a difference to find its cause.")] = (
         False
     )
 
     def request(self, names: list[str]) -> "Request":
         from mscompat.cases.discovery import choose_sources
+        from mscompat.cases.suites import choose_suite
         from mscompat.run.execution import select
         from mscompat.run.jobs import Request
         from mscompat.settings import override
@@ -76,12 +83,19 @@ class RunOptions(TargetOptions):
 
         if self.workers != "auto" and not (self.workers.isdecimal() and int(self.workers) <= MAX_WORKERS):
             raise UsageError(f"-n takes auto or a number up to {MAX_WORKERS}, not {self.workers!r}")
-        settings = override(self.settings(), timeout=self.timeout, repeat=self.repeat, golden=self.golden)
+        settings = override(
+            self.settings(),
+            timeout=self.timeout,
+            repeat=self.repeat,
+            golden=self.golden,
+            against=self.against,
+        )
         settings.trials &= not self.no_trials
         specs = self.specs(names, settings)
         sources = choose_sources(self.cases or [], self.scripts or [], settings)
         workers = None if self.workers == "auto" else int(self.workers)
-        selection = select(sources, self.keyword, self.only or [], modelled=are_all_modelled(specs))
+        suite = choose_suite(self.suite, sources, any(spec.kind == "reference" for spec in specs))
+        selection = select(sources, self.keyword, self.only or [], are_all_modelled(specs), suite)
         return Request(specs, selection, settings, workers, list(self._rerun_flags()))
 
     def _rerun_flags(self) -> Iterator[str]:
@@ -95,7 +109,7 @@ class RunOptions(TargetOptions):
             for value in values or []:
                 yield from (flag, value)
         yield from ["--no-trials"] * self.no_trials
-        for name in ("device", "mode", "config", "timeout", "repeat", "golden"):
+        for name in ("device", "mode", "config", "timeout", "repeat", "golden", "against"):
             if getattr(self, name) is not None:
                 yield from (f"--{name}", str(getattr(self, name)))
 

@@ -29,7 +29,8 @@ def value_differences(before: Value, after: Value, tolerance: Tolerance, place: 
         if before["shape"] != after["shape"]:
             yield difference(f"shape {tuple(before['shape'])} became {tuple(after['shape'])}")
         elif before["dtype"] == after["dtype"]:
-            yield from _flat_differences(before["values"], after["values"], before["shape"], tolerance, place)
+            own = tolerance.of(before["dtype"])
+            yield from _flat_differences(before["values"], after["values"], before["shape"], own, place)
     elif isinstance(before["items"], list):
         yield from _sequence_differences(before["items"], after["items"], tolerance, place)
     else:
@@ -102,6 +103,8 @@ def _equal(before: Value, after: Value, tolerance: Tolerance) -> bool:
         return False
     if isinstance(before, list | dict):
         return next(value_differences(before, after, tolerance, ""), None) is None
+    if type(before) is int:
+        return bool(abs(before - after) <= tolerance.levels)
     return tolerance.allows(before, after) if isinstance(before, float) else bool(before == after)
 
 

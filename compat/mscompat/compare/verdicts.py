@@ -32,9 +32,9 @@ class Comparer:
     masks: Masks
 
     def judge(self, before: Observation, after: Observation) -> tuple[Verdict, PairDetail]:
-        reasons = dict.fromkeys(each.reason for each in (before, after) if isinstance(each, Missing))
-        if reasons:
-            return Verdict.NOT_RUN, PairDetail(reason="; ".join(reasons))
+        if missing := [each for each in (before, after) if isinstance(each, Missing)]:
+            verdict = Verdict.BROKE if any(each.fell_back for each in missing) else Verdict.NOT_RUN
+            return verdict, PairDetail(reason="; ".join(dict.fromkeys(each.reason for each in missing)))
         if before == after == Returned(None):
             return Verdict.UNTESTED, PairDetail(reason="returns nothing on both; return what to compare")
         if ran(before) and ran(after):

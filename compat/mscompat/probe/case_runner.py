@@ -19,6 +19,7 @@ def run_and_exit(job: dict[str, Any]) -> NoReturn:
     event = _run(job)
     if os.getpid() == process:  # not in a copy that the case forked
         emit(job["report"], **event)
+        context.conclude(job)
     os._exit(0)
 
 

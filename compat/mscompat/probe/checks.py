@@ -54,9 +54,18 @@ def imports() -> bool:
 
 @case
 def device() -> str:
+    """The device that is set, or "CPU" if all that this release tells says that an operator ran there."""
     import mindspore as ms
 
-    return str(ms.get_context("device_target"))
+    wanted = str(ms.get_context("device_target"))
+    if wanted == "CPU":
+        return wanted
+    result = ms.Tensor([1.0]) + 1
+    signs = [str(result.device).startswith(wanted)] if hasattr(result, "device") else []
+    result.asnumpy()
+    if hasattr(getattr(ms, "hal", None), "is_initialized"):
+        signs.append(ms.hal.is_initialized(wanted))
+    return wanted if any(signs) or not signs else "CPU"
 
 
 @case

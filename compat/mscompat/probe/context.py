@@ -1,11 +1,24 @@
-"""What every job does once MindSpore is imported."""
+"""What every job does once MindSpore is imported, and what it says of how it really ran."""
 
 from __future__ import annotations
 
 import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
 from typing import Any
 
+from mscompat.probe.modelling import RELEASE_VARIABLE
 from mscompat.probe.report import emit
+
+# Model picks one of these after it has decided, often in silence, whether to sink data.
+_LOOPS = {
+    "_train_dataset_sink_process": "sank",
+    "_eval_dataset_sink_process": "sank",
+    "_train_process": "fed",
+    "_eval_process": "fed",
+}
 
 
 def prepare(mindspore: Any, job: dict[str, Any]) -> None:
@@ -19,3 +32,25 @@ def prepare(mindspore: Any, job: dict[str, Any]) -> None:
         from mscompat import shims
 
         shims.apply(**job["shims"])
+    model = sys.modules.get("mindspore.train.model")
+    if model and RELEASE_VARIABLE not in os.environ:
+        for name in _LOOPS.keys() & vars(model.Model).keys():
+            setattr(model.Model, name, _reporting(vars(model.Model)[name], _LOOPS[name], job["report"]))
+
+
+def conclude(job: dict[str, Any]) -> None:
+    """Report the device and mode that the job ended on, which its own code may have changed."""
+    mindspore = sys.modules.get("mindspore")
+    if mindspore and job["imports_mindspore"]:
+        with suppress(Exception):  # the job may have left MindSpore in any state
+            mode = "graph" if mindspore.get_context("mode") == mindspore.GRAPH_MODE else "pynative"
+            emit(job["report"], device=str(mindspore.get_context("device_target")), mode=mode)
+
+
+def _reporting(loop: Callable[..., Any], event: str, report: str) -> Callable[..., Any]:
+    @wraps(loop)
+    def reported(*arguments: Any, **keywords: Any) -> Any:
+        emit(report, **{event: True})
+        return loop(*arguments, **keywords)
+
+    return reported

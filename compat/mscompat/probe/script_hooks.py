@@ -33,14 +33,17 @@ def install() -> None:
     sys.path.remove(_STARTUP)
     sys.meta_path.insert(0, _MindSporeImport(job))
     _copy_own_stderr(job)
-    atexit.register(_report_uncaught, job, os.getpid())
+    atexit.register(_report_end, job, os.getpid())
 
 
-def _report_uncaught(job: dict[str, Any], process: int) -> None:
+def _report_end(job: dict[str, Any], process: int) -> None:
+    if os.getpid() != process:
+        return
     error = getattr(sys, "last_value", None)
-    if error is not None and os.getpid() == process:
+    if error is not None:
         disown_accident(error)
         emit(job["report"], error=describe_error(error))
+    context.conclude(job)
 
 
 def _copy_own_stderr(job: dict[str, Any]) -> None:

@@ -106,6 +106,8 @@ def _become_job(job: dict[str, Any], environment: dict[str, str]) -> NoReturn:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.chdir(job["cwd"])
+        if job["cores"]:
+            os.sched_setaffinity(0, job["cores"])
         if job["function"] is None:
             variables = script_hooks.hooked_environment({**environment, **job["env"]}, job)
             os.execve(sys.executable, [sys.executable, "--", job["path"]], variables)
@@ -114,8 +116,6 @@ def _become_job(job: dict[str, Any], environment: dict[str, str]) -> NoReturn:
             os.execve(sys.executable, command, {**environment, **job["env"]})
         os.environ.update(job["env"])
         inheritance.renew()
-        if job["cores"]:
-            os.sched_setaffinity(0, job["cores"])
         case_runner.run_and_exit(job)
     except BaseException:
         traceback.print_exc()

@@ -44,6 +44,7 @@ class Missing(_Observation, tag="missing"):
     """Nothing was observed."""
 
     reason: str
+    fell_back: bool = False  # it ran, but on the CPU in place of the device asked for
 
 
 Observation = Returned | Raised | Exited | Killed | TimedOut | Missing

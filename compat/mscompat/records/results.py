@@ -37,6 +37,17 @@ INCOMPLETE = frozenset({Verdict.UNTESTED, Verdict.NOT_RUN})
 Grounds = Literal["witness", "error", "shims", "reference", "unexplained"]
 
 
+Sink = Literal["on", "off", "mixed"]
+
+
+class Execution(Struct, omit_defaults=True):
+    """How a case really ran, whatever was asked for."""
+
+    device: str | None = None
+    mode: str | None = None
+    sink: Sink | None = None  # None if no Model trained or evaluated
+
+
 class ShimReport(Struct):
     like: str
     applied: list[str]
@@ -55,6 +66,7 @@ class TargetInfo(Struct):
     notes: list[str] = []
     error: str | None = None  # why it could not be set up
     shims: ShimReport | None = None
+    fell_back: bool = False  # it took the device asked for, and went on on the CPU
 
 
 class Difference(Struct):
@@ -84,7 +96,9 @@ class Outcome(Struct, omit_defaults=True):
     runs: int
     disagreeing: int = 0  # runs unlike the most common one
     failed: bool = False  # it raised, died or exited with an error
+    ran_on: Execution | None = None
     observation: Observation | None = None  # kept only for `record`
+    moved: str = ""  # for `record`: how it differs on another machine
 
 
 class CaseResult(Struct):
@@ -111,6 +125,7 @@ class Run(Struct):
     counts: dict[Verdict, int]
     interrupted: bool
     exit_code: int
+    outside_suite: int = 0  # bundled cases that `--suite` left out
 
 
 class Recording(Struct):
@@ -126,6 +141,7 @@ class Recording(Struct):
     unused: list[str] = []
     pruned: list[str] = []
     exit_code: int = 0
+    not_portable: dict[str, str] = {}
 
 
 def conclude(targets: list[TargetInfo], cases: list[CaseResult], interrupted: bool) -> Run:

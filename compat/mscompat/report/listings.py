@@ -15,6 +15,7 @@ from mscompat.targets.doctor import Diagnosis
 def recording_lines(recording: Recording) -> Iterator[Text]:
     sections: dict[str, dict[str, str]] = {
         "not recorded, because they are flaky": recording.flaky,
+        "not recorded, as other machines would differ (see --this-machine)": recording.not_portable,
         "not recorded": recording.not_run,
         "recorded as failures, which are `untested` if they recur": recording.failing,
         "unused goldens, which fail a check until `record --prune` drops them": dict.fromkeys(
@@ -26,6 +27,7 @@ def recording_lines(recording: Recording) -> Iterator[Text]:
         if cases:
             yield line((f"{heading} ({len(cases)}):", "bold"))
             yield from (line(f"  {case_id}" + f": {why}" * bool(why)) for case_id, why in cases.items())
+    yield from (line(f"note: {note}") for note in recording.target.notes)
     opening = "Interrupted. " * (recording.exit_code == EXIT_INTERRUPTED)
     yield line(f"{opening}Recorded {count(len(recording.recorded), 'case')} in {recording.path}")
 

@@ -59,7 +59,12 @@ def run_lines(run: Run) -> Iterator[Text]:
         yield from _timeline_lines(run)
     yield from _explanation_hint(run)
     yield from _acceptance_example(pairs, run.targets)
-    yield from (line(), _decision(run, len(accepted)))
+    yield line()
+    if run.outside_suite:
+        yield line(
+            f"This is a part of the bundled suites; `--suite all` adds {count(run.outside_suite, 'case')}."
+        )
+    yield _decision(run, len(accepted))
 
 
 def case_lines(case: CaseResult, targets: Sequence[TargetInfo]) -> Iterator[Text]:

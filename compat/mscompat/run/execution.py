@@ -10,6 +10,7 @@ from unittest.mock import patch
 import pytest
 
 from mscompat.cases.discovery import Source, discover
+from mscompat.cases.suites import is_in_suite
 from mscompat.compare.judging import not_run
 from mscompat.errors import UsageError, did_you_mean
 from mscompat.files import PACKAGE
@@ -33,9 +34,17 @@ class Progress(Protocol):
 
 
 def select(
-    sources: list[Source], keyword: str | None, only: Sequence[str], modelled: bool = False
+    sources: list[Source],
+    keyword: str | None,
+    only: Sequence[str],
+    modelled: bool = False,
+    suite: str = "all",
 ) -> Selection:
-    cases = discover(sources, modelled)
+    found = discover(sources, modelled)
+    cases = [case for case in found if only or is_in_suite(case, suite)]
+    if not cases:
+        raise UsageError(f"nothing to run: none of these cases is in the {suite} suite")
+    outside_suite = frozenset(case.id for case in found) - {case.id for case in cases}
     if only:
         known = {case.id: case for case in cases}
         for case_id in only:
@@ -56,7 +65,7 @@ def select(
             raise UsageError(f"nothing to run: -k {keyword!r} selects none of the {len(cases)} cases")
         selected = set(session.selected)
         cases = [case for case in cases if case.id in selected]
-    return Selection(sources, cases, is_whole=not (keyword or only))
+    return Selection(sources, cases, not (keyword or only), outside_suite)
 
 
 def execute(

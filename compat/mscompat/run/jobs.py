@@ -40,7 +40,9 @@ def compare_targets(request: Request, progress: Progress) -> Run:
                     job[1:1] = names[: min(at, 1)]
                     job.append("--shims")
                 result.details[at].rerun = shlex.join(["mscompat", *job, *request.flags, "--only", case.id])
-    return conclude(plan.targets, results, interrupted)
+    run = conclude(plan.targets, results, interrupted)
+    run.outside_suite = len(request.selection.outside_suite) * request.selection.is_whole
+    return run
 
 
 def record_target(request: Request, progress: Progress, prune: bool) -> Recording:

@@ -7,10 +7,12 @@ from typing import Any
 import msgspec
 import pytest
 
-from mscompat.cases.discovery import choose_sources, discover
+from mscompat.cases.discovery import choose_sources
+from mscompat.cases.suites import choose_suite
 from mscompat.errors import MscompatError
 from mscompat.report.summary import target_lines
-from mscompat.run.plan import Plan, Planner, Selection
+from mscompat.run.execution import select
+from mscompat.run.plan import Plan, Planner
 from mscompat.run.session import CaseSession
 from mscompat.run.worker import share_of_cores
 from mscompat.settings import load_settings, override
@@ -46,7 +48,8 @@ def take_over(config: pytest.Config) -> None:
         settings = override(load_settings(options.mscompat_config), golden=options.mscompat_golden)
         specs = [parse_target(name, settings) for name in options.mscompat]
         sources = choose_sources(paths, options.mscompat_scripts or [], settings)
-        selection = Selection(sources, discover(sources, are_all_modelled(specs)), is_whole=True)
+        suite = choose_suite(None, sources, any(spec.kind == "reference" for spec in specs))
+        selection = select(sources, None, [], are_all_modelled(specs), suite)
         fleet = Fleet(settings, lambda message: print(f"mscompat: {message}", file=sys.stderr))
         config.add_cleanup(fleet.close)
         if options.collectonly:

@@ -10,8 +10,9 @@ from mscompat.cases.discovery import Source
 from mscompat.cases.model import Case
 from mscompat.errors import UsageError
 from mscompat.files import BUNDLED_SUITES
+from mscompat.records.golden import GoldenFile
 from mscompat.records.results import TargetInfo
-from mscompat.settings import Settings
+from mscompat.settings import Settings, split_place
 from mscompat.targets import goldens
 from mscompat.targets.fleet import Fleet
 from mscompat.targets.live import Endpoint
@@ -37,10 +38,11 @@ class Selection:
     sources: list[Source]
     cases: list[Case]
     is_whole: bool  # nothing was filtered out, so a golden or an entry without a case is left over
+    outside_suite: frozenset[str] = frozenset()  # the ids that exist, but that `--suite` left out
 
     def lacks(self, named: Iterable[tuple[str, bool]]) -> list[str]:
         """Of (id, is bundled) pairs, the ids that belong to these sources but are not found in them."""
-        present = {case.id for case in self.cases}
+        present = {case.id for case in self.cases} | self.outside_suite
         return [
             case_id
             for case_id, is_bundled in named
@@ -49,7 +51,7 @@ class Selection:
             and any(s.covers(case_id) and is_bundled == (s.root == BUNDLED_SUITES) for s in self.sources)
         ]
 
-    def unused(self, recorded: goldens.GoldenFile) -> list[str]:
+    def unused(self, recorded: GoldenFile) -> list[str]:
         return self.lacks((case_id, golden.bundled) for case_id, golden in recorded.cases.items())
 
 
@@ -84,6 +86,8 @@ class Planner:
         live = [spec for spec in specs if spec.kind != "golden"]
         _refuse_uncopyable(selection.cases if live else [], settings.link)
         self._launched = fleet.launch(live, preload=True)
+        for target in self._launched if recording and settings.portable else ():
+            fleet.add_older_machine(target)
         self.is_live = any(not target.endpoint.info.error for target in self._launched)
         self.finished: Plan | None = None
         self._unused: list[str] = []
@@ -121,6 +125,9 @@ class Planner:
     def _goldens(self, name: str, release: str, device: str | None, mode: str | None) -> Endpoint:
         case_ids = {case.id for case in self.selection.cases}
         folder = self._settings.golden
+        if self._settings.against:
+            device, other_mode = split_place(self._settings.against)
+            mode = other_mode or mode
         info, file = goldens.find(name, release, device or "CPU", mode or "pynative", folder, case_ids)
         self._unused += self.selection.unused(file) if file else []
         return Endpoint(info)

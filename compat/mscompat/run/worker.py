@@ -28,9 +28,8 @@ def share_of_cores(index: int, workers: int) -> list[int]:
 class _Unavailable:
     def __init__(self, info: TargetInfo, failed: list[TargetInfo]) -> None:
         self.info = info
-        self._missing = Missing(
-            "; ".join(dict.fromkeys(f"{each.name} could not be set up" for each in failed))
-        )
+        reason = "; ".join(dict.fromkeys(f"{each.name} could not be set up" for each in failed))
+        self._missing = Missing(f"{info.name}: {info.error}", True) if info.fell_back else Missing(reason)
 
     def observe(self, case: Case, attempt: int) -> Observation:
         return self._missing

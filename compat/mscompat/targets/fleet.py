@@ -20,6 +20,7 @@ from mscompat.probe.modelling import REFERENCE, RELEASE_VARIABLE
 from mscompat.records.results import TargetInfo
 from mscompat.settings import Settings
 from mscompat.targets.cache import cache_home
+from mscompat.targets.conditions import limits_here, older_instruction_set
 from mscompat.targets.identity import CHECK_SECONDS, identify, try_shims
 from mscompat.targets.live import Endpoint, LiveObserver
 from mscompat.targets.provision import Recipe
@@ -34,6 +35,7 @@ class Launched:
     spec: Spec
     endpoint: Endpoint
     prefix: Path | None = None  # the environment, if we installed it
+    python: Path | None = None
     servers: list[Server] = field(default_factory=list)
 
 
@@ -85,6 +87,15 @@ class Fleet:
         self._serve(target, Path(sys.executable), preload=False)
         return target.endpoint
 
+    def add_older_machine(self, target: Launched) -> None:
+        """Give a launched target a server that is held to an older instruction set, for `record`."""
+        if target.python and not target.endpoint.info.error:
+            variables = _variables(target.spec) | older_instruction_set()
+            address = self.scratch / f"{len(self._servers)}.sock"
+            self._servers.append(Server(target.python, variables, address, preload=True))
+            target.endpoint.older_address = str(address)
+            target.endpoint.info.notes += limits_here()
+
     def confirm(self, target: Launched, like: str | None = None) -> Endpoint:
         """Wait until a launched target has said what it is, and shim it to be `like` a release.
 
@@ -133,6 +144,7 @@ class Fleet:
         self._serve(target, python, preload)
 
     def _serve(self, target: Launched, python: Path, preload: bool) -> None:
+        target.python = python
         if target.spec.kind == "reference":
             _compile_own_code()
         for _ in range(2 if preload else 1):  # the second imports MindSpore only if a rerun needs it

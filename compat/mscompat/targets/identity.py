@@ -9,7 +9,7 @@ from packaging.version import InvalidVersion, Version
 from mscompat.cases.model import Case, Options
 from mscompat.errors import SetupError
 from mscompat.files import PACKAGE
-from mscompat.records.observation import Returned, summarize
+from mscompat.records.observation import Missing, Observation, Returned, summarize
 from mscompat.records.results import ShimReport, TargetInfo
 from mscompat.targets.live import LiveObserver
 from mscompat.targets.releases import DISTRIBUTIONS
@@ -37,7 +37,7 @@ def identify(observer: LiveObserver, spec: Spec, prefix: Path | None) -> None:
 
     `prefix` is the folder of an environment that we installed.
     """
-    observation = observer.observe(check_case("identity"))
+    observation = _on_its_device(observer, "identity")
     if not isinstance(observation, Returned):
         problem = summarize(observation)
         if "No module named 'mindspore'" in problem:
@@ -61,6 +61,9 @@ def identify(observer: LiveObserver, spec: Spec, prefix: Path | None) -> None:
         raise SetupError(f"mismatch: expected the MindSpore installed in {prefix}, but {found}")
     if spec.device not in (None, info.device):
         raise SetupError(f"mismatch: asked for the {spec.device} device, but MindSpore is on {info.device}")
+    if info.device != "CPU" and (used := _on_its_device(observer, "device")) != Returned(info.device):
+        info.fell_back = used == Returned("CPU")
+        raise SetupError(f"an operator does not run on the {info.device} device: {summarize(used)}")
     info.release = str(expected)
     if spec.kind == "reference":  # the rest of mscompat's environment has no bearing on it
         info.dependencies = {name: info.dependencies[name] for name in ("autograd", "numpy")}
@@ -68,6 +71,14 @@ def identify(observer: LiveObserver, spec: Spec, prefix: Path | None) -> None:
             info.notes.append(
                 "runs on NumPy 2, where your own NumPy code may promote types unlike on NumPy 1"
             )
+
+
+def _on_its_device(observer: LiveObserver, check: str) -> Observation:
+    observation = observer.observe(check_case(check))
+    if isinstance(observation, Missing) and observation.fell_back:
+        observer.info.fell_back = True
+        raise SetupError(f"{observation.reason}, and gave no error")
+    return observation
 
 
 def try_shims(observer: LiveObserver, like: str) -> ShimReport:

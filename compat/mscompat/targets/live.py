@@ -13,11 +13,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mscompat.cases.model import Case
+from mscompat.data.supply import variables_for
+from mscompat.errors import SetupError
 from mscompat.probe.modelling import FLIPPED_VARIABLE, RELEASE_VARIABLE, REPORT_VARIABLE
 from mscompat.probe.report import MAX_OUTPUT_BYTES, MAX_REPORT_BYTES
 from mscompat.records.observation import Exited, Killed, Missing, Observation, Raised, Returned, TimedOut, ran
-from mscompat.records.results import TargetInfo
+from mscompat.records.results import Execution, TargetInfo
+from mscompat.targets.accelerators import confinement
 from mscompat.targets.causes import real_cause
+from mscompat.targets.conditions import Condition, other_cores
 from mscompat.targets.server import connect
 from mscompat.targets.workspace import Site, Workspace
 
@@ -35,14 +39,22 @@ class Endpoint(Struct):
     addresses: list[str] = []
     device: str | None = None  # as asked for; `info` has what the probe found
     mode: str | None = None
+    older_address: str = ""  # for `record`: a server that is held to an older instruction set
 
 
 class LiveObserver:
     def __init__(
-        self, endpoint: Endpoint, workspace: Workspace, timeout: float, cores: Sequence[int] = ()
+        self,
+        endpoint: Endpoint,
+        workspace: Workspace,
+        timeout: float,
+        cores: Sequence[int] = (),
+        card: str | None = None,
     ) -> None:
-        """Forked cases keep to `cores`, if any are given. Fresh processes always have the whole machine."""
+        """Forked cases keep to `cores`, if any are given. On an accelerator, all cases keep to `card`."""
         self.info = endpoint.info
+        self.last_execution: Execution | None = None
+        self._card = card
         self._endpoint, self._workspace, self._timeout, self._cores = endpoint, workspace, timeout, cores
         self._connections: dict[str, socket.socket] = {}
 
@@ -52,6 +64,11 @@ class LiveObserver:
             return self.observe_as(case, str(self.info.release), shims.like, shims.applied)
         settings = {"like": shims.like, "only": shims.applied} if shims and shims.applied else None
         return self._observe(case, attempt, imports_mindspore=imports_mindspore, shims=settings)
+
+    def observe_under(self, case: Case, condition: Condition) -> Observation:
+        if condition == Condition.OLDER_INSTRUCTIONS:
+            return self._observe(case, 0, address=self._endpoint.older_address)
+        return self._observe(case, 0, cores=other_cores(self._cores if self._is_forked(case) else ()))
 
     def observe_like(self, case: Case, like: str, only: Sequence[str]) -> Observation:
         return self._observe(case, 0, shims={"like": like, "only": list(only)})
@@ -66,38 +83,51 @@ class LiveObserver:
         while self._connections:
             self._connections.popitem()[1].close()
 
-    def _observe(self, case: Case, attempt: int, **particulars: object) -> Observation:
-        address = self._endpoint.addresses[attempt % len(self._endpoint.addresses)]
+    def _observe(self, case: Case, attempt: int, *, address: str = "", **particulars: object) -> Observation:
+        self.last_execution = None
+        address = address or self._endpoint.addresses[attempt % len(self._endpoint.addresses)]
         timeout = case.options.timeout or self._timeout
         try:
             with self._workspace.site(case) as site:
                 reply = self._request(address, self._job(case, site, timeout) | particulars)
                 return self._interpret(case, site, reply, timeout)
+        except SetupError as error:
+            return Missing(str(error))
         except (ConnectionError, TimeoutError) as error:
             self.close()
             return Missing(f"lost the process that runs cases on {self.info.name}: {error}")
         except OSError as error:
             return Missing(f"cannot prepare a scratch folder under TMPDIR: {error.strerror}")
 
+    @property
+    def _device(self) -> str:
+        return self._endpoint.device or self.info.device or "CPU"
+
+    def _is_forked(self, case: Case) -> bool:
+        """An accelerator's runtime does not survive a fork."""
+        wants_fresh = case.kind == "script" or case.options.fresh or case.options.env
+        return not wants_fresh and self._device == "CPU"
+
     def _job(self, case: Case, site: Site, timeout: float) -> dict[str, Any]:
-        variables = {"TMPDIR": site.tmpdir, "PWD": str(site.cwd), **(case.options.env or {})}
+        variables = {"TMPDIR": site.tmpdir, "PWD": str(site.cwd)}
+        variables |= variables_for(case) | (case.options.env or {})
         if self.info.evidence == "modelled":
             variables[REPORT_VARIABLE] = str(site.report)
-        # An accelerator's runtime does not survive a fork.
-        on_accelerator = (self.info.device or self._endpoint.device or "CPU") != "CPU"
+        variables |= confinement(self._device, self._card)
+        is_forked = self._is_forked(case)
         return {
             "path": site.path,
             "root": site.root,
             "function": case.function,
             "row": case.row,
-            "fresh": case.options.fresh or bool(case.options.env) or on_accelerator,
+            "fresh": not is_forked,
             "imports_mindspore": True,
             "shims": None,
             "cwd": str(site.cwd),
             "report": str(site.report),
             "env": variables,
             "timeout": timeout,
-            "cores": list(self._cores),
+            "cores": list(self._cores) if is_forked else [],
             "device": self._endpoint.device,
             "mode": self._endpoint.mode,
         }
@@ -134,6 +164,9 @@ class LiveObserver:
             events.update(event)
         if self.info.location and events.get("imported", "<mindspore>") != "<mindspore>":
             return Missing(f"it imported MindSpore from {events['imported']}, not from {self.info.name}")
+        self.last_execution = _execution(events)
+        if self._device != "CPU" and events.get("device") == "CPU" and "error" not in events:
+            return Missing(f"it fell back to the CPU from the {self._device} device", fell_back=True)
         if "exceeded" in reply:
             observation: Observation = TimedOut(timeout)
         elif reply["status"] < 0:
@@ -154,6 +187,15 @@ class LiveObserver:
             as_whole_path = rf"{re.escape(json.dumps(path)[1:-1])}(?![\w-])"
             json_text = re.sub(as_whole_path, places[path], json_text)
         return json_text
+
+
+def _execution(events: dict[str, Any]) -> Execution | None:
+    execution = Execution(events.get("device"), events.get("mode"))
+    if "sank" in events:
+        execution.sink = "mixed" if "fed" in events else "on"
+    elif "fed" in events:
+        execution.sink = "off"
+    return None if execution == Execution() else execution
 
 
 def _script_observation(reply: dict[str, Any], events: dict[str, Any], own_stderr: str) -> Observation:

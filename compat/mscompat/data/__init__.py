@@ -1,0 +1,1 @@
+"""Files that cases declare, and chunks of samples."""
