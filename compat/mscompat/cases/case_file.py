@@ -9,10 +9,12 @@ import msgspec
 from mscompat.cases.hashing import CaseHasher, Neighbours
 from mscompat.cases.model import Case, Options
 from mscompat.cases.source import parse_file
+from mscompat.data.declaration import DataFile, declared_files
 from mscompat.errors import UsageError, did_you_mean
 from mscompat.settings import explain_invalid
 
 _OPTIONS = ("may_raise", "each", *Options.__struct_fields__)
+_MAX_TEXT_CHARS = 20_000
 
 
 def read_cases(path: Path, neighbours: Neighbours) -> list[Case]:
@@ -37,7 +39,7 @@ class _CaseFile:
         for function, (decorator, given) in marked.items():
             options = self._options(decorator, given)
             # Of the options, these change what is observed. Limits and tolerances do not.
-            shaping = [given[name] for name in ("env", "may_raise") if name in given]
+            shaping = [given[name] for name in ("env", "may_raise", "data") if name in given]
             body = copy.copy(function)
             body.decorator_list = [other for other in function.decorator_list if other is not decorator]
             for row, values in tables[function].items():
@@ -84,11 +86,13 @@ class _CaseFile:
         return marked
 
     def _options(self, decorator: ast.expr, given: dict[str, ast.expr]) -> Options:
-        literals = {}
+        literals: dict[str, object] = {}
         for name, node in given.items():
             if name not in _OPTIONS:
                 raise self._error(node, f"@case has no option {name!r}.{did_you_mean(name, _OPTIONS)}")
-            if name in Options.__struct_fields__:
+            if name == "data":
+                literals[name] = self._files(node)
+            elif name in Options.__struct_fields__:
                 try:
                     literals[name] = ast.literal_eval(node)
                 except (ValueError, TypeError):
@@ -97,6 +101,46 @@ class _CaseFile:
             return msgspec.convert(literals, Options)
         except msgspec.ValidationError as error:
             raise self._error(decorator, explain_invalid(error, ())) from None
+
+    def _files(self, node: ast.expr) -> tuple[DataFile, ...]:
+        try:
+            table = self._constant(node)
+            return () if table is None else declared_files(table)
+        except (TypeError, RecursionError):
+            rule = "write `data` with literals and top-level constants; it is read, not run"
+            raise self._error(node, rule) from None
+        except ValueError as error:
+            raise self._error(node, str(error)) from None
+
+    def _constant(self, node: ast.expr | None) -> object:
+        """A literal in which top-level constants may stand, and be joined into strings. Else TypeError."""
+        match node:
+            case ast.Constant(value):
+                return value
+            case ast.Name(name) if name in self.assignments:
+                return self._constant(self.assignments[name].value)
+            case ast.Tuple(items) | ast.List(items):
+                return tuple(map(self._constant, items))
+            case ast.Dict(keys, values):
+                table = dict(zip(map(self._constant, keys), map(self._constant, values), strict=True))
+                if len(table) < len(keys):
+                    raise ValueError("a name is given twice in `data`")
+                return table
+            case ast.BinOp(left, ast.Add(), right):
+                return self._text(left) + self._text(right)
+            case ast.JoinedStr(parts):
+                return "".join(map(self._text, parts))
+            case ast.FormattedValue(inner, -1, None):
+                return self._text(inner)
+        raise TypeError
+
+    def _text(self, node: ast.expr) -> str:
+        text = self._constant(node)
+        if not isinstance(text, str):
+            raise TypeError
+        if len(text) > _MAX_TEXT_CHARS:
+            raise ValueError(f"a string in `data` may have {_MAX_TEXT_CHARS} characters at most")
+        return text
 
     def _table(self, each: ast.expr | None) -> dict[str | None, list[ast.expr]]:
         """The rows of `each`, with the source of each one's value. A plain case has one nameless row."""

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from mscompat.data.declaration import DataFile
 from mscompat.settings import Seconds, Tolerance, Variables
 
 
@@ -16,6 +17,7 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     rtol: Tolerance | None = None
     atol: Tolerance | None = None
     levels: Annotated[int, Meta(ge=0, le=255)] = 0
+    data: tuple[DataFile, ...] = ()
 
 
 class Case(Struct, omit_defaults=True):

@@ -18,6 +18,7 @@ def case(
     rtol: float | None = None,
     atol: float | None = None,
     levels: int = 0,
+    data: Mapping[str, tuple[str, str] | Mapping[str, str]] | None = None,
 ) -> Any:
     """Mark a top-level function as a case. What it returns is compared between targets.
 
@@ -30,6 +31,7 @@ def case(
         rtol: relative tolerance for floats, in place of the run's.
         atol: absolute tolerance for floats, in place of the run's.
         levels: by how much the values of a uint8 image may differ.
+        data: files to download, as {name: (URL, MD5 or SHA-256)}. `data_path(name)` gives each one's path.
 
     The controller reads `fresh` and the options after it from the source, so they must be literals.
     """

@@ -6,9 +6,12 @@ in it shares the use lock. Its manifest is written last, so a build that was cut
 
 import fcntl
 import os
+import stat
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import IO
 
@@ -36,12 +39,35 @@ def stamp(path: str | Path) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
+def preferred_home() -> Path | None:
+    """Where the cache belongs, writable or not. None for a user who has no home."""
+    try:
+        chosen = os.environ.get("MSCOMPAT_HOME") or platformdirs.user_cache_dir("mscompat")
+        return Path(chosen).expanduser().absolute()
+    except RuntimeError:
+        return None
+
+
 def cache_home() -> Path:
-    return (
-        Path(os.environ.get("MSCOMPAT_HOME") or platformdirs.user_cache_dir("mscompat"))
-        .expanduser()
-        .absolute()
-    )
+    """MSCOMPAT_HOME; or the user's cache folder; or, if that cannot be written, one under TMPDIR."""
+    home = preferred_home()
+    if home and (os.environ.get("MSCOMPAT_HOME") or _is_writable(home)):
+        return home
+    spare = Path(tempfile.gettempdir(), f"mscompat-cache-{os.getuid()}")
+    spare.mkdir(mode=0o700, exist_ok=True)
+    found = spare.lstat()  # anyone could have made it, and we run what it holds
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o022:
+        raise SetupError(f"HOME cannot be written, and {spare} is not yours alone; set MSCOMPAT_HOME")
+    return spare
+
+
+@cache
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return False
+    return os.access(folder, os.W_OK)
 
 
 @dataclass(frozen=True)
@@ -78,10 +104,10 @@ class Environment:
         """Build the environment if need be, and keep others from removing it meanwhile."""
         with self._lock_file("use") as use_lock:
             with self._lock_file("build") as build_lock:
-                _lock(build_lock, fcntl.LOCK_EX, on_wait)
+                take_lock(build_lock, fcntl.LOCK_EX, on_wait)
                 manifest = self.manifest()
                 if manifest is None:
-                    _lock(use_lock, fcntl.LOCK_EX, on_wait)
+                    take_lock(use_lock, fcntl.LOCK_EX, on_wait)
                     manifest = self._rebuild(build)
                 fcntl.flock(use_lock, fcntl.LOCK_SH)
             yield manifest
@@ -91,8 +117,8 @@ class Environment:
             raise SetupError(f"{self.name} is in use by another run")
 
         with self._lock_file("build") as build_lock, self._lock_file("use") as use_lock:
-            _lock(build_lock, fcntl.LOCK_EX, refuse)
-            _lock(use_lock, fcntl.LOCK_EX, refuse)
+            take_lock(build_lock, fcntl.LOCK_EX, refuse)
+            take_lock(use_lock, fcntl.LOCK_EX, refuse)
             self._delete()
 
     def _rebuild(self, build: Callable[[], Manifest]) -> Manifest:
@@ -121,7 +147,7 @@ def cached_environments() -> list[Environment]:
     return [Environment(path.name) for path in sorted((cache_home() / "envs").glob("mindspore-*"))]
 
 
-def _lock(file: IO[bytes], kind: int, on_wait: Callable[[], None]) -> None:
+def take_lock(file: IO[bytes], kind: int, on_wait: Callable[[], None]) -> None:
     try:
         fcntl.flock(file, kind | fcntl.LOCK_NB)
     except BlockingIOError:
