@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import json
 import os
 import platform
@@ -43,6 +44,13 @@ def shims() -> str:
 
     done = (preview if RELEASE_VARIABLE in os.environ else apply)(os.environ["MSCOMPAT_LIKE"])
     return json.dumps({"like": done.like, "applied": done.applied, "skipped": done.skipped})
+
+
+@case
+def surface() -> str:
+    from mscompat.probe.surface import members
+
+    return json.dumps([(area, path, isinstance(value, enum.EnumMeta)) for area, path, value in members()])
 
 
 @case

@@ -36,6 +36,10 @@ def prepare(mindspore: Any, job: dict[str, Any]) -> None:
     if model and RELEASE_VARIABLE not in os.environ:
         for name in _LOOPS.keys() & vars(model.Model).keys():
             setattr(model.Model, name, _reporting(vars(model.Model)[name], _LOOPS[name], job["report"]))
+    if job.get("traced"):
+        from mscompat.probe import tracing
+
+        tracing.start(job["report"])
 
 
 def conclude(job: dict[str, Any]) -> None:

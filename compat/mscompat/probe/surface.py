@@ -70,7 +70,11 @@ def members() -> list[Member]:
 
 def code_of(function: Any) -> CodeType | None:
     """The function's own body, below MindSpore's validators."""
-    return getattr(inspect.unwrap(function), "__code__", None)
+    function = inspect.unwrap(function)
+    for cell in getattr(function, "__closure__", None) or ():  # some decorators leave no `__wrapped__`
+        if "<locals>" in function.__qualname__ and inspect.isfunction(cell.cell_contents):
+            return code_of(cell.cell_contents)
+    return getattr(function, "__code__", None)
 
 
 def _exports(module_name: str) -> Iterator[tuple[str, Any]]:

@@ -54,6 +54,7 @@ class LiveObserver:
         """Forked cases keep to `cores`, if any are given. On an accelerator, all cases keep to `card`."""
         self.info = endpoint.info
         self.last_execution: Execution | None = None
+        self._last_used: list[str] = []
         self._card = card
         self._endpoint, self._workspace, self._timeout, self._cores = endpoint, workspace, timeout, cores
         self._connections: dict[str, socket.socket] = {}
@@ -70,6 +71,10 @@ class LiveObserver:
             return self._observe(case, 0, address=self._endpoint.older_address)
         return self._observe(case, 0, cores=other_cores(self._cores if self._is_forked(case) else ()))
 
+    def observe_traced(self, case: Case) -> tuple[Observation, list[str]]:
+        """Also gives the members of the public surface that the case used."""
+        return self._observe(case, 0, traced=True), self._last_used
+
     def observe_like(self, case: Case, like: str, only: Sequence[str]) -> Observation:
         return self._observe(case, 0, shims={"like": like, "only": list(only)})
 
@@ -84,7 +89,7 @@ class LiveObserver:
             self._connections.popitem()[1].close()
 
     def _observe(self, case: Case, attempt: int, *, address: str = "", **particulars: object) -> Observation:
-        self.last_execution = None
+        self.last_execution, self._last_used = None, []
         address = address or self._endpoint.addresses[attempt % len(self._endpoint.addresses)]
         timeout = case.options.timeout or self._timeout
         try:
@@ -160,6 +165,7 @@ class LiveObserver:
         for event in map(json.loads, lines):
             if "not_modelled" in event:  # whatever the case did after that is not MindSpore's doing
                 return Missing(event["not_modelled"])
+            self._last_used += event.pop("used", [])
             own_stderr.append(event.pop("stderr", ""))
             events.update(event)
         if self.info.location and events.get("imported", "<mindspore>") != "<mindspore>":

@@ -1,0 +1,1 @@
+"""How much of MindSpore's public surface the cases reach."""
