@@ -1,0 +1,56 @@
+"""The verdict on one target's reading of a file, and the catalogued changes behind it."""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from mscompat.changes import between, catalogue
+from mscompat.compare.tolerance import Tolerance
+from mscompat.records.observation import Missing, Observation, died, summarize
+from mscompat.records.results import TargetInfo, Verdict
+from mscompat.stored.differences import differences
+from mscompat.stored.results import Reading
+from mscompat.stored.station import Attempt
+
+# The change that brought each kind of file.
+_ARRIVALS = {"checkpoint-crc": "checkpoint-crc", "mindrecord-encrypted": "mindrecord-encryption"}
+
+
+def failure_verdict(observation: Observation) -> Verdict:
+    if isinstance(observation, Missing):
+        return Verdict.BROKE if observation.fell_back else Verdict.NOT_RUN
+    return Verdict.CRASHED if died(observation) else Verdict.BROKE
+
+
+def failed_reading(
+    reader: TargetInfo, attempt: Attempt, kinds: Iterable[str], capable: TargetInfo | None
+) -> Reading:
+    """`capable` wrote the file, or can read it."""
+    verdict, reason = failure_verdict(attempt.observation), summarize(attempt.observation)
+    changes = [] if verdict == Verdict.NOT_RUN else lacked_changes(reader, kinds)
+    if verdict != Verdict.NOT_RUN and capable and capable.release and reader.release:
+        crossed = (crossing.change for crossing in between(capable.release, reader.release))
+        changes += [each.id for each in crossed if any(re.search(sign, reason) for sign in each.symptoms)]
+    return Reading(reader.name, verdict, False, reason, changes=list(dict.fromkeys(changes)))
+
+
+def compared_reading(
+    reader: TargetInfo, listing: Path, baseline: Path, tolerance: Tolerance, is_steady: Callable[[], bool]
+) -> Reading:
+    """`is_steady` reads again, and is asked only about a difference."""
+    listed, unlisted = differences(baseline, listing, tolerance)
+    if not listed:
+        return Reading(reader.name, Verdict.SAME, True)
+    if is_steady():
+        return Reading(reader.name, Verdict.CHANGED, True, "it reads other content", listed, unlisted)
+    return Reading(reader.name, Verdict.FLAKY, True, "a second reading gave other content", listed, unlisted)
+
+
+def repeats(listing: Path, again: Attempt, tolerance: Tolerance) -> bool:
+    return again.listing is not None and not differences(listing, again.listing, tolerance)[0]
+
+
+def lacked_changes(target: TargetInfo, kinds: Iterable[str]) -> list[str]:
+    """Of the changes that brought these kinds, those that the target's release is known to be without."""
+    arrivals = [catalogue()[_ARRIVALS[kind]] for kind in kinds if kind in _ARRIVALS]
+    return [change.id for change in arrivals if target.release and change.is_in(target.release) is False]
