@@ -1,0 +1,1 @@
+"""`nightly` and `speed`: results and speed, set against earlier nights or against another target."""

@@ -1,0 +1,82 @@
+"""The facts that could explain why tonight is unlike an earlier night."""
+
+import hashlib
+import os
+import platform
+from collections.abc import Mapping
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from mscompat.files import PACKAGE
+from mscompat.records.results import TargetInfo
+from mscompat.targets.spec import Spec
+
+_LEADING = ("MindSpore", "MindSpore build", "Python", "numpy")
+
+
+def describe(spec: Spec, target: TargetInfo, goldens: TargetInfo, host: str | None) -> dict[str, str]:
+    """`host` is the other machine that the target ran on, whose hardware cannot be seen from here."""
+    facts = {"host": host or platform.node(), "mscompat": _own_build()}
+    # Their values may be secrets, and the summary gets published.
+    facts |= {f"${name}": _digest(os.fsencode(value)) for name, value in spec.env.items()}
+    if goldens.location and os.path.isfile(goldens.location):
+        facts["goldens"] = _digest(Path(goldens.location).read_bytes())
+    if not host:
+        facts |= {
+            "CPU": processor(),
+            "cores": str(len(os.sched_getaffinity(0))),
+            "kernel": platform.release(),
+        }
+    if target.release and target.python:
+        facts |= {"MindSpore": target.release, "Python": target.python, **target.dependencies}
+    if target.location and not host:
+        facts["MindSpore build"] = _build(Path(target.location))
+    return facts
+
+
+def differences(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    """A target that did not start has no packages to show, which is not to say that they have gone."""
+    both_started = "MindSpore" in before and "MindSpore" in after
+    names = before.keys() | after.keys()
+    if not both_started:
+        names = {name for name in names if name.startswith("$")} | (before.keys() & after.keys())
+    return [
+        f"{name} {before.get(name, 'none')} -> {after.get(name, 'none')}"
+        for name in sorted(names, key=lambda name: (name not in _LEADING, name))
+        if before.get(name) != after.get(name)
+    ]
+
+
+@cache
+def processor() -> str:
+    rows = (row.partition(":") for row in Path("/proc/cpuinfo").read_text(errors="replace").splitlines())
+    fields = {name.strip(): value.strip() for name, _, value in rows}
+    # A virtual machine may give several generations one name. Arm has the last two fields alone.
+    numbers = [
+        fields[name] for name in ("cpu family", "model", "CPU implementer", "CPU part") if name in fields
+    ]
+    return f"{fields.get('model name', platform.machine())} ({'/'.join(numbers)})"
+
+
+@cache
+def _own_build() -> str:
+    return f"{metadata.version('mscompat')}+{_build(PACKAGE)}"
+
+
+def _build(package: Path) -> str:
+    """Changes with any edit of a package's Python code, its commit, or the size of a library."""
+    digest = hashlib.sha256()
+    for folder, folders, names in os.walk(package):
+        folders[:] = sorted(set(folders) - {"__pycache__", "_bundled", "include"})
+        for name in sorted(names):
+            path = Path(folder, name)
+            is_text = name.endswith((".py", ".commit_id"))
+            if (is_text or ".so" in name) and path.is_file() and os.access(path, os.R_OK):
+                digest.update(os.fsencode(name))
+                digest.update(path.read_bytes() if is_text else b"%d" % path.stat().st_size)
+    return digest.hexdigest()[:8]
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:8]

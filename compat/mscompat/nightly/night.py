@@ -1,0 +1,167 @@
+"""The job behind `nightly`: check each target, time it, and set both against the history."""
+
+import platform
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from mscompat.compare.noise import Masks
+from mscompat.errors import MscompatError
+from mscompat.nightly import baseline, environment
+from mscompat.nightly.baseline import Reading
+from mscompat.nightly.history import BaselineUpdate, History, HistoryError
+from mscompat.nightly.metrics import METRICS, WORKLOADS, machine_ratio
+from mscompat.nightly.records import Night, Sample, Visit, worst
+from mscompat.nightly.sampling import sample_workload, started
+from mscompat.nightly.speed import has_speed
+from mscompat.nightly.trends import Status, status_of
+from mscompat.records.results import (
+    EXIT_INCOMPLETE,
+    EXIT_INTERRUPTED,
+    FORMAT,
+    CaseResult,
+    Run,
+    TargetInfo,
+    Verdict,
+)
+from mscompat.run.execution import Progress
+from mscompat.run.jobs import Request, compare_targets
+
+SET_UP = "set-up"
+
+
+@dataclass(frozen=True)
+class Orders:
+    history: Path
+    machine: str  # this machine's name in the history
+    rounds: int  # of timing, at most; none turns it off
+    accept_speed: bool
+
+
+def run_night(requests: Sequence[Request], orders: Orders, progress: Progress) -> Night:
+    """Each target goes into the history as it ends, so an interruption loses none that has."""
+    night = Night(FORMAT, datetime.now(UTC).isoformat(timespec="seconds"), str(orders.history))
+    night.unreached = [request.specs[0].name for request in requests]
+    with closing(History(orders.history)) as history:
+        try:
+            for request in requests:
+                if not night.interrupted:
+                    _TargetNight(request, orders, history, night, progress).run()
+        except KeyboardInterrupt:
+            night.interrupted = True
+        except HistoryError as error:  # it could be read when the night began
+            night.errors.append(str(error))
+    codes = [visit.exit_code for visit in night.targets]
+    night.exit_code = worst(
+        [*codes, EXIT_INCOMPLETE * bool(night.errors), EXIT_INTERRUPTED * night.interrupted]
+    )
+    return night
+
+
+class _TargetNight:
+    def __init__(
+        self, request: Request, orders: Orders, history: History, night: Night, progress: Progress
+    ) -> None:
+        self._request, self._orders, self._history, self._night = request, orders, history, night
+        self._progress = progress
+        (self._spec,) = request.specs
+        self._masks = Masks(request.settings.masks)
+        self._sources = {case.id: case.source_hash for case in request.selection.cases}
+
+    def run(self) -> None:
+        run = self._check()
+        self._night.interrupted = run.interrupted
+        goldens, target = run.targets
+        problem = target.error or goldens.error
+        by_host: dict[str | None, list[CaseResult]] = {None: []}
+        for case in [] if problem else run.cases:
+            if not (run.interrupted and case.verdicts == [Verdict.NOT_RUN]):
+                host = getattr(case, "host", None)
+                by_host.setdefault(None if host in ("", platform.node()) else host, []).append(case)
+        for host, cases in by_host.items():
+            visit = self._visit(target, goldens, host)
+            visit.counts = dict(Counter(case.verdicts[0] for case in cases))
+            statuses = [status_of(case, self._sources.get(case.id, ""), self._masks) for case in cases]
+            updates = []
+            if not host:
+                statuses.append(self._set_up(problem, run.exit_code))
+                if self._orders.rounds and has_speed(self._spec) and not (target.error or run.interrupted):
+                    updates = self._time(visit, statuses)
+            visit.exit_code = worst(status.exit_code for status in statuses)
+            self._keep(visit, statuses, updates)
+        self._night.unreached.remove(self._spec.name)
+
+    def _check(self) -> Run:
+        try:
+            return compare_targets(self._request, self._progress)
+        except (MscompatError, OSError) as error:  # such as requirements that only this release cannot meet
+            target = TargetInfo(self._spec.name, "measured" if has_speed(self._spec) else "modelled")
+            target.error = str(error)
+            targets = [TargetInfo("golden", "recorded"), target]
+            return Run(FORMAT, targets, [], {}, interrupted=False, exit_code=EXIT_INCOMPLETE)
+
+    def _visit(self, target: TargetInfo, goldens: TargetInfo, host: str | None) -> Visit:
+        machine = host or self._orders.machine
+        device, mode = self._spec.device or target.device, self._spec.mode or target.mode
+        if not (device and mode):
+            device, mode = self._history.last_place(target.name, device, mode, machine)
+        return Visit(target, device, mode, machine, environment.describe(self._spec, target, goldens, host))
+
+    def _set_up(self, problem: str | None, exit_code: int) -> Status:
+        if not problem:
+            return Status(SET_UP, "passed", "started")
+        exit_code = worst([exit_code, EXIT_INCOMPLETE])
+        return Status(SET_UP, "not-run", Verdict.NOT_RUN, problem, self._masks.text(problem), "", exit_code)
+
+    def _time(self, visit: Visit, statuses: list[Status]) -> list[BaselineUpdate]:
+        """Add the measurements to the visit and the statuses. An interruption leaves them out."""
+        try:
+            readings = self._readings(visit)
+        except KeyboardInterrupt:
+            self._night.interrupted = True
+            return []
+        updates = []
+        for reading in readings:
+            measurement, status, update = reading.conclude(self._orders.accept_speed)
+            visit.speed.append(measurement)
+            statuses += [status] if status else []
+            updates += [update] if update else []
+        timed = [each for each in readings if each.metric.unit != "MB" and each.baseline and each.samples]
+        if timed:
+            visit.machine_ratio = machine_ratio(
+                [sample for each in timed for sample in each.baseline],
+                [sample for each in timed for sample in each.samples],
+            )
+        return updates
+
+    def _readings(self, visit: Visit) -> list[Reading]:
+        conditions = baseline.conditions()
+        readings = [
+            Reading(metric, self._history.speed_past(visit, metric.name, conditions), conditions)
+            for metric in METRICS
+        ]
+        with started([self._spec], self._request.settings, self._progress.say) as ((observer,), fleet):
+
+            def sample(workload: str, number: int) -> Sample | str:
+                return observer.info.error or sample_workload(workload, fleet, [observer], number)[0]
+
+            self._progress.say(f"timing {self._spec.name}")
+            for workload in WORKLOADS:
+                own = [reading for reading in readings if reading.metric.workload == workload]
+                baseline.take_samples(own, partial(sample, workload), self._orders.rounds)
+        return readings
+
+    def _keep(self, visit: Visit, statuses: list[Status], updates: list[BaselineUpdate]) -> None:
+        try:
+            self._history.append(visit, self._night.started, statuses, updates)
+        except HistoryError as error:
+            self._night.errors.append(
+                f"{self._spec.name} was not kept, and all its failures show as new: {error}"
+            )
+            with closing(History(None)) as blank:
+                blank.append(visit, self._night.started, statuses)
+        self._night.targets.append(visit)

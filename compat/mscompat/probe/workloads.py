@@ -1,0 +1,153 @@
+"""The work that `speed` and `nightly` time. Each checks its own result, so doing nothing is not fast.
+
+A workload warms up and then runs in short laps, each when the controller gives it the turn.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import mindspore as ms
+import mindspore.dataset as ds
+import numpy as np
+from mindspore import nn
+from mindspore.dataset import vision
+
+from mscompat import case
+
+_PREFETCH = 2  # short queues, so that a lap does its own work and not the next one's
+_ROWS, _BATCH = 96, 16
+_WARM_UP_LAPS = 2
+_RATE, _MOMENTUM = 0.01, 0.9
+
+
+class _AnyRow(dict[str, object]):
+    """A table in which the key of a row is its value, as JSON: the controller's orders for this run."""
+
+    def __missing__(self, key: str) -> object:
+        return json.loads(key)
+
+
+def _takes_orders(workload: Callable[[dict[str, Any]], str]) -> Any:
+    return case(workload, each=_AnyRow())
+
+
+class _Laps:
+    def __init__(self, orders: dict[str, Any]) -> None:
+        self._orders = orders
+        self.total: int = _WARM_UP_LAPS + orders["laps"]
+        self.done = 0
+        self._controller = socket.socket(socket.AF_UNIX)
+        self._cpu_marks: list[float] = []
+        _keep_to(orders["warm_up_core"])
+        ds.config.set_prefetch_size(_PREFETCH)
+
+    def end_one(self) -> None:
+        self.done += 1
+        if self.done == _WARM_UP_LAPS:
+            _keep_to(self._orders["core"])
+            self._controller.connect(self._orders["address"])
+        if self.done >= _WARM_UP_LAPS:
+            self._controller.sendall(b".")
+            _require(self._controller.recv(1), "the controller has gone")
+            self._cpu_marks.append(time.process_time())
+
+    def report(self, units_a_lap: int) -> str:
+        _require(self.done == self.total, f"it ran {self.done} of {self.total} laps")
+        with open("/proc/self/status", encoding="ascii", errors="replace") as status:
+            fields = {words[0]: words[1] for words in map(str.split, status) if len(words) > 1}
+        # Unlike ru_maxrss, VmHWM starts anew in a fork. Pages of files follow the page cache, not MindSpore.
+        kilobytes = int(fields["VmHWM:"]) - int(fields["RssFile:"])
+        cpu = self._cpu_marks[-1] - self._cpu_marks[0]
+        return json.dumps({"units": units_a_lap * self._orders["laps"], "cpu": cpu, "kilobytes": kilobytes})
+
+
+@_takes_orders
+def pipeline(orders: dict[str, Any]) -> str:
+    """Images through a generator, transforms in C++ and in Python, and batching. A lap is an epoch."""
+    laps = _Laps(orders)
+    images = np.random.RandomState(0).randint(0, 256, (_ROWS, 32, 32, 3)).astype(np.uint8)
+    padded = np.pad(images, ((0, 0), (8, 8), (8, 8), (0, 0)))
+    expected = (padded.transpose(0, 3, 1, 2).astype(np.float32) - 128) / 64
+    transforms = [vision.Pad(8), vision.Normalize([128.0] * 3, [64.0] * 3), vision.HWC2CHW()]
+    data = (
+        ds.GeneratorDataset(list(zip(images, np.arange(_ROWS))), ["x", "y"], shuffle=False)
+        .map(transforms, "x", num_parallel_workers=2)
+        .map(lambda label: label + 1, "y", num_parallel_workers=1)
+        .batch(_BATCH, num_parallel_workers=1)
+    )
+    batches = data.create_tuple_iterator(num_epochs=laps.total + 1, output_numpy=True)
+    for _ in range(laps.total):
+        step = 16 if laps.done else 1  # timed laps look at a few pixels of each image
+        row = 0
+        for x, y in batches:
+            wanted = expected[row : row + _BATCH, :, ::step, ::step]
+            _require(np.array_equal(x[:, :, ::step, ::step], wanted), "the pipeline gave wrong images")
+            _require(y.tolist() == list(range(row + 1, row + _BATCH + 1)), "the pipeline gave wrong labels")
+            row += _BATCH
+        _require(row == _ROWS, f"the pipeline gave {row} of {_ROWS} rows")
+        laps.end_one()
+    return laps.report(_ROWS)
+
+
+@_takes_orders
+def training(orders: dict[str, Any]) -> str:
+    """`Model.train` on two dense layers, with momentum. A lap is a few steps."""
+    laps = _Laps(orders)
+    # PyNative's queues spin while they wait for each other, so on one core they would time the scheduler.
+    ms.set_context(pynative_synchronize=True)
+    steps_a_lap = 10 if ms.get_context("mode") == ms.GRAPH_MODE else 2
+    generator = np.random.RandomState(0)
+    x, y = (generator.randn(32, width).astype(np.float32) for width in (64, 10))
+    first, second = (
+        generator.uniform(-0.2, 0.2, shape).astype(np.float32) for shape in ((128, 64), (10, 128))
+    )
+    expected = _losses(x, y, [first, second], laps.total * steps_a_lap)
+    layers = [nn.Dense(*each.shape[::-1], ms.Tensor(each), has_bias=False) for each in (first, second)]
+    net = nn.SequentialCell(layers[0], nn.ReLU(), layers[1])
+    losses = []
+
+    def end_step(run_context: Any) -> None:
+        losses.append(float(run_context.original_args().net_outputs.asnumpy()))
+        if len(losses) % steps_a_lap == 0:
+            laps.end_one()
+
+    model = ms.train.Model(net, nn.MSELoss(), nn.Momentum(net.trainable_params(), _RATE, _MOMENTUM))
+    data = ds.GeneratorDataset([(x, y)] * len(expected), ["x", "y"], shuffle=False)
+    callback = ms.train.LambdaCallback(on_train_step_end=end_step)
+    model.train(1, data, callbacks=[callback], dataset_sink_mode=False)
+    _require(len(losses) == len(expected), f"training took {len(losses)} of {len(expected)} steps")
+    _require(np.allclose(losses, expected, rtol=0.02, atol=0.005), "training gave wrong losses")
+    return laps.report(steps_a_lap)
+
+
+def _losses(x: Any, y: Any, weights: list[Any], steps: int) -> list[float]:
+    """What the training's losses must be."""
+    velocities: list[Any] = [0.0, 0.0]
+    losses = []
+    for _ in range(steps):
+        hidden = np.maximum(x @ weights[0].T, 0)
+        error = hidden @ weights[1].T - y
+        losses.append(float(np.mean(error**2)))
+        slope = 2 * error / error.size
+        gradients = [((slope @ weights[1]) * (hidden > 0)).T @ x, slope.T @ hidden]
+        velocities = [_MOMENTUM * old + new for old, new in zip(velocities, gradients)]
+        weights = [weight - _RATE * velocity for weight, velocity in zip(weights, velocities)]
+    return losses
+
+
+def _keep_to(core: int) -> None:
+    for thread in os.listdir("/proc/self/task"):
+        with suppress(ProcessLookupError):
+            os.sched_setaffinity(int(thread), [core])
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise RuntimeError(otherwise)
