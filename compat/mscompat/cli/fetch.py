@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 def fetch(
     cases: Annotated[Words, Option(metavar="PATH", help="A file or folder of @case functions.")] = None,
+    suite: Annotated[
+        str | None, Option(metavar="NAME", help="Of the bundled cases: quick, devices or all (the default).")
+    ] = None,
     keyword: Annotated[str | None, Option("-k", metavar="EXPR", help="Select by id, as pytest does.")] = None,
     only: Annotated[Words, Option(metavar="ID", help="Select the case with exactly this id.")] = None,
     copies: Annotated[
@@ -35,6 +38,7 @@ def fetch(
     Exit codes: 0 all are in the cache, 2 wrong usage, 3 a file could not be had.
     """
     from mscompat.cases.discovery import choose_sources
+    from mscompat.cases.suites import choose_suite
     from mscompat.data.filling import fill_cache
     from mscompat.report.progress import TerminalProgress
     from mscompat.run.execution import select
@@ -42,7 +46,7 @@ def fetch(
 
     destinations = Destinations(json_file, out)
     sources = choose_sources(cases or [], [], load_settings(config))
-    selection = select(sources, keyword, only or [], modelled=True)
+    selection = select(sources, keyword, only or [], modelled=True, suite=choose_suite(suite, sources, False))
     with TerminalProgress() as progress:
         filling = fill_cache(selection.cases, copies or [], progress.say)
     destinations.deliver(filling, _lines(filling), filling.exit_code)

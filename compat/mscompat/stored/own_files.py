@@ -10,7 +10,7 @@ from mscompat.records.results import Verdict
 from mscompat.report.text import count
 from mscompat.stored.layouts import StoredFile
 from mscompat.stored.listing import DATASET, OUTPUTS, PARAMETERS, RECORDS, read_listing
-from mscompat.stored.readings import compared_reading, failed_reading, repeats
+from mscompat.stored.readings import changes_behind, compared_reading, failed_reading, repeats
 from mscompat.stored.results import FileResult, Reading
 from mscompat.stored.station import Station
 
@@ -27,7 +27,9 @@ def read_everywhere(
             both = [loaded[0], (station, listing)]
             return all(repeats(seen, each.read(file, key, scratch), tolerance) for each, seen in both)
 
-        return compared_reading(station.info, listing, loaded[0][1], tolerance, is_steady)
+        reading = compared_reading(station.info, listing, loaded[0][1], tolerance, is_steady)
+        reading.changes = changes_behind(reading, loaded[0][0].info, station.info)
+        return reading
 
     readings = [
         compare(station, attempt.listing)

@@ -14,6 +14,8 @@ from mscompat.stored.station import Attempt
 
 # The change that brought each kind of file.
 _ARRIVALS = {"checkpoint-crc": "checkpoint-crc", "mindrecord-encrypted": "mindrecord-encryption"}
+# Changes that give a stored value another dtype or shape, with the two forms.
+_CHANGED_FORMS = {"checkpoint-scalar-bool": {"bool (1,)", "bool ()"}}
 
 
 def failure_verdict(observation: Observation) -> Verdict:
@@ -44,6 +46,13 @@ def compared_reading(
     if is_steady():
         return Reading(reader.name, Verdict.CHANGED, True, "it reads other content", listed, unlisted)
     return Reading(reader.name, Verdict.FLAKY, True, "a second reading gave other content", listed, unlisted)
+
+
+def changes_behind(reading: Reading, before: TargetInfo, after: TargetInfo) -> list[str]:
+    """The changes between two readers that give just such differences."""
+    forms = [{each.before.partition(" [")[0], each.after.partition(" [")[0]} for each in reading.differences]
+    crossed = (crossing.change.id for crossing in between(str(before.release), str(after.release)))
+    return [change for change in crossed if _CHANGED_FORMS.get(change) in forms]
 
 
 def repeats(listing: Path, again: Attempt, tolerance: Tolerance) -> bool:
