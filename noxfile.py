@@ -1,8 +1,10 @@
 """`nox` lints, checks types and runs the tests. The other sessions take longer."""
 
 import os
+from pathlib import Path
 
 import nox
+from packaging.version import Version
 
 nox.options.sessions = ["lint", "types", "tests"]
 nox.options.default_venv_backend = "uv|virtualenv"
@@ -11,6 +13,12 @@ nox.options.error_on_missing_interpreters = True
 os.environ["UV_COMPILE_BYTECODE"] = "1"  # as pip would
 
 PROJECT = nox.project.load_toml("pyproject.toml")
+GOLDEN = Path(__file__).with_name("golden")
+RELEASES = sorted((path.parent.name for path in GOLDEN.glob("*/cpu-pynative.json")), key=Version)
+
+
+def tagged(*values: str) -> list[nox.param]:
+    return [nox.param(value, id=value.lower(), tags=[value.lower()]) for value in values]
 
 
 def install(session: nox.Session, group: str) -> None:
@@ -61,6 +69,50 @@ def generated(session: nox.Session) -> None:
     """Compare 1,000 generated pipelines and training runs between the reference and real 2.10.0."""
     install(session, "test")
     session.run("pytest", "-m", "generated", "-v", *session.posargs)
+
+
+@nox.session(venv_backend="none")
+def actionlint(session: nox.Session) -> None:
+    """Check the GitHub Actions workflows. actionlint must be on PATH."""
+    session.run("actionlint", *map(str, Path(".github/workflows").glob("*.yml")), external=True)
+
+
+@nox.session
+def nightly(session: nox.Session) -> None:
+    """Check results and speed on every recorded release, and add to the history. Arguments are passed on."""
+    session.install("--editable", ".")
+    session.run("mscompat", "nightly", *session.posargs)
+
+
+@nox.session
+@nox.parametrize("mode", tagged("pynative", "graph"))
+@nox.parametrize("device", tagged("CPU", "GPU", "Ascend"))
+@nox.parametrize("release", tagged(*RELEASES))
+def devices(session: nox.Session, release: str, device: str, mode: str) -> None:
+    """Check a device against its own goldens, or else the CPU's. An absent device fails, never skips."""
+    session.install("--editable", ".")
+    has_own = (GOLDEN / release / f"{device.lower()}-{mode}.json").exists()
+    session.run(
+        *("mscompat", "check", release, "--device", device, "--mode", mode),
+        *("--against", device if has_own else "CPU"),
+        *("--suite", "devices" if mode == "graph" else "all"),
+        *("--out", f"reports/runs/{release}-{device.lower()}-{mode}"),
+        *session.posargs,
+    )
+
+
+@nox.session
+def coverage(session: nox.Session) -> None:
+    """Write reports/coverage.md, and fail if the suites reach less than 95% of the public surface."""
+    session.install("--editable", ".")
+    session.run("mscompat", "coverage", RELEASES[-1], "--min", "95", "--markdown", "reports/coverage.md")
+
+
+@nox.session
+def benchmark_speed(session: nox.Session) -> None:
+    """Measure whether `mscompat speed` flags planted slowdowns, and nothing else."""
+    session.install(".", *nox.project.dependency_groups(PROJECT, "test"))
+    session.run("python", "benchmarks/speed_alarms.py", *session.posargs)
 
 
 @nox.session

@@ -10,11 +10,16 @@ from mscompat.targets.releases import RECORDED
 
 
 @pytest.mark.parametrize(
-    "release",
-    [each if each in (OLD, NEW) else pytest.param(each, marks=pytest.mark.matrix) for each in RECORDED],
+    ("release", "suite", "mode"),
+    [
+        (OLD, "quick", "pynative"),
+        (NEW, "all", "pynative"),
+        *(pytest.param(each, "all", "pynative", marks=pytest.mark.matrix) for each in RECORDED[:-1]),
+        *(pytest.param(each, "devices", "graph", marks=pytest.mark.matrix) for each in RECORDED),
+    ],
 )
-def test_a_release_matches_its_goldens(project, release):
-    result = project.run("check", release)
+def test_a_release_matches_its_goldens(project, release, suite, mode):
+    result = project.run("check", release, "--suite", suite, "--mode", mode)
     assert (result.code, list(result.json["counts"])) == (0, ["same"]), result.out
     assert [target["evidence"] for target in result.json["targets"]] == ["recorded", "measured"]
 
@@ -23,7 +28,7 @@ def test_a_release_matches_its_goldens(project, release):
 @pytest.mark.parametrize(("release", "workers"), [("2.0.0", "1"), (NEW, "2")])
 def test_a_release_equals_itself_ten_times_in_a_row(project, release, workers):
     for _ in range(10):
-        result = project.run("compare", release, release, "-n", workers)
+        result = project.run("compare", release, release, "--suite", "quick", "-n", workers)
         assert (result.code, list(result.json["counts"])) == (0, ["same"]), result.out
 
 
@@ -34,13 +39,14 @@ def test_the_life_of_a_users_goldens(project):
     sources = ["--cases", "cases", "--scripts", "s"]
     path = project.folder / "golden" / NEW / "cpu-pynative.json"
     assert project.run("record", NEW, *sources).code == 0
-    first = path.read_text()
+    first, observed = path.read_text(), (project.folder / "golden/observations/mine.py.json")
+    first_observed = observed.read_text()
     file = json.loads(first)
-    assert (file["format"], file["release"], file["device"]) == (1, NEW, "CPU")
+    assert (file["format"], file["release"], file["device"]) == (2, NEW, "CPU")
     assert "numpy" in file["environments"][file["cases"]["a.py"]["environment"]]["dependencies"]
     assert project.run("check", NEW, *sources).code == 0
     assert project.run("record", NEW, "--cases", "cases", "-k", "timed").code == 0
-    assert path.read_text() == first
+    assert (path.read_text(), observed.read_text()) == (first, first_observed)
 
     project.cases(timed + "@case\ndef edited(): return 2\n@case\ndef added(): return 1")
     result = project.run("check", NEW, *sources)

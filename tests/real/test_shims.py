@@ -12,7 +12,7 @@ from harness import CHECKOUT, EXAMPLES, NEW, OLD, installed
 from mscompat.cases.discovery import choose_sources, discover
 from mscompat.changes import between, catalogue
 from mscompat.compare.noise import Masks
-from mscompat.compare.tolerance import Tolerance
+from mscompat.compare.tolerance import tolerance_for
 from mscompat.compare.verdicts import Comparer
 from mscompat.settings import Settings
 from mscompat.targets.fleet import Fleet
@@ -67,14 +67,14 @@ def test_all_shims_restore_their_witnesses_and_move_no_other_case(project, like,
     [pytest.param(*step, marks=matrix) for pair in pairwise(RECORDED) for step in (pair, pair[::-1])],
 )
 def test_each_shim_alone_turns_its_witnesses_from_different_to_same(like, release):
-    settings, cases = Settings(), discover(choose_sources([], [], Settings()))
-    comparer = Comparer(Tolerance(settings.rtol, settings.atol), Masks([]))
+    cases = discover(choose_sources([], [], Settings()))
     crossed = between(release, like)
     with running(release) as observer:
         wanted = replace(observer.info, release=like)
         for change in (c for c, arrives, _ in crossed if (c.port if arrives else c.undo)):
             proofs = []
             for case in (case for case in cases if change.is_witnessed_by(case.id)):
+                comparer = Comparer(tolerance_for(case.options, Settings()), Masks([]))
                 goal = bundled_observation(wanted, case)
                 is_shared = sum(other.is_witnessed_by(case.id) for other, _, _ in crossed) > 1
                 if not is_shared and not comparer.alike(goal, bundled_observation(observer.info, case)):

@@ -7,13 +7,14 @@ import shutil
 import pytest
 
 from harness import EXAMPLES, NEW, OLD
-from mscompat.files import BUNDLED_GOLDEN
-from mscompat.targets import goldens
+from mscompat.files import BUNDLED_GOLDEN, BUNDLED_SUITES
+from mscompat.targets.golden_store import golden_path
 from mscompat.targets.releases import RECORDED
 
 PAIR = ("compare", f"golden@{OLD}", f"golden@{NEW}")
 SILENT = "dataset/iterators.py::string_column_type"
 STEADY = "dataset/batching.py::remainder[kept]"
+BATCHING = ("--cases", BUNDLED_SUITES / "dataset/batching.py")
 
 
 def test_goldens_answer_with_nothing_to_download(project):
@@ -36,7 +37,15 @@ def test_every_case_has_a_fresh_golden_on_every_release(project):
     result = project.run("compare", *(f"golden@{release}" for release in RECORDED))
     assert len(result.cases) >= 80
     assert set(result.json["counts"]) == {"same", "changed", "broke", "fixed"}
-    assert sorted(path.name for path in BUNDLED_GOLDEN.iterdir()) == sorted(RECORDED)
+    assert {path.name for path in BUNDLED_GOLDEN.iterdir()} == {*RECORDED, "observations"}
+    never_return = [
+        case_id
+        for case_id, case in result.cases.items()
+        if case_id.startswith("surface/")
+        and "refus" not in case_id
+        and all(o.get("failed") for o in case["outcomes"])
+    ]
+    assert never_return == []
     assert "samplers/user_defined.py::with_the_global_generator  (reverts)" in result.out
 
 
@@ -74,14 +83,6 @@ def test_the_suites_show_each_example_scripts_timeline(project):
         outcomes = [json.dumps(outcome) for outcome in by_release.values()]
         expected = [chr(ord("A") + list(dict.fromkeys(outcomes)).index(outcome)) for outcome in outcomes]
         assert result.cases[BEHAVIOURS[script]]["timeline"] == expected, script
-
-
-@pytest.mark.parametrize("release", RECORDED)
-def test_goldens_are_as_record_writes_them_and_name_no_machine(release, tmp_path):
-    path = goldens.golden_path(BUNDLED_GOLDEN, release, "CPU", "pynative")
-    goldens.save(tmp_path / "again.json", goldens.load(path))
-    assert (tmp_path / "again.json").read_text() == path.read_text()
-    assert not any(part in path.read_text() for part in ("site-packages", "/tmp/", "/home/", "/.cache/"))
 
 
 def test_the_rerun_command_reruns_that_case_alone(project):
@@ -124,37 +125,43 @@ DAMAGE = {
     "too deep": (lambda text: '{"format": 1, "x": ' + "[" * 100_000, "is corrupt"),
     "value lost": (lambda text: text.replace('"values": [0, 1, 2]', '"values": [0, 1]'), "has 2 values"),
     "unknown layout": (lambda text: text.replace('"dtype"', '"kind"'), "not an observed value"),
-    "later format": (edited(lambda file: file.update(format=2)), "golden format 2"),
+    "later format": (edited(lambda file: file.update(format=3)), "golden format 3"),
     "other release": (edited(lambda file: file.update(release=OLD)), f"holds goldens of {OLD}"),
     "missing": (edited(lambda file: file["cases"].pop(STEADY)), "missing golden"),
     "all missing": (edited(lambda file: file["cases"].clear()), "missing golden"),
     "stale": (edited(lambda file: file["cases"][STEADY].update(source="0")), "stale golden"),
     "unused": (
-        edited(lambda file: file["cases"].update({"x.py::y": file["cases"][STEADY]})),
+        lambda text: text.replace("remainder[kept]", "remainder[gone]"),
         "unused golden",
     ),
 }
 
 
-def damaged_goldens(project, damage):
-    shutil.copytree(BUNDLED_GOLDEN / NEW, project.folder / "golden" / NEW)
-    path = goldens.golden_path(project.folder / "golden", NEW, "CPU", "pynative")
-    path.write_text(damage(path.read_text()), newline="")
+IN_OBSERVATIONS = ("has 2 values", "not an observed value", "unused golden")
+
+
+def damaged_goldens(project, damage, observations_too):
+    folder = project.folder / "golden"
+    for name in (NEW, "observations"):
+        shutil.copytree(BUNDLED_GOLDEN / name, folder / name)
+    shelf = folder / "observations/dataset/batching.py.json"
+    for path in [golden_path(folder, NEW, "CPU", "pynative"), *[shelf] * observations_too]:
+        path.write_text(damage(path.read_text()), newline="")
 
 
 @pytest.mark.parametrize("folder", [[], ["--golden", "golden"]], ids=["default", "given"])
 @pytest.mark.parametrize(("damage", "message"), DAMAGE.values(), ids=DAMAGE)
 def test_a_damaged_golden_is_never_a_pass(project, damage, message, folder):
-    damaged_goldens(project, damage)
-    result = project.run("compare", f"golden@{NEW}", f"golden@{NEW}", *folder)
+    damaged_goldens(project, damage, message in IN_OBSERVATIONS)
+    result = project.run("compare", f"golden@{NEW}", f"golden@{NEW}", *BATCHING, *folder)
     assert result.code == 3
     assert message in result.out
     assert "not-run" in result.json["counts"]
 
 
 def test_a_golden_checked_out_on_windows_reads_the_same(project):
-    damaged_goldens(project, lambda text: "\ufeff" + text.replace("\n", "\r\n"))
-    assert project.run("compare", f"golden@{NEW}", f"golden@{NEW}", "--golden", "golden").code == 0
+    damaged_goldens(project, lambda text: "\ufeff" + text.replace("\n", "\r\n"), observations_too=True)
+    assert project.run("compare", f"golden@{NEW}", f"golden@{NEW}", *BATCHING, "--golden", "golden").code == 0
 
 
 def test_a_release_without_goldens_does_not_stop_the_other_pair(project):

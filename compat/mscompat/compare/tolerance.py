@@ -1,6 +1,7 @@
 """When two numbers count as equal: by dtype and by device."""
 
 import math
+import struct
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -25,6 +26,7 @@ class Tolerance:
     atol: float
     by_dtype: Mapping[str, "Tolerance"] = field(default_factory=dict)
     levels: int = 0  # for integers
+    is_half: bool = False  # so its numbers were stored with too few digits to count units by
 
     def of(self, dtype: str) -> "Tolerance":
         return self.by_dtype.get(dtype.lower(), self)
@@ -33,6 +35,8 @@ class Tolerance:
         """Symmetric, so that swapping two targets never changes a verdict."""
         if not (math.isfinite(before) and math.isfinite(after)):
             return before == after or (math.isnan(before) and math.isnan(after))
+        if self.is_half and before != after:
+            before, after = struct.unpack("2e", struct.pack("2e", before, after))
         return abs(before - after) <= self.atol + self.rtol * max(abs(before), abs(after))
 
 
@@ -49,7 +53,7 @@ def tolerance_for(options: Options, settings: Settings, *devices: str | None) ->
 
     def widest(dtype: str) -> Tolerance:
         rtols, atols = zip(*(on(device or "CPU", dtype) for device in devices or ["CPU"]), strict=True)
-        return Tolerance(max(rtols), max(atols))
+        return Tolerance(max(rtols), max(atols), is_half=dtype == "float16")
 
     by_dtype = {dtype: widest(dtype) for dtype in FLOAT_TYPES}
     plain = by_dtype["float32"]
