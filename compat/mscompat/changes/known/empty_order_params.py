@@ -1,0 +1,15 @@
+from ..model import Change, Evidence
+
+CHANGE = Change(
+    id="empty-order-params",
+    title="An optimizer ignores an empty `order_params`",
+    api=("mindspore.nn.Optimizer",),
+    kind="added",
+    since="2.9.0",
+    seen="It raised ValueError. The parameters now keep the order of their groups.",
+    remedy="Leave the entry out where there is no order.",
+    evidence=Evidence(measured=("2.8.0", "2.9.0")),
+    declared=None,
+    witnesses=("surface/optimizers/base_class.py::empty_order_of_parameters",),
+    no_shim="it only adds to what programs can do",
+)

@@ -1,0 +1,32 @@
+from __future__ import annotations
+
+from types import ModuleType
+
+from ..model import Change, Evidence
+from ..patching import Patch
+
+
+def undo(patch: Patch) -> None:
+    from mindspore.nn.optim import rprop
+
+    # To this module no type is a half one, so it takes its Float32 path.
+    types = ModuleType(rprop.mstype.__name__)
+    vars(types).update(vars(rprop.mstype), float16=rprop.mstype.float32, bfloat16=rprop.mstype.float32)
+    patch.set(rprop, "mstype", types)
+
+
+CHANGE = Change(
+    id="rprop-computes-in-half",
+    title="Rprop computes in the type of half-precision parameters, not in Float32",
+    api=("mindspore.nn.Rprop",),
+    kind="silent",
+    since="2.8.0",
+    seen="With Float16 parameters, step sizes and weights are rounded at each operation, and move in "
+    "their last digits. The product of two small gradients rounds to zero, and then the step size "
+    "stays as it is.",
+    remedy="Keep the parameters in Float32, and cast only the computation.",
+    evidence=Evidence(measured=("2.7.2", "2.8.0")),
+    declared=False,
+    witnesses=("surface/optimizers/built_in.py::half_precision[Rprop]",),
+    undo=undo,
+)

@@ -1,0 +1,55 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..model import Change, Evidence
+from ..patching import Patch
+
+_UNNAMED = "Parameter"
+
+
+def detect() -> bool:
+    from mindspore.common import parameter
+
+    return hasattr(parameter, "_generate_parameter_name")
+
+
+def undo(patch: Patch) -> None:
+    from mindspore.common import parameter
+    from mindspore.nn import cell
+
+    patch.set(parameter, "_generate_parameter_name", lambda: _UNNAMED)
+
+    @patch.wrap(cell, "_is_parameter_generated")
+    def is_unnamed(original: Callable[..., bool], name: str) -> bool:
+        return name == _UNNAMED or original(name)
+
+    @patch.wrap(cell.Cell, "_set_attr_for_parameter_in_list_or_tuple")
+    def numbering(original: Callable[..., None], self: Any, name: str, parameters: Any) -> None:
+        for each in parameters:
+            if is_unnamed(each.name):
+                each.name = f"{_UNNAMED}${self._id}"
+                self._id += 1
+        original(self, name, parameters)
+
+
+CHANGE = Change(
+    id="unnamed-parameters-numbered",
+    title="A Parameter without a name is called `Parameter#N`, not `Parameter`",
+    api=("mindspore.Parameter", "mindspore.ParameterTuple", "mindspore.nn.Cell"),
+    kind="silent",
+    since="2.7.0",
+    seen="N counts through the process. A Cell also no longer names those in a plain list "
+    "`Parameter$N`, so the unnamed ones of a later ParameterTuple get lower numbers, and older "
+    "checkpoints miss them or fill the wrong ones.",
+    remedy="Give a name to each Parameter in a list or a tuple.",
+    evidence=Evidence(measured=("2.6.0.dev20250323", "2.7.0")),
+    declared=False,
+    witnesses=(
+        "surface/train/parameters.py::names_when_none_is_given",
+        "surface/train/parameters.py::names_that_a_cell_gives",
+    ),
+    detect=detect,
+    undo=undo,
+)
