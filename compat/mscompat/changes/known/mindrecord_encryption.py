@@ -27,7 +27,12 @@ CHANGE = Change(
         read="the 2.3.0-rc1 release notes; mindrecord/filewriter.py of 2.2 and 2.3.0",
     ),
     declared=True,
-    witnesses=("records/integrity.py::encrypted_file",),
+    witnesses=(
+        "records/integrity.py::encrypted_file",
+        "surface/records/handles.py::cipher_of_the_user",
+        "surface/records/handles.py::decrypted_copies",
+        "surface/records/handles.py::encrypted_dataset_outlives_another_reader",
+    ),
     symptoms=(r"(AttributeError|ImportError): .*'set_(enc_key|enc_mode|dec_mode)'",),
     detect=detect,
     no_shim="it only adds functions, and nothing changes until they are called",

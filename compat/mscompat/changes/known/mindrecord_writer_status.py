@@ -6,6 +6,8 @@ from typing import Any
 from ..model import Change, Evidence
 from ..patching import Patch
 
+_CONVERTERS = ("Cifar10ToMR", "Cifar100ToMR", "CsvToMR", "ImageNetToMR", "MnistToMR", "TFRecordToMR")
+
 
 def detect() -> bool:
     from mindspore.mindrecord import FileWriter
@@ -14,6 +16,7 @@ def detect() -> bool:
 
 
 def undo(patch: Patch) -> None:
+    from mindspore import mindrecord
     from mindspore.mindrecord import SUCCESS, FileWriter
 
     def returning(result: object) -> Callable[..., object]:
@@ -34,22 +37,28 @@ def undo(patch: Patch) -> None:
         patch.wrap(FileWriter, name)(returning(SUCCESS))
     patch.wrap(FileWriter, "add_schema")(returning(0))  # the id of the only schema that a file can have
     patch.set(FileWriter, "open_and_set_header", open_and_set_header)
+    for name in _CONVERTERS:
+        patch.wrap(getattr(mindrecord, name), "transform")(returning(SUCCESS))
 
 
 CHANGE = Change(
     id="mindrecord-writer-status",
-    title="`FileWriter`'s methods return None, and `open_and_set_header` is gone",
-    api=("mindspore.mindrecord.FileWriter",),
+    title="`FileWriter` and the converters return None, and `open_and_set_header` is gone",
+    api=("mindspore.mindrecord.FileWriter", *(f"mindspore.mindrecord.{n}.transform" for n in _CONVERTERS)),
     kind="breaking",
     since="2.3.0",
     seen="`commit() == SUCCESS` is now false after a good write. Before, the methods returned `SUCCESS`, and "
-    "`add_schema` returned 0. Calling `open_and_set_header` raises AttributeError.",
+    "`add_schema` returned 0. The same holds for `transform` of each converter. "
+    "Calling `open_and_set_header` raises AttributeError.",
     remedy="Drop the checks of the status, as failures raise, and the calls of `open_and_set_header`.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119"), read="the 2.3.0-rc1 release notes"),
     declared=True,
-    witnesses=("records/fields.py::what_the_writer_returns", "records/fields.py::header_is_set_early"),
+    witnesses=(
+        "records/fields.py::what_the_writer_returns",
+        "records/fields.py::header_is_set_early",
+        "surface/records/converters.py::what_a_converter_returns",
+    ),
     symptoms=(r"AttributeError: .*'open_and_set_header'",),
     detect=detect,
     undo=undo,
-    shim_limits="The converters, such as `CsvToMR`, keep their new results.",
 )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._gates import has, not_modelled, other_names
+from ..mindrecord._copies import show_copies
 from ..mindrecord._ordering import Ordering
 from ..mindrecord._protection import all_readable
 from ..mindrecord._reading import Records
@@ -73,6 +74,7 @@ class MindDataset(MappableDataset):
         if num_samples and shuffle in (Shuffle.FILES, Shuffle.INFILE):
             raise ValueError("'Shuffle.FILES' or 'Shuffle.INFILE' cannot be specified with 'num_samples'.")
         self.dataset_files = all_readable(dataset_files)
+        self._copies = show_copies(self, dataset_files, self.dataset_files)
         if sampler is not None and not isinstance(sampler, _SAMPLERS):
             raise ValueError("The sampler is not supported yet.")
         self.columns_list = columns_list or []
@@ -82,6 +84,8 @@ class MindDataset(MappableDataset):
         not_modelled("MindDataset[index]")
 
     def _check(self) -> None:
+        if not all(copy.exists() for copy in self._copies):
+            raise pipeline_error("MindDataset: the decrypted dataset file is invalid or does not exist.")
         if len(set(self.columns_list)) < len(self.columns_list):
             raise pipeline_error("MindDataset: a name is repeated in 'columns_list'.")
         if self.padded_sample is not None and not self.columns_list:

@@ -6,6 +6,7 @@ from typing import Any
 
 from .._gates import no_attribute, only_defaults, other_names
 from ._arguments import DEFAULT_CONSUMERS, check_reader_arguments
+from ._copies import remove_copies, show_copies
 from ._protection import all_readable
 from ._reading import Records
 from .common.exceptions import ParamTypeError
@@ -23,7 +24,9 @@ class FileReader:
         only_defaults("FileReader", operator=(operator, None))
         if columns and not isinstance(columns, list):
             raise ParamTypeError("Invalid parameter type. 'columns' expect list type.")
-        self._records = Records(all_readable(file_name), columns or ())
+        plain = all_readable(file_name)
+        self._records = Records(plain, columns or ())
+        self._copies = show_copies(self, file_name, plain)
         self._next_row = 0
 
     def get_next(self) -> Iterator[dict[str, Any]]:
@@ -36,6 +39,7 @@ class FileReader:
     def close(self) -> None:
         self._next_row = self._records.count
         self._records.close()
+        remove_copies(self._copies)
 
     def schema(self) -> dict[str, dict[str, Any]]:
         return copy.deepcopy(self._records.schema.fields)

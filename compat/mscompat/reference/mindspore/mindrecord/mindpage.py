@@ -7,6 +7,7 @@ from mscompat.changes.support.mindrecord_files import rows_by_class
 
 from .._gates import has, no_attribute, not_modelled, other_names
 from ._arguments import DEFAULT_CONSUMERS, check_reader_arguments
+from ._copies import remove_copies, show_copies
 from ._protection import all_readable
 from ._reading import Records
 from .common.exceptions import MRMDefineCategoryError, ParamTypeError, ParamValueError
@@ -15,7 +16,9 @@ from .common.exceptions import MRMDefineCategoryError, ParamTypeError, ParamValu
 class MindPage:
     def __init__(self, file_name: str | list[str], num_consumer: int = DEFAULT_CONSUMERS) -> None:
         check_reader_arguments(file_name, num_consumer)
-        self._records = Records(all_readable(file_name))
+        plain = all_readable(file_name)
+        self._records = Records(plain)
+        self._copies = show_copies(self, file_name, plain)
         self._field: str | None = None
         self._rows_by_name: dict[str, list[int]] = {}
 
@@ -61,8 +64,12 @@ class MindPage:
 
     def __getattr__(self, name: str) -> Any:
         if name == "close" and has("mindpage-close"):
-            return self._records.close
+            return self._close
         return no_attribute("MindPage", name, absent=["close"])
+
+    def _close(self) -> None:
+        self._records.close()
+        remove_copies(self._copies)
 
     def _categories(self) -> dict[str, list[int]]:
         if self._field is None:

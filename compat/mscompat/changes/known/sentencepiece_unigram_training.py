@@ -1,0 +1,22 @@
+from __future__ import annotations
+
+from ..model import Change, Evidence
+
+CHANGE = Change(
+    id="sentencepiece-unigram-training",
+    title="A UNIGRAM `SentencePieceVocab` learns other pieces from the same text",
+    api=(
+        "mindspore.dataset.text.SentencePieceVocab.from_dataset",
+        "mindspore.dataset.text.SentencePieceVocab.from_file",
+    ),
+    kind="silent",
+    since="2.6.0",
+    seen="The pieces and their ids differ, so a model that was trained with the old vocabulary is fed other "
+    "ids if the vocabulary is built again. BPE, CHAR and WORD vocabularies were the same on the text tried.",
+    remedy="Build the vocabulary once, keep it with `SentencePieceVocab.save_model`, and give that file to "
+    "`SentencePieceTokenizer`.",
+    evidence=Evidence(measured=("2.5.0.dev20250119", "2.6.0.dev20250323")),
+    declared=None,
+    witnesses=("surface/text/vocabularies.py::sentence_pieces[UNIGRAM]",),
+    no_shim="the trainer is compiled into MindSpore",
+)
