@@ -18,7 +18,6 @@ ELEMENTWISE = {
     "HSwish": lambda: {"default": nn.HSwish()},
     "Hardtanh": lambda: {"default": nn.Hardtanh(), "bounds": nn.Hardtanh(-0.5, 1.5)},
     "LeakyReLU": lambda: {"default": nn.LeakyReLU(), "steep": nn.LeakyReLU(1.5)},
-    "LogSigmoid": lambda: {"default": nn.LogSigmoid()},
     "Mish": lambda: {"default": nn.Mish()},
     "PReLU": lambda: {"default": nn.PReLU()},
     "ReLU": lambda: {"default": nn.ReLU()},
@@ -47,10 +46,15 @@ def elementwise(make):
     }
 
 
+# The logarithm of 2.0.0 is an approximation, which moves by 1.4e-6 with the instruction set.
+@case(atol=2e-6)
+def log_sigmoid():
+    return elementwise(lambda: {"default": nn.LogSigmoid()})
+
+
 ALONG_AN_AXIS = {
     "GLU": lambda: {"default": nn.GLU(), "axis": nn.GLU(1)},
     "LRN": lambda: {"default": nn.LRN(), "narrow": nn.LRN(1, 2.0, 0.5, 0.75)},
-    "LogSoftmax": lambda: {"default": nn.LogSoftmax(), "axis": nn.LogSoftmax(1)},
     "PReLU": lambda: {"channels": nn.PReLU(4, [0.1, 0.2, 0.3, 0.4])},
     "Softmax": lambda: {"default": nn.Softmax(), "axis": nn.Softmax(1)},
     "Softmax2d": lambda: {"default": nn.Softmax2d()},
@@ -63,10 +67,21 @@ def along_an_axis(make):
     return exercise_each(make(), floats(1, 4, 2, 2, seed=2))
 
 
+# Its kernels approximate the exponential, each in its own way, and are off by up to 6e-6.
+@case(atol=7e-6)
+def log_softmax():
+    return exercise_each({"default": nn.LogSoftmax(), "axis": nn.LogSoftmax(1)}, floats(1, 4, 2, 2, seed=2))
+
+
 @case
 def softmax_of_masked_and_large_scores():
     scores = ms.Tensor(np.array([[1000, 999, -np.inf], [-1e9, -1e9, -1e9]], np.float32))
     return {"Softmax": nn.Softmax()(scores), "LogSoftmax": nn.LogSoftmax()(scores)}
+
+
+@case
+def mish_of_large_values():
+    return exercise(nn.Mish(), ms.Tensor([-50.0, 30.0, 50.0]))
 
 
 @case

@@ -84,11 +84,6 @@ LOSSES = {
         [chances(0), floats(3, 4, seed=1, low=0.0, high=4.0)],
         {"log_input": False, "full": True, "eps": 0.01},
     ),
-    "GaussianNLLLoss": lambda: (
-        nn.GaussianNLLLoss,
-        [scores(), scores(1), chances(2)],
-        {"full": True, "eps": 0.4},
-    ),
     "HingeEmbeddingLoss": lambda: (nn.HingeEmbeddingLoss, [scores(), signs(3, 4)], {"margin": 0.5}),
     "MarginRankingLoss": lambda: (nn.MarginRankingLoss, [scores(), scores(2), signs(3, 4)], {"margin": 0.5}),
     "CosineEmbeddingLoss": lambda: (
@@ -124,6 +119,13 @@ def under_each_reduction(kind, inputs, options):
 @case(each=LOSSES)
 def loss(make):
     return under_each_reduction(*make())
+
+
+# The logarithm of 2.0.0 is an approximation, which moves this by 1.7e-6 with the instruction set.
+@case(atol=2e-6)
+def gaussian_loss():
+    inputs = [scores(), scores(1), chances(2)]
+    return under_each_reduction(nn.GaussianNLLLoss, inputs, {"full": True, "eps": 0.4})
 
 
 @case(may_raise=AttributeError)

@@ -54,6 +54,7 @@ CHANGE = Change(
     witnesses=(
         "model/layers.py::batch_norm_running_statistics",
         "model/graph_mode.py::running_statistics_after_training",
+        "surface/layers/normalizing.py::batch_norm_state",
     ),
     last_without="2.2.14",
     undo=undo,

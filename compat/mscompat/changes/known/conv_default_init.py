@@ -43,6 +43,12 @@ CHANGE = Change(
     witnesses=(
         "model/layers.py::seeded_default_weights[conv]",
         "model/updates.py::seeded_network_of_several_layers",
+        "surface/layers/default_weights.py::seeded[Conv1d]",
+        "surface/layers/default_weights.py::seeded[Conv2d]",
+        "surface/layers/default_weights.py::seeded[Conv3d]",
+        "surface/layers/default_weights.py::seeded[Conv1dTranspose]",
+        "surface/layers/default_weights.py::seeded[Conv2dTranspose]",
+        "surface/layers/default_weights.py::seeded[Conv3dTranspose]",
     ),
     detect=detect,
     undo=undo,

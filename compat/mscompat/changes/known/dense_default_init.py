@@ -35,6 +35,7 @@ CHANGE = Change(
     witnesses=(
         "model/layers.py::seeded_default_weights[dense]",
         "model/updates.py::seeded_network_of_several_layers",
+        "surface/layers/default_weights.py::seeded[Dense]",
     ),
     detect=detect,
     undo=undo,

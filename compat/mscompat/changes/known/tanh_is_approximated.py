@@ -13,7 +13,12 @@ CHANGE = Change(
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared=False,
     declared_note="no notes of 2.4.10 were found",
-    witnesses=("model/tensors.py::saturated_tanh",),
+    witnesses=(
+        "model/tensors.py::saturated_tanh",
+        "surface/layers/activations.py::elementwise[Tanh]",
+        "surface/layers/activations.py::elementwise[Tanhshrink]",
+        "surface/layers/activations.py::elementwise[Mish]",
+    ),
     last_without="2.0.0",
     no_shim="the old kernel is gone, and the difference is of the order of rounding in most networks",
 )

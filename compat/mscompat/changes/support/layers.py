@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from ..patching import Patch
+from ..patching import Patch, Unavailable
 
 # The methods of Tensor that ran a pending initializer before they changed shape or type.
 RESHAPING = (
@@ -14,6 +14,14 @@ RESHAPING = (
     *("transpose", "permute", "swapaxes", "astype", "copy"),
 )
 _OLD_DEFAULTS = {"weight_init": "normal", "bias_init": "zeros"}
+
+
+def require_cpu() -> None:
+    """For a shim that imitates a kernel of the CPU, and would make any other device wrong."""
+    import mindspore
+
+    if mindspore.get_context("device_target") != "CPU":
+        raise Unavailable("the change was measured on the CPU alone, and its shim is for that device")
 
 
 def defaults_to_none(layer: type) -> bool:

@@ -22,6 +22,8 @@ class Initializer:
         raise NotImplementedError("Must be overridden!")
 
     def __call__(self, arr: Array) -> None:
+        if not arr.flags.c_contiguous and has("initializer-fills-in-place"):
+            not_modelled("an initializer on an array that is not one block of memory")
         return self._initialize(arr)
 
     def __getattr__(self, name: str) -> Any:

@@ -36,7 +36,8 @@ class _Plain(Cell):
     def __init__(self) -> None:
         super().__init__()
 
-    def construct(self, x: Tensor) -> Tensor:
+    # The name of the input differs between layers and releases, so giving it by keyword is declined.
+    def construct(self, x: Tensor, /) -> Tensor:
         return type(self)._function(x)
 
 
@@ -108,7 +109,7 @@ class Softmax(Cell):
         super().__init__()
         self._axis = axis
 
-    def construct(self, x: Tensor) -> Tensor:
+    def construct(self, x: Tensor, /) -> Tensor:
         return functions.softmax(x, self._axis)
 
 

@@ -99,6 +99,8 @@ class Embedding(Cell):
         self.use_one_hot, self.dtype, self.padding_idx = use_one_hot, dtype, padding_idx
         self.embedding_table = Parameter(initializer(embedding_table, (vocab_size, embedding_size)))
         if padding_idx is not None:
+            if isinstance(embedding_table, Tensor):
+                not_modelled("padding_idx with a given table, whose own row it clears too")
             if not 0 <= padding_idx < vocab_size:
                 not_modelled("a padding_idx that is out of range")
             self.embedding_table.asnumpy()[padding_idx] = 0
@@ -146,5 +148,5 @@ class Identity(Cell):
     def __init__(self) -> None:
         super().__init__()
 
-    def construct(self, x: Any) -> Any:
+    def construct(self, x: Any, /) -> Any:
         return x

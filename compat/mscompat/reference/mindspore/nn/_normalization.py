@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 
 import autograd.numpy as anp
 import numpy as np
-from autograd.tracer import getval
+from autograd.tracer import getval, isbox
 
-from .._gates import not_modelled, only_defaults
+from .._gates import has, not_modelled, only_defaults
 from ..common import _compiled
 from ..common import dtype as mstype
 from ..common.initializer import initializer
@@ -132,7 +132,19 @@ class LayerNorm(Cell):
         if values.dtype != np.float32 or values.shape[self.begin_params_axis :] != gamma.shape:
             not_modelled("LayerNorm of another type than Float32, or of a shape that does not fit")
         mean, variance = _moments(values, tuple(range(values.ndim))[self.begin_norm_axis :])
-        return wrap((values - mean) / anp.sqrt(variance + self.epsilon) * gamma + floats(self.beta))
+        spread = getval(variance) + self.epsilon
+        if (np.square(getval(mean)) > 1e3 * spread).any() and not has("layernorm-variance-is-stable"):
+            not_modelled("the rounding of LayerNorm for values far from zero")
+
+        def normalized(epsilon: float) -> Array:
+            return (values - mean) / anp.sqrt(variance + epsilon) * gamma + floats(self.beta)
+
+        result = normalized(self.epsilon)
+        counts = isbox(result) and (self.epsilon > 1e-6 * spread).any()
+        if counts and not has("layernorm-gradient-uses-epsilon"):
+            for_gradient = normalized(1e-12)
+            result = getval(result) + (for_gradient - getval(for_gradient))
+        return wrap(result)
 
     def extend_repr(self) -> str:
         return (

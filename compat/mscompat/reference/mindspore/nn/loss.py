@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._gates import not_modelled, other_names
+import numpy as np
+from autograd.tracer import getval
+
+from .._gates import has, not_modelled, other_names
 from ..common import dtype as mstype
 from ..common.tensor import Tensor, wrap
 from ..ops import _arithmetic, _arrays, _losses
@@ -26,6 +29,8 @@ __all__ = [
     "SmoothL1Loss",
     "SoftmaxCrossEntropyWithLogits",
 ]
+
+_UNDERFLOW = 86
 
 
 class LossBase(Cell):
@@ -111,7 +116,7 @@ class BCEWithLogitsLoss(LossBase):
         super().__init__(reduction)
         self.weight, self.pos_weight = weight, pos_weight
 
-    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+    def construct(self, logits: Tensor, labels: Tensor, /) -> Tensor:
         weights = self.weight, self.pos_weight
         return _losses.binary_cross_entropy_with_logits(logits, labels, *weights, self._reduction)
 
@@ -162,6 +167,11 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
         )
         if scores.ndim != 2 or (shares.shape, shares.dtype) != (scores.shape, scores.dtype):
             not_modelled("SoftmaxCrossEntropyWithLogits of labels that do not fit a matrix of logits")
+        gaps = np.max(getval(scores), 1, keepdims=True) - getval(scores)
+        if ((gaps > _UNDERFLOW) & (shares != 0)).any() and (
+            (self.sparse and self._reduction == "mean") or not has("softmax-loss-uncapped")
+        ):
+            not_modelled("SoftmaxCrossEntropyWithLogits of scores so far apart that its kernel underflows")
         return self.get_loss(wrap(_losses.softmax_cross_entropy(scores, shares)))
 
 

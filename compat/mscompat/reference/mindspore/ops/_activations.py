@@ -59,6 +59,8 @@ def relu(x: Tensor, /) -> Tensor:
 
 def relu6(x: Tensor, /) -> Tensor:
     array = floats(x)
+    if np.isnan(getval(array)).any():
+        not_modelled("relu6 of NaN, which depends on its place in the Tensor")
     return like(array, pick(getval(array) == 6, array, _between(array, 0, 6)))
 
 
@@ -99,7 +101,9 @@ def sigmoid(x: Tensor, /) -> Tensor:
 
 
 def logsigmoid(x: Tensor, /) -> Tensor:
-    return like(floats(x), anp.log(logistic(x._data)))
+    if not (np.abs(getval(floats(x))) < 80).all():
+        not_modelled("logsigmoid where its exponential overflows")
+    return like(x._data, anp.log(logistic(x._data)))
 
 
 def silu(x: Tensor, /) -> Tensor:

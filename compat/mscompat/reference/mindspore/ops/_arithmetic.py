@@ -75,6 +75,12 @@ __all__ = [
 ]
 
 
+def _logarithm(x: Array) -> Array:
+    if not (getval(x) < np.inf).all() and not has("log-is-exact"):
+        not_modelled("the finite logarithm that this release gives for NaN and infinity")
+    return anp.log(x)
+
+
 def _unary(function: Callable[[Array], Array], kinds: str = "f") -> Unary:
     def unary(x: Any, /) -> Tensor:
         return like(data(x, kinds), function(x._data))
@@ -137,7 +143,7 @@ def pick(condition: Array, chosen: Array, other: Array) -> Array:
 
 abs, neg = _unary(anp.abs, "if"), _unary(anp.negative, "if")
 square, sign = _unary(anp.square, "if"), _unary(anp.sign, "if")
-exp, expm1, log, log1p = _unary(anp.exp), _unary(anp.expm1), _unary(anp.log), _unary(anp.log1p)
+exp, expm1, log, log1p = _unary(anp.exp), _unary(anp.expm1), _unary(_logarithm), _unary(anp.log1p)
 sqrt, rsqrt, reciprocal = _unary(anp.sqrt), _unary(lambda x: 1 / anp.sqrt(x)), _unary(lambda x: 1 / x)
 sin, cos, erf = _unary(anp.sin), _unary(anp.cos), _unary(error_function)
 floor, ceil, round = _unary(anp.floor), _unary(anp.ceil), _unary(anp.rint)

@@ -79,6 +79,8 @@ def convolve(images: Array, weight: Array, window: Window, groups: int) -> Array
 
 def max_pool(images: Array, window: Window) -> Array:
     """Of equal values, the first takes the gradient."""
+    if np.isnan(getval(images)).any():
+        not_modelled("the maximum of a window that holds NaN")
     patches = _patches(images, window, -np.inf)
     flat = anp.reshape(patches, (*patches.shape[:4], -1))
     return flat[(*np.indices(flat.shape[:4], sparse=True), np.argmax(getval(flat), 4))]

@@ -1,0 +1,34 @@
+from ..model import Change, Evidence
+
+CHANGE = Change(
+    id="construct-arguments-renamed",
+    title="Several layers call their input `input`",
+    api=(
+        "mindspore.nn.ReLU",
+        "mindspore.nn.Softmax",
+        "mindspore.nn.HSwish",
+        "mindspore.nn.HSigmoid",
+        "mindspore.nn.HShrink",
+        "mindspore.nn.SoftShrink",
+        "mindspore.nn.Identity",
+        "mindspore.nn.BCEWithLogitsLoss",
+    ),
+    kind="breaking",
+    since="2.5.0",
+    seen="`relu(x=...)` raises TypeError, as do `input_x=` for HSigmoid, HShrink and SoftShrink. "
+    "BCEWithLogitsLoss takes `input` and `target` for `logits` and `labels`.",
+    remedy="Pass inputs by position.",
+    evidence=Evidence(
+        measured=("2.0.0", "2.5.0.dev20250119"),
+        read="nn/layer/activation.py, basic.py and nn/loss/loss.py of both wheels",
+    ),
+    declared=False,
+    declared_note="no notes of 2.4.10 were found",
+    witnesses=("surface/layers/activations.py::input_given_by_keyword",),
+    last_without="2.0.0",
+    symptoms=(
+        r"TypeError: (ReLU|Softmax|H[A-Z]\w+|SoftShrink|Identity)\.construct\(\) got an unexpected keyword",
+        r"TypeError: BCEWithLogitsLoss\.construct\(\) got an unexpected keyword",
+    ),
+    no_shim="it would put a wrapper round the commonest layers, where passing by position is simpler",
+)

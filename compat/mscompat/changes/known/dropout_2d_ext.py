@@ -1,0 +1,15 @@
+from ..model import Change, Evidence
+
+CHANGE = Change(
+    id="dropout-2d-ext",
+    title="`nn.Dropout2dExt` is added",
+    api=("mindspore.nn.Dropout2dExt",),
+    kind="added",
+    since="2.7.1",
+    seen="The name raised AttributeError. The layer cannot be trained on the CPU.",
+    remedy="Use `nn.Dropout2d`.",
+    evidence=Evidence(measured=("2.7.0", "2.7.1")),
+    declared=False,
+    witnesses=("surface/layers/extended.py::built_and_refused_on_a_cpu[Dropout2dExt]",),
+    no_shim="it only adds to what programs can do",
+)

@@ -1,0 +1,47 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..model import Change, Evidence
+from ..patching import Patch
+
+_POSITION = 9  # of the argument, counting `self`
+
+
+def detect() -> bool:
+    import inspect
+
+    from mindspore import nn
+
+    return "vocab_cache_size" not in inspect.signature(nn.EmbeddingLookup.__init__).parameters
+
+
+def undo(patch: Patch) -> None:
+    from mindspore import nn
+
+    @patch.wrap(nn.EmbeddingLookup, "__init__")
+    def ignoring_the_size(original: Callable[..., None], *args: Any, **kwargs: Any) -> None:
+        kwargs.pop("vocab_cache_size", None)
+        original(*args[:_POSITION], *args[_POSITION + 1 :], **kwargs)
+
+
+CHANGE = Change(
+    id="embedding-cache-removed",
+    title="EmbeddingLookup loses `vocab_cache_size`",
+    api=("mindspore.nn.EmbeddingLookup",),
+    kind="breaking",
+    since="2.7.1",
+    seen="The argument raises TypeError, even as 0. Given by position, it is taken for `dtype`.",
+    remedy="Leave it out. It had an effect only with a parameter server.",
+    evidence=Evidence(
+        measured=("2.7.0", "2.7.1"),
+        read="nn/layer/embedding.py of both wheels",
+    ),
+    declared=False,
+    witnesses=("surface/layers/weighted.py::lookup_without_a_cache",),
+    symptoms=(r"TypeError: .*unexpected keyword argument 'vocab_cache_size'",),
+    detect=detect,
+    undo=undo,
+    shim_limits="The size is ignored, as it was without a parameter server.",
+)

@@ -1,0 +1,18 @@
+from ..model import Change, Evidence
+
+CHANGE = Change(
+    id="log-is-exact",
+    title="On the CPU, the logarithm of Float32 is no longer an approximation",
+    api=("mindspore.ops.log", "mindspore.nn.LogSigmoid", "mindspore.nn.GaussianNLLLoss"),
+    kind="silent",
+    since="2.5.0",
+    seen="Results were off by about 1.4e-6, so the logarithm of 1 was not 0. That of NaN or infinity was "
+    "about 89, which hid an overflow. They are now 0, NaN and infinity.",
+    remedy="Expect NaN or infinity in a loss that was finite only by this fault.",
+    evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
+    declared=False,
+    declared_note="no notes of 2.4.10 were found",
+    witnesses=("surface/layers/activations.py::log_sigmoid",),
+    last_without="2.0.0",
+    no_shim="the old kernel is gone, and for finite values the difference is of the order of rounding",
+)
