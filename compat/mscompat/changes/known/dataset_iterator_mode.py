@@ -13,7 +13,7 @@ CHANGE = Change(
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared=False,
     declared_note="no notes of 2.4.10 were found",
-    witnesses=("dataset/additions.py::iterator_mode",),
+    witnesses=("dataset/additions.py::iterator_mode", "surface/pipeline/configuration.py::iterator_mode"),
     symptoms=(r"AttributeError: .*'[gs]et_iterator_mode'",),
     no_shim="it only adds to what programs can do",
 )

@@ -1,0 +1,15 @@
+from ..model import Change, Evidence
+
+CHANGE = Change(
+    id="missing-video-error",
+    title="`read_video` raises ValueError for a missing file, not RuntimeError",
+    api=("mindspore.dataset.vision.read_video",),
+    kind="breaking",
+    since="2.7.0",
+    seen="A loader that skips missing clips with `except RuntimeError` now stops at the first one.",
+    remedy="Catch both types.",
+    evidence=Evidence(measured=("2.6.0.dev20250323", "2.7.0")),
+    declared=False,
+    witnesses=("surface/vision/video_files.py::reading_a_missing_video_is_refused",),
+    no_shim="only the type of an error differs",
+)
