@@ -23,7 +23,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     worker_input = getattr(config, "workerinput", {})
-    if "mscompat_plan" in worker_input:
+    if "mscompat_host" in worker_input:
+        from mscompat.hosts.station import prepared
+
+        config.pluginmanager.register(prepared.pop())
+    elif "mscompat_plan" in worker_input:
         from mscompat.run.plain_pytest import join_as_worker
 
         join_as_worker(config, worker_input)

@@ -1,8 +1,9 @@
 """The options that commands share, and the request that they add up to."""
 
 import inspect
+import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +13,7 @@ from typer import Option
 from mscompat.errors import UsageError
 
 if TYPE_CHECKING:
+    from mscompat.hosts.address import Address
     from mscompat.run.jobs import Request
     from mscompat.settings import Settings
     from mscompat.targets.spec import Spec
@@ -41,14 +43,17 @@ class TargetOptions:
         return override(stored, device=self.device, mode=self.mode, **lists)
 
     def specs(self, names: list[str], settings: "Settings") -> list["Spec"]:
-        from mscompat.targets.spec import parse_target
-
-        specs = [parse_target(name, settings) for name in names]
+        specs = [self._spec(name, settings) for name in names]
         if (self.extra or self.requirements) and not any(spec.is_installed_by_us for spec in specs):
             raise UsageError(
                 "--with and -r need a release or a wheel; your own environments are never modified"
             )
         return specs
+
+    def _spec(self, name: str, settings: "Settings") -> "Spec":
+        from mscompat.targets.spec import parse_target
+
+        return parse_target(name, settings)
 
 
 @dataclass(kw_only=True)
@@ -72,17 +77,24 @@ class RunOptions(TargetOptions):
     no_trials: Annotated[bool, Option("--no-trials", help="Do not rerun a difference to find its cause.")] = (
         False
     )
+    tx: Annotated[
+        Words, Option(metavar="SPEC", help="Run the cases on this host, as in ssh=HOST or 4*ssh=HOST.")
+    ] = None
+    shard: Annotated[str | None, Option(metavar="I/N", help="Run one part; `report` merges them.")] = None
 
     def request(self, names: list[str]) -> "Request":
         from mscompat.cases.discovery import choose_sources
         from mscompat.cases.suites import choose_suite
         from mscompat.run.execution import select
         from mscompat.run.jobs import Request
+        from mscompat.run.shards import Shard
         from mscompat.settings import override
         from mscompat.targets.spec import are_all_modelled
 
         if self.workers != "auto" and not (self.workers.isdecimal() and int(self.workers) <= MAX_WORKERS):
             raise UsageError(f"-n takes auto or a number up to {MAX_WORKERS}, not {self.workers!r}")
+        workers = None if self.workers == "auto" else int(self.workers)
+        hosts, shard = self._hosts(workers), None if self.shard is None else Shard.parse(self.shard)
         settings = override(
             self.settings(),
             timeout=self.timeout,
@@ -93,10 +105,31 @@ class RunOptions(TargetOptions):
         settings.trials &= not self.no_trials
         specs = self.specs(names, settings)
         sources = choose_sources(self.cases or [], self.scripts or [], settings)
-        workers = None if self.workers == "auto" else int(self.workers)
         suite = choose_suite(self.suite, sources, any(spec.kind == "reference" for spec in specs))
         selection = select(sources, self.keyword, self.only or [], are_all_modelled(specs), suite)
-        return Request(specs, selection, settings, workers, list(self._rerun_flags()))
+        return Request(
+            specs, selection, settings, workers, list(self._rerun_flags()), hosts=hosts, shard=shard
+        )
+
+    def _hosts(self, workers: int | None) -> list["Address"]:
+        if not self.tx:
+            return []
+        from mscompat.hosts.address import parse_addresses
+
+        return parse_addresses(self.tx, workers or 1, MAX_WORKERS)
+
+    def _spec(self, name: str, settings: "Settings") -> "Spec":
+        """With `--tx`, the path of a Python is for each host to look up."""
+        from mscompat.settings import NamedTarget, override
+        from mscompat.targets.spec import parse_target
+
+        name = name.strip()
+        named = settings.targets.get(name) or NamedTarget(name)
+        if not (self.tx and os.path.isabs(named.target)) or named.target.lower().endswith(".whl"):
+            return parse_target(name, settings)
+        stand_in = override(settings)
+        stand_in.targets[name] = NamedTarget("current", named.pins, named.env, named.device, named.mode)
+        return replace(parse_target(name, stand_in), path=Path(named.target))
 
     def _rerun_flags(self) -> Iterator[str]:
         repeated = {
@@ -104,6 +137,7 @@ class RunOptions(TargetOptions):
             "--scripts": self.scripts,
             "--with": self.extra,
             "-r": self.requirements,
+            "--tx": self.tx,
         }
         for flag, values in repeated.items():
             for value in values or []:

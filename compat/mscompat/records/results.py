@@ -1,10 +1,11 @@
 """The result of a run, as `--json` writes it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from mscompat.records.observation import Observation
 
@@ -12,6 +13,7 @@ FORMAT = 1
 EXIT_DIFFERENT = 1
 EXIT_INCOMPLETE = 3
 EXIT_INTERRUPTED = 130
+MAX_SHARDS = 10_000
 
 
 class Verdict(StrEnum):
@@ -68,6 +70,47 @@ class TargetInfo(Struct):
     shims: ShimReport | None = None
     fell_back: bool = False  # it took the device asked for, and went on on the CPU
 
+    @property
+    def essence(self) -> str:
+        """What must agree for results from two machines to belong to one run."""
+        return f"MindSpore {self.release} ({self.evidence}, {self.device}, {self.mode})"
+
+
+class HostInfo(Struct):
+    """A machine that was asked to run cases."""
+
+    name: str  # as in `cases[].host`
+    via: Literal["local", "ssh", "popen"] = "local"
+    hostname: str = ""  # what it calls itself
+    system: str = ""
+    processor: str = ""
+    cores: int = 0
+    python: str = ""  # mscompat's own
+    devices: dict[str, list[str]] = {}
+    targets: list[TargetInfo] = []  # the live ones, as they were set up there
+    lost_workers: int = 0
+    idle: str | None = None  # why it got no work, though nothing is wrong with it
+    error: str | None = None
+
+    @property
+    def exit_code(self) -> int:
+        if any(target.fell_back for target in self.targets):
+            return EXIT_DIFFERENT
+        return EXIT_INCOMPLETE if self.error else 0
+
+
+class ShardInfo(Struct):
+    """Which part of which run a result is."""
+
+    index: Annotated[int, Meta(ge=1)]
+    count: Annotated[int, Meta(le=MAX_SHARDS)]
+    cases: Annotated[int, Meta(ge=1)]  # of the whole run
+    run: dict[str, str]  # what all its parts have in common, mostly as digests
+
+    def __post_init__(self) -> None:
+        if self.index > self.count:
+            raise ValueError(f"there is no shard {self.index}/{self.count}")
+
 
 class Difference(Struct):
     place: str
@@ -109,6 +152,7 @@ class CaseResult(Struct):
     timeline: list[str]  # per target, a letter for its behaviour; "?" if flaky, "-" if not run
     changes: list[str] = []  # of all pairs
     stale: list[str] = []  # `accept` entries that no longer hold
+    host: str | None = None  # None if `--tx` found no host for it
 
     @property
     def exit_code(self) -> int:
@@ -126,6 +170,8 @@ class Run(Struct):
     interrupted: bool
     exit_code: int
     outside_suite: int = 0  # bundled cases that `--suite` left out
+    hosts: list[HostInfo] = []
+    shard: ShardInfo | None = None
 
 
 class Recording(Struct):
@@ -142,10 +188,13 @@ class Recording(Struct):
     pruned: list[str] = []
     exit_code: int = 0
     not_portable: dict[str, str] = {}
+    hosts: list[HostInfo] = []
 
 
-def conclude(targets: list[TargetInfo], cases: list[CaseResult], interrupted: bool) -> Run:
-    codes = {case.exit_code for case in cases}
+def conclude(
+    targets: list[TargetInfo], cases: list[CaseResult], interrupted: bool, hosts: Sequence[HostInfo] = ()
+) -> Run:
+    codes = {case.exit_code for case in cases} | {host.exit_code for host in hosts if host.exit_code}
     if interrupted:
         exit_code = EXIT_INTERRUPTED
     elif EXIT_DIFFERENT in codes:
@@ -154,4 +203,4 @@ def conclude(targets: list[TargetInfo], cases: list[CaseResult], interrupted: bo
         exit_code = 0 if codes == {0} else EXIT_INCOMPLETE
     tally = Counter(verdict for case in cases for verdict in case.verdicts)
     counts = {verdict: tally[verdict] for verdict in Verdict if tally[verdict]}
-    return Run(FORMAT, targets, cases, counts, interrupted, exit_code)
+    return Run(FORMAT, targets, cases, counts, interrupted, exit_code, hosts=list(hosts))

@@ -9,12 +9,20 @@ from rich.text import Text
 
 from mscompat.changes import lookup
 from mscompat.files import BUNDLED_GOLDEN
-from mscompat.records.results import EXIT_DIFFERENT, CaseResult, PairDetail, Run, TargetInfo, Verdict
+from mscompat.records.results import (
+    EXIT_DIFFERENT,
+    CaseResult,
+    PairDetail,
+    Run,
+    ShardInfo,
+    TargetInfo,
+    Verdict,
+)
 from mscompat.report.catalogue import headline
+from mscompat.report.hosts import host_lines, moved_dependencies, some
 from mscompat.report.text import count, line
 
 _SHOWN_DIFFERENCES = 3
-_SHOWN_IDS = 8
 _HEADINGS = {
     Verdict.CHANGED: ("ran on both, with different results", "bold red"),
     Verdict.BROKE: ("ran, now fails", "bold red"),
@@ -30,10 +38,16 @@ Pair = tuple[CaseResult, int]
 
 
 def run_lines(run: Run) -> Iterator[Text]:
+    if run.shard and not run.cases:
+        yield _shard_line(run.shard, "is empty")
+        return
     for target in run.targets:
         yield from target_lines(target)
     for before, after in pairwise(run.targets):
-        yield from _environment_lines(before, after)
+        if moved := moved_dependencies(before, after):
+            yield line((f"also differs, {before.name} -> {after.name}: {some(moved)}", "dim"))
+    yield from host_lines(run)
+    is_spread = any(host.via != "local" for host in run.hosts) or len(run.hosts) > 1
     pairs = [(case, at) for case in run.cases for at in range(len(case.verdicts))]
     accepted = [(case, at) for case, at in pairs if case.details[at].accepted]
     for verdict, (meaning, style) in _HEADINGS.items():
@@ -45,7 +59,8 @@ def run_lines(run: Run) -> Iterator[Text]:
         if verdict == Verdict.NOT_RUN:
             yield from _not_run_lines(found)
         else:
-            yield from (text for case, at in found for text in (line(), *_pair_lines(case, at, run.targets)))
+            for case, at in found:
+                yield from (line(), *_pair_lines(case, at, run.targets, case.host if is_spread else None))
     if accepted:
         yield from (line(), line((f"accepted ({len(accepted)})", "bold green")))
         for case, at in accepted:
@@ -64,6 +79,8 @@ def run_lines(run: Run) -> Iterator[Text]:
         yield line(
             f"This is a part of the bundled suites; `--suite all` adds {count(run.outside_suite, 'case')}."
         )
+    if run.shard:
+        yield _shard_line(run.shard, "is only a part")
     yield _decision(run, len(accepted))
 
 
@@ -95,21 +112,18 @@ def target_lines(target: TargetInfo) -> Iterator[Text]:
     yield from (line(f"  note: {note}") for note in target.notes)
 
 
-def _environment_lines(before: TargetInfo, after: TargetInfo) -> Iterator[Text]:
-    if not (before.python and after.python):
-        return
-    old, new = ({"python": target.python, **target.dependencies} for target in (before, after))
-    is_modelled = "modelled" in (before.evidence, after.evidence)  # so it lacks MindSpore's dependencies
-    present = old.keys() & new.keys() if is_modelled else old.keys() | new.keys()
-    names = sorted(present, key=lambda name: (name not in ("python", "numpy"), name))
-    moved = [f"{n} {old.get(n, 'none')} -> {new.get(n, 'none')}" for n in names if old.get(n) != new.get(n)]
-    if moved:
-        yield line((f"also differs, {before.name} -> {after.name}: {_some(moved)}", "dim"))
+def _shard_line(shard: ShardInfo, what: str) -> Text:
+    return line(
+        (f"Shard {shard.index}/{shard.count} {what}", "bold"),
+        f": the whole run has {count(shard.cases, 'case')}. `mscompat report` merges the shards.",
+    )
 
 
-def _pair_lines(case: CaseResult, at: int, targets: Sequence[TargetInfo]) -> Iterator[Text]:
+def _pair_lines(
+    case: CaseResult, at: int, targets: Sequence[TargetInfo], host: str | None = None
+) -> Iterator[Text]:
     detail = case.details[at]
-    yield line("  ", (case.id, "bold"), f"  {_step(targets, at)}")
+    yield line("  ", (case.id, "bold"), f"  {_step(targets, at)}", f"  on {host}" * bool(host))
     if detail.reason:
         yield line(f"    {detail.reason}")
     labels = ("one run", "another") if case.verdicts[at] == Verdict.FLAKY else ("before ", "after  ")
@@ -130,10 +144,13 @@ def _pair_lines(case: CaseResult, at: int, targets: Sequence[TargetInfo]) -> Ite
 def _cause_lines(detail: PairDetail, before: TargetInfo, after: TargetInfo) -> Iterator[Text]:
     if detail.grounds == "unexplained":
         yield line("    ", ("unexplained", "bold"), ": no catalogued change is shown to cause it")
-    for change in map(lookup, detail.changes):
-        what = headline(change, str(before.release), str(after.release))
+    for change_id in detail.changes:
+        try:
+            what = headline(lookup(change_id), str(before.release), str(after.release))
+        except ModuleNotFoundError:  # a stored result, from another mscompat
+            what = "not in this mscompat's catalogue"
         confirmed = _CONFIRMATIONS.get(str(detail.grounds), "")
-        yield line("    change: ", (change.id, "bold"), f"{confirmed}: {what}")
+        yield line("    change: ", (change_id, "bold"), f"{confirmed}: {what}")
 
 
 def _not_run_lines(pairs: list[Pair]) -> Iterator[Text]:
@@ -142,7 +159,7 @@ def _not_run_lines(pairs: list[Pair]) -> Iterator[Text]:
         by_reason.setdefault(case.details[at].reason, {})[case.id] = None
     for reason, case_ids in by_reason.items():
         yield line(f"  {reason}")
-        yield line((f"    {_some(list(case_ids))}", "dim"))
+        yield line((f"    {some(list(case_ids))}", "dim"))
 
 
 def _timeline_lines(run: Run) -> Iterator[Text]:
@@ -204,18 +221,20 @@ def _decision(run: Run, accepted: int) -> Text:
         decision = "Interrupted; these are the results so far.", "bold yellow"
     elif run.exit_code == EXIT_DIFFERENT:
         differs = any(case.exit_code == EXIT_DIFFERENT and not case.stale for case in run.cases)
-        decision = "There are differences." if differs else "An accept entry is stale.", "bold red"
+        other = (
+            "An accept entry is stale."
+            if any(case.stale for case in run.cases)
+            else "A host fell back to the CPU."
+        )
+        decision = "There are differences." if differs else other, "bold red"
+    elif run.exit_code and run.cases and not any(case.exit_code for case in run.cases):
+        decision = "Incomplete: a host failed.", "bold yellow"
     elif run.exit_code:
         decision = "Incomplete: not everything was compared.", "bold yellow"
     else:
-        decision = "Nothing to act on.", "bold green"
+        decision = "Nothing to act on in this shard." if run.shard else "Nothing to act on.", "bold green"
     return line(f"{count(len(run.cases), 'case')}: {tally}. ", decision)
 
 
 def _step(targets: Sequence[TargetInfo], at: int) -> str:
     return f"{targets[at].name} -> {targets[at + 1].name}"
-
-
-def _some(items: list[str]) -> str:
-    more = len(items) - _SHOWN_IDS
-    return ", ".join(items[:_SHOWN_IDS]) + (f" and {more} more" if more > 0 else "")

@@ -2,9 +2,11 @@
 
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr
-from typing import Protocol
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Protocol
 from unittest.mock import patch
 
 import pytest
@@ -14,15 +16,25 @@ from mscompat.cases.suites import is_in_suite
 from mscompat.compare.judging import not_run
 from mscompat.errors import UsageError, did_you_mean
 from mscompat.files import PACKAGE
-from mscompat.records.results import CaseResult
+from mscompat.hosts import machine
+from mscompat.hosts.allotment import Berth
+from mscompat.records.results import CaseResult, HostInfo
+from mscompat.report.text import count
 from mscompat.run.plan import Plan, Planner, Selection
 from mscompat.run.session import CaseSession
+from mscompat.run.spreading import LocalWorkers, Retries
+from mscompat.run.worker import Worker
 from mscompat.settings import Settings
-from mscompat.targets.fleet import Fleet
+
+if TYPE_CHECKING:
+    from mscompat.hosts.crew import Crew
 
 MAX_DEFAULT_WORKERS = 8
 # These print, or leave files behind.
 _UNWANTED_PLUGINS = ("terminal", "cacheprovider", "tmpdir", "capture", "faulthandler", "logging")
+_SPREADING_PLUGINS = ("-pxdist.plugin", "-pmscompat.pytest_plugin")
+_HERE = (f"--rootdir={PACKAGE}", str(PACKAGE))
+ISOLATING_VARIABLES = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
 
 
 class Progress(Protocol):
@@ -31,6 +43,13 @@ class Progress(Protocol):
     def begin(self, total: int) -> None: ...
 
     def advance(self, result: CaseResult) -> None: ...
+
+
+@dataclass(frozen=True)
+class Harvest:
+    results: list[CaseResult]  # one for every case of the plan
+    interrupted: bool
+    hosts: list[HostInfo]
 
 
 def select(
@@ -54,9 +73,9 @@ def select(
                 )
         cases = [known[case_id] for case_id in dict.fromkeys(only)]
     if keyword:
-        session = CaseSession(lambda: Plan(cases, Settings()))
+        session = CaseSession(lambda: Plan(cases, Settings()), partial(Worker, berth=Berth(None)))
         with redirect_stderr(io.StringIO()) as complaint:
-            status = _pytest(session, "--collect-only", f"-k={keyword}")
+            status = _pytest([session], ["--collect-only", f"-k={keyword}", *_HERE])
         if status == pytest.ExitCode.INTERRUPTED:
             raise KeyboardInterrupt
         if status == pytest.ExitCode.USAGE_ERROR:
@@ -68,45 +87,87 @@ def select(
     return Selection(sources, cases, not (keyword or only), outside_suite)
 
 
-def execute(
-    planner: Planner, workers: int | None, fleet: Fleet, progress: Progress
-) -> tuple[list[CaseResult], bool]:
-    """A result for every case of the plan, and whether the run was interrupted."""
-    finished: dict[str, CaseResult] = {}
-
-    def begin() -> Plan:
-        progress.begin(len(planner.plan().cases))
-        return planner.plan()
-
-    def keep(result: CaseResult) -> None:
-        finished[result.id] = result
-        progress.advance(result)
-
+def execute(planner: Planner, workers: int | None, stop: Callable[[], None], progress: Progress) -> Harvest:
+    """Run the plan on this machine. `stop` ends the targets."""
     if not planner.is_live:  # nothing is running, so there is nothing to spread
         workers = 1
     elif workers is None:
         workers = min(len(os.sched_getaffinity(0)), MAX_DEFAULT_WORKERS)
-    workers = min(workers, len(planner.selection.cases))
-    spread = ["-pxdist.plugin", "-pmscompat.pytest_plugin", f"-n{workers}", "--dist=worksteal"]
-    session = CaseSession(begin, keep, fleet.close)
-    try:
-        interrupted = _pytest(session, *(spread if workers > 1 else [])) == pytest.ExitCode.INTERRUPTED
-    except KeyboardInterrupt:
-        interrupted = True
-    if interrupted and not planner.finished:  # nothing has run, so there is no result to keep
-        raise KeyboardInterrupt
-    plan = planner.plan()
-    fallback = "the run was interrupted" if interrupted else "no worker reported a result"
-    results = [
-        finished.get(case.id)
-        or not_run(case.id, session.failures.get(case.id, fallback), len(plan.endpoints))
-        for case in plan.cases
-    ]
-    return results, interrupted
+    workers = max(1, min(workers, len(planner.cases)))
+    berths = planner.berths(workers)
+    if len(berths) < workers:
+        progress.say(f"{count(len(berths), 'worker')}, as each needs a device of its own")
+    run = _Run(planner, berths[0], stop, progress)
+    local = LocalWorkers(lambda: run.session.plan, berths)
+    if len(berths) > 1:
+        run.under_pytest(
+            [local, Retries()], [*_SPREADING_PLUGINS, f"-n{len(berths)}", "--dist=worksteal", *_HERE]
+        )
+    else:
+        run.under_pytest([], _HERE)
+    results = run.results("no worker reported a result")
+    host = machine.describe([target for target in planner.plan().targets if target.evidence != "recorded"])
+    host.lost_workers = local.lost
+    for result in results:
+        result.host = host.name
+    return Harvest(results, run.interrupted, [host])
 
 
-def _pytest(session: CaseSession, *arguments: str) -> int:
-    isolation = [f"--config-file={os.devnull}", f"--rootdir={PACKAGE}", "--noconftest", "--assert=plain"]
+def execute_on_hosts(planner: Planner, crew: "Crew", progress: Progress) -> Harvest:
+    from mscompat.hosts.session import CrewPlugin
+
+    run, retries = _Run(planner, Berth(None), crew.close, progress), Retries()
+    if planner.is_live:
+        crew.deploy(run.session.plan)
+    else:
+        run.under_pytest([], _HERE)
+    if any(seat.link for seat in crew.seats):
+        # The workers are given these arguments too, so none may name a path of this machine.
+        run.under_pytest([CrewPlugin(crew), retries], [*_SPREADING_PLUGINS, f"--rootdir={os.sep}"])
+    results = run.results("no host was left to run it")
+    for result in results:
+        result.host = result.host or retries.last_host.get(result.id)
+    return Harvest(results, run.interrupted, crew.hosts)
+
+
+class _Run:
+    """Collects results. Cases run in this process, on `berth`, unless a plugin spreads them."""
+
+    def __init__(self, planner: Planner, berth: Berth, stop: Callable[[], None], progress: Progress) -> None:
+        self._planner, self._progress = planner, progress
+        self._finished: dict[str, CaseResult] = {}
+        self.session = CaseSession(self._begin, partial(Worker, berth=berth), self._keep, stop)
+        self.interrupted = False
+
+    def under_pytest(self, plugins: Sequence[object], arguments: Sequence[str]) -> None:
+        try:
+            self.interrupted = _pytest([self.session, *plugins], arguments) == pytest.ExitCode.INTERRUPTED
+        except KeyboardInterrupt:
+            self.interrupted = True
+        if self.interrupted and not self._planner.finished:  # nothing has run, so there is no result to keep
+            raise KeyboardInterrupt
+
+    def results(self, why_else: str) -> list[CaseResult]:
+        plan = self._planner.plan()
+        fallback = "the run was interrupted" if self.interrupted else why_else
+        return [
+            self._finished.get(case.id)
+            or not_run(case.id, self.session.failures.get(case.id, fallback), len(plan.endpoints))
+            for case in plan.cases
+        ]
+
+    def _begin(self) -> Plan:
+        self._progress.begin(len(self._planner.plan().cases))
+        return self._planner.plan()
+
+    def _keep(self, result: CaseResult) -> None:
+        if result.id not in self._finished:  # its worker may have died just after it, and it has run again
+            self._finished[result.id] = result
+            self._progress.advance(result)
+
+
+def _pytest(plugins: list[object], arguments: Sequence[str]) -> int:
+    isolation = [f"--config-file={os.devnull}", "--noconftest", "--assert=plain"]
     unwanted = [f"-pno:{plugin}" for plugin in _UNWANTED_PLUGINS]
-    with patch.dict(os.environ, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS=""):
-        return pytest.main([*isolation, *unwanted, *arguments, str(PACKAGE)], plugins=[session])
+    with patch.dict(os.environ, ISOLATING_VARIABLES):
+        return pytest.main([*isolation, *unwanted, *arguments], plugins=plugins)

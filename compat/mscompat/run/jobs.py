@@ -1,18 +1,24 @@
 """The jobs behind `compare`, `check` and `record`."""
 
 import shlex
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from mscompat.errors import SetupError, UsageError
-from mscompat.records.results import EXIT_INTERRUPTED, Recording, Run, Verdict, conclude
-from mscompat.run.execution import Progress, execute
-from mscompat.run.plan import Planner, Selection
+from mscompat.records.results import EXIT_INTERRUPTED, CaseResult, Recording, Run, Verdict, conclude
+from mscompat.run import shards
+from mscompat.run.execution import Harvest, Progress, execute, execute_on_hosts
+from mscompat.run.live_targets import Lineup, LocalTargets, unstarted
+from mscompat.run.plan import Plan, Planner, Selection
 from mscompat.run.recording import open_goldens, record
 from mscompat.settings import Settings
 from mscompat.targets.fleet import Fleet
 from mscompat.targets.spec import Spec
+
+if TYPE_CHECKING:
+    from mscompat.hosts.address import Address
 
 
 @dataclass(frozen=True)
@@ -23,14 +29,69 @@ class Request:
     workers: int | None
     flags: Sequence[str]  # what a command that reruns one case must repeat
     shims: bool = False
+    hosts: Sequence["Address"] = ()  # none for this machine
+    shard: shards.Shard | None = None
 
 
 def compare_targets(request: Request, progress: Progress) -> Run:
     """Compare the targets in order, or a lone one with its goldens."""
-    with closing(Fleet(request.settings, progress.say)) as fleet:
-        planner = Planner(request.specs, request.selection, request.settings, fleet, shims=request.shims)
-        results, interrupted = execute(planner, request.workers, fleet, progress)
-    plan = planner.plan()
+    lineup, selection = Lineup(request.specs, request.settings, request.shims), request.selection
+    if request.shard and not request.shard.share(selection.cases):
+        run = conclude(list(map(unstarted, request.specs)), [], interrupted=False)
+        run.exit_code = 0  # more shards than cases is no fault; `report` gives the verdict
+    else:
+        with _started(request, lineup, progress) as (planner, carry_out):
+            harvest = carry_out()
+        _add_reruns(request, planner.plan(), harvest.results)
+        run = conclude(planner.plan().targets, harvest.results, harvest.interrupted, harvest.hosts)
+    run.outside_suite = len(selection.outside_suite) * selection.is_whole
+    run.shard = request.shard and shards.describe(request.shard, selection.cases, lineup, run.targets)
+    return run
+
+
+def record_target(request: Request, progress: Progress, prune: bool) -> Recording:
+    if prune and not request.selection.is_whole:
+        raise UsageError("--prune needs every case, so it cannot go with -k or --only")
+    if request.shard:
+        raise UsageError("record writes one folder of goldens, so it takes no --shard; --tx spreads it")
+    lineup = Lineup(request.specs, request.settings, is_recording=True)
+    with _started(request, lineup, progress) as (planner, carry_out):
+        (info,) = planner.plan().targets
+        if info.error:
+            raise SetupError(f"{info.name}: {info.error}")
+        open_goldens(info, request.settings)  # a corrupt file stops us now, not after the run
+        harvest = carry_out()
+    recording = record(info, request.selection, harvest.results, request.settings, prune)
+    recording.hosts = harvest.hosts
+    for host in harvest.hosts:
+        recording.exit_code = recording.exit_code or host.exit_code
+        info.notes += [f"the host {host.name} failed: {host.error}"] * bool(host.error)
+    if harvest.interrupted:
+        recording.exit_code = EXIT_INTERRUPTED
+    return recording
+
+
+@contextmanager
+def _started(
+    request: Request, lineup: Lineup, progress: Progress
+) -> Iterator[tuple[Planner, Callable[[], Harvest]]]:
+    """Start the targets, here or on the hosts. Gives the planner, and what carries out its plan."""
+    shard = request.shard or shards.WHOLE
+    if request.hosts and lineup.live:
+        from mscompat.hosts.crew import Crew
+
+        with closing(Crew(request.hosts, shard.share(request.selection.cases), progress.say)) as crew:
+            planner = Planner(lineup, request.selection, crew, shard)
+            yield planner, lambda: execute_on_hosts(planner, crew, progress)
+    else:
+        if request.hosts:
+            progress.say("goldens need nothing run, so no host is used")
+        with closing(Fleet(request.settings, progress.say)) as fleet:
+            planner = Planner(lineup, request.selection, LocalTargets(fleet), shard)
+            yield planner, lambda: execute(planner, request.workers, fleet.close, progress)
+
+
+def _add_reruns(request: Request, plan: Plan, results: list[CaseResult]) -> None:
     names = [spec.name for spec in request.specs]
     for case, result in zip(plan.cases, results, strict=True):
         for at, verdict in enumerate(result.verdicts):
@@ -40,22 +101,3 @@ def compare_targets(request: Request, progress: Progress) -> Run:
                     job[1:1] = names[: min(at, 1)]
                     job.append("--shims")
                 result.details[at].rerun = shlex.join(["mscompat", *job, *request.flags, "--only", case.id])
-    run = conclude(plan.targets, results, interrupted)
-    run.outside_suite = len(request.selection.outside_suite) * request.selection.is_whole
-    return run
-
-
-def record_target(request: Request, progress: Progress, prune: bool) -> Recording:
-    if prune and not request.selection.is_whole:
-        raise UsageError("--prune needs every case, so it cannot go with -k or --only")
-    with closing(Fleet(request.settings, progress.say)) as fleet:
-        planner = Planner(request.specs, request.selection, request.settings, fleet, recording=True)
-        (info,) = planner.plan().targets
-        if info.error:
-            raise SetupError(f"{info.name}: {info.error}")
-        open_goldens(info, request.settings)  # a corrupt file stops us now, not after the run
-        results, interrupted = execute(planner, request.workers, fleet, progress)
-    recording = record(info, request.selection, results, request.settings, prune)
-    if interrupted:
-        recording.exit_code = EXIT_INTERRUPTED
-    return recording

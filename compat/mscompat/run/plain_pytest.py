@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -10,11 +11,14 @@ import pytest
 from mscompat.cases.discovery import choose_sources
 from mscompat.cases.suites import choose_suite
 from mscompat.errors import MscompatError
+from mscompat.hosts.allotment import Berth
 from mscompat.report.summary import target_lines
 from mscompat.run.execution import select
+from mscompat.run.live_targets import Lineup, LocalTargets
 from mscompat.run.plan import Plan, Planner
 from mscompat.run.session import CaseSession
-from mscompat.run.worker import share_of_cores
+from mscompat.run.spreading import LocalWorkers
+from mscompat.run.worker import Worker
 from mscompat.settings import load_settings, override
 from mscompat.targets.fleet import Fleet
 from mscompat.targets.spec import are_all_modelled, parse_target
@@ -37,12 +41,13 @@ def join_as_worker(config: pytest.Config, worker_input: dict[str, Any]) -> None:
         except EOFError:  # the run ended before it began, and there is nobody left to report to
             os._exit(0)
 
-    cores = share_of_cores(int(worker_input["workerid"].removeprefix("gw")), worker_input["workercount"])
-    config.pluginmanager.register(CaseSession(receive_plan, cores=cores))
+    berth = msgspec.json.decode(worker_input["mscompat_berth"], type=Berth)
+    config.pluginmanager.register(CaseSession(receive_plan, partial(Worker, berth=berth)))
 
 
 def take_over(config: pytest.Config) -> None:
     options = config.option
+    workers = _local_workers(config)
     paths = config.args if config.args_source == pytest.Config.ArgsSource.ARGS else []
     try:
         settings = override(load_settings(options.mscompat_config), golden=options.mscompat_golden)
@@ -53,10 +58,31 @@ def take_over(config: pytest.Config) -> None:
         fleet = Fleet(settings, lambda message: print(f"mscompat: {message}", file=sys.stderr))
         config.add_cleanup(fleet.close)
         if options.collectonly:
-            plan = Plan(selection.cases, settings)
+            plan, berths = Plan(selection.cases, settings), [Berth(None)]
         else:
-            plan = Planner(specs, selection, settings, fleet).plan()
+            planner = Planner(Lineup(specs, settings), selection, LocalTargets(fleet))
+            plan, berths = planner.plan(), planner.berths(len(workers) or 1)
     except MscompatError as error:
         raise pytest.UsageError(f"mscompat: {error}") from None
-    config.pluginmanager.register(CaseSession(lambda: plan, stop_targets=fleet.close))
+    options.tx = workers[: len(berths)]  # each needs a device of its own
+    make_worker = partial(Worker, berth=berths[0])
+    config.pluginmanager.register(CaseSession(lambda: plan, make_worker, stop_targets=fleet.close))
+    config.pluginmanager.register(LocalWorkers(lambda: plan, berths))
     config.pluginmanager.register(_Evidence(plan))
+
+
+def _local_workers(config: pytest.Config) -> list[str]:
+    """xdist's specs, one for each worker. They share our servers, so they must be on this machine."""
+    if not config.getoption("tx", None):
+        return []
+    from xdist.workermanage import parse_tx_spec_config  # type: ignore[import-untyped]
+
+    specs: list[str] = parse_tx_spec_config(config)
+    for spec in specs:
+        keys = {part.partition("=")[0] for part in spec.split("//")}
+        if "popen" not in keys or keys & {"via", "python", "chdir"}:
+            raise pytest.UsageError(
+                f"mscompat: under pytest, cases run on this machine only (use -n), not on {spec!r}. "
+                "`mscompat compare` and `mscompat check` take that --tx."
+            )
+    return specs if config.getoption("dist") != "no" else []

@@ -1,6 +1,6 @@
 """What a run is to do, as data that can be sent to pytest-xdist's workers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,14 +10,16 @@ from mscompat.cases.discovery import Source
 from mscompat.cases.model import Case
 from mscompat.errors import UsageError
 from mscompat.files import BUNDLED_SUITES
+from mscompat.hosts import machine
+from mscompat.hosts.allotment import Berth, Offer, accelerators_used, allot
 from mscompat.records.golden import GoldenFile
 from mscompat.records.results import TargetInfo
+from mscompat.run.live_targets import Lineup, LiveTargets
+from mscompat.run.shards import WHOLE, Shard
 from mscompat.settings import Settings, split_place
 from mscompat.targets import goldens
-from mscompat.targets.fleet import Fleet
 from mscompat.targets.live import Endpoint
 from mscompat.targets.script_copy import survey
-from mscompat.targets.spec import Spec
 
 
 class Plan(msgspec.Struct):
@@ -26,7 +28,7 @@ class Plan(msgspec.Struct):
     endpoints: list[Endpoint] = []
     scratch: str = ""
     recording: bool = False
-    adviser: Endpoint | None = None  # the reference, for explaining differences
+    has_adviser: bool = False  # whether the reference may be started, to explain a difference
 
     @property
     def targets(self) -> list[TargetInfo]:
@@ -61,66 +63,44 @@ class Planner:
     In between, pytest and its workers can start up while the targets import MindSpore.
     """
 
-    def __init__(
-        self,
-        specs: Sequence[Spec],
-        selection: Selection,
-        settings: Settings,
-        fleet: Fleet,
-        recording: bool = False,
-        shims: bool = False,
-    ) -> None:
-        """The targets are compared in order. A lone one is recorded, or compared with its own goldens.
-
-        With `shims`, each later target is made to behave like the first.
-        """
-        if len(specs) == 1 and specs[0].kind == "golden":
-            raise UsageError("goldens are recorded from a real MindSpore, and checked against one; name it")
-        if recording and specs[0].kind == "reference":
-            raise UsageError("goldens are recorded from a real MindSpore, never from the reference")
-        if shims and any(spec.kind == "golden" for spec in specs[1:]):
-            raise UsageError("--shims needs targets that run; only the first may be goldens")
-        self._shims = shims
-        self.selection = selection
-        self._specs, self._settings, self._fleet, self._recording = specs, settings, fleet, recording
-        live = [spec for spec in specs if spec.kind != "golden"]
-        _refuse_uncopyable(selection.cases if live else [], settings.link)
-        self._launched = fleet.launch(live, preload=True)
-        for target in self._launched if recording and settings.portable else ():
-            fleet.add_older_machine(target)
-        self.is_live = any(not target.endpoint.info.error for target in self._launched)
+    def __init__(self, lineup: Lineup, selection: Selection, live: LiveTargets, shard: Shard = WHOLE) -> None:
+        self._lineup, self._settings, self._live, self._shard = lineup, lineup.settings, live, shard
+        self.selection, self.cases = selection, shard.share(selection.cases)
+        _refuse_uncopyable(self.cases if lineup.live else [], lineup.settings.link)
+        live.start(lineup)
+        self.is_live = live.is_live
         self.finished: Plan | None = None
         self._unused: list[str] = []
 
     def plan(self) -> Plan:
         if self.finished is None:
-            endpoints = self._endpoints()
-            cases = self.selection.cases
-            if not self._recording:
+            lineup, cases = self._lineup, self.cases
+            live = iter(self._live.confirm())
+            endpoints = [
+                self._goldens(spec.name, str(spec.release), spec.device, spec.mode)
+                if spec.kind == "golden"
+                else next(live)
+                for spec in lineup.specs
+            ]
+            if not lineup.is_recording:
                 if len(endpoints) == 1:
                     endpoints.insert(0, self._own_goldens(endpoints[0].info))
-                cases = cases + self._absent_cases()
-            scratch = str(self._fleet.scratch) if self.is_live else ""
-            self.finished = Plan(cases, self._settings, endpoints, scratch, self._recording)
+                if self._shard.number == 1:  # it alone is never empty
+                    cases = cases + self._absent_cases()
             releases = {endpoint.info.release for endpoint in endpoints if not endpoint.info.error}
-            if self.is_live and self._settings.trials and not self._shims and len(releases) > 1:
-                self.finished.adviser = self._fleet.launch_adviser()
+            has_adviser = self.is_live and self._settings.trials and not lineup.shims and len(releases) > 1
+            self.finished = Plan(
+                cases, self._settings, endpoints, self._live.scratch, lineup.is_recording, has_adviser
+            )
         return self.finished
 
-    def _endpoints(self) -> list[Endpoint]:
-        launched = iter(self._launched)
-        endpoints: list[Endpoint] = []
-        for spec in self._specs:
-            if spec.kind == "golden":
-                endpoints.append(self._goldens(spec.name, str(spec.release), spec.device, spec.mode))
-                continue
-            target, like = next(launched), None
-            if self._shims and endpoints:
-                like = endpoints[0].info.release
-                if like is None:
-                    target.endpoint.info.error = "--shims needs the first target's release, which is unknown"
-            endpoints.append(self._fleet.confirm(target, like))
-        return endpoints
+    def berths(self, workers: int) -> list[Berth]:
+        """For as many workers on this machine as can each have a device of their own."""
+        cards = machine.accelerators()
+        # Only a target can say which device it takes, and waiting for it would slow a run on the CPU.
+        is_asked = any(spec.device not in (None, "CPU") for spec in self._lineup.live)
+        devices = accelerators_used(self.plan().targets) if cards or is_asked else set()
+        return list(filter(None, allot([Offer(machine.local_name(), "", cards)] * workers, devices)))
 
     def _goldens(self, name: str, release: str, device: str | None, mode: str | None) -> Endpoint:
         case_ids = {case.id for case in self.selection.cases}

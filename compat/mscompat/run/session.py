@@ -1,11 +1,9 @@
 """The pytest side of a run: a plan's cases become items, and their results travel on the reports."""
 
-import signal
-from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 import pytest
@@ -14,7 +12,12 @@ from mscompat.cases.model import Case
 from mscompat.records.results import CaseResult
 from mscompat.report.summary import case_lines
 from mscompat.run.plan import Plan
-from mscompat.run.worker import Worker
+
+
+class Runner(Protocol):
+    def run(self, case: Case) -> CaseResult: ...
+
+    def close(self) -> None: ...
 
 
 class CaseItem(pytest.Item):
@@ -40,12 +43,12 @@ class CaseSession:
     def __init__(
         self,
         get_plan: Callable[[], Plan],
+        make_worker: Callable[[Plan], Runner],
         on_result: Callable[[CaseResult], None] = lambda result: None,
         stop_targets: Callable[[], None] = lambda: None,
-        cores: Sequence[int] = (),
     ) -> None:
         self._get_plan, self._on_result, self._stop_targets = get_plan, on_result, stop_targets
-        self._cores = cores
+        self._make_worker = make_worker
         self.selected: list[str] = []
         self.failures: dict[str, str] = {}  # items that gave no result, and why
 
@@ -54,8 +57,8 @@ class CaseSession:
         return self._get_plan()
 
     @cached_property
-    def worker(self) -> Worker:
-        return Worker(self.plan, self._cores)
+    def worker(self) -> Runner:
+        return self._make_worker(self.plan)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
@@ -71,25 +74,6 @@ class CaseSession:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.selected = [item.name for item in session.items]
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_sessionstart(self) -> Generator[None, None, None]:
-        # xdist starts its workers now. They inherit this mask, so Ctrl-C reaches the controller alone.
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            yield
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["mscompat_plan"] = node.gateway.newchannel()  # the plan follows when it is ready
-
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_testnodeready(self, node: Any) -> None:
-        encoded = msgspec.json.encode(self.plan)
-        with suppress(OSError):  # the worker has died, which xdist will report
-            node.workerinput["mscompat_plan"].send(encoded)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, pytest.TestReport]:

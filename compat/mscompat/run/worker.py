@@ -1,28 +1,47 @@
 """Carry out a plan's cases in this process."""
 
-import os
-import sys
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from mscompat.cases.model import Case
 from mscompat.compare.attribution import Aids
 from mscompat.compare.judging import Judge, Observer
+from mscompat.errors import MscompatError
+from mscompat.hosts.allotment import Berth
 from mscompat.records.observation import Missing, Observation
 from mscompat.records.results import CaseResult, TargetInfo
 from mscompat.run.plan import Plan
+from mscompat.settings import Settings
+from mscompat.targets.fleet import Fleet
 from mscompat.targets.goldens import GoldenObserver, bundled_observation
 from mscompat.targets.live import LiveObserver
 from mscompat.targets.workspace import Workspace
 
 
-def share_of_cores(index: int, workers: int) -> list[int]:
-    """The cores of one worker among several; none if there are too few to share out.
+class _Adviser:
+    """The reference, which helps to explain differences. It is started when it is first asked."""
 
-    MindSpore's idle threads spin, so cases that run side by side on the same cores slow each other.
-    """
-    cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
-    return cores[index % workers :: workers] if workers <= len(cores) else []
+    def __init__(self, settings: Settings, workspace: Workspace) -> None:
+        self._settings, self._workspace = settings, workspace
+        self._fleet = Fleet(settings, lambda message: None)
+
+    @cached_property
+    def _observer(self) -> LiveObserver | None:
+        try:
+            return LiveObserver(self._fleet.launch_adviser(), self._workspace, self._settings.timeout)
+        except (MscompatError, OSError):  # the difference stands, unexplained
+            return None
+
+    def observe_as(self, case: Case, release: str, like: str, only: Sequence[str]) -> Observation:
+        if self._observer is None:
+            return Missing("the reference could not be started")
+        return self._observer.observe_as(case, release, like, only)
+
+    def close(self) -> None:
+        if observer := vars(self).get("_observer"):
+            observer.close()
+        self._fleet.close()
 
 
 class _Unavailable:
@@ -36,7 +55,8 @@ class _Unavailable:
 
 
 class Worker:
-    def __init__(self, plan: Plan, cores: Sequence[int]) -> None:
+    def __init__(self, plan: Plan, berth: Berth) -> None:
+        self._host = berth.host
         workspace = Workspace(Path(plan.scratch), plan.settings.link)
         targets = plan.targets
         self._observers: list[Observer] = []
@@ -49,16 +69,23 @@ class Worker:
             elif endpoint.info.evidence == "recorded":
                 self._observers.append(GoldenObserver(endpoint.info))
             else:
-                self._observers.append(LiveObserver(endpoint, workspace, plan.settings.timeout, cores))
-        self._adviser = plan.adviser and LiveObserver(plan.adviser, workspace, plan.settings.timeout)
-        aids = Aids(bundled_observation, self._adviser.observe_as if self._adviser else None)
+                is_real = endpoint.info.evidence == "measured"
+                card = berth.cards.get(str(endpoint.info.device)) if is_real else None
+                self._observers.append(
+                    LiveObserver(endpoint, workspace, plan.settings.timeout, berth.cores(), card)
+                )
+        self._adviser = _Adviser(plan.settings, workspace)
+        aids = Aids(bundled_observation, self._adviser.observe_as if plan.has_adviser else None)
         judge = Judge(self._observers, plan.settings, aids)
         self._run = judge.sample if plan.recording else judge.compare
 
     def run(self, case: Case) -> CaseResult:
-        return self._run(case)
+        result = self._run(case)
+        result.host = self._host
+        return result
 
     def close(self) -> None:
-        for observer in (*self._observers, self._adviser):
+        for observer in self._observers:
             if isinstance(observer, LiveObserver):
                 observer.close()
+        self._adviser.close()

@@ -79,7 +79,7 @@ class Fleet:
         return launched
 
     def launch_adviser(self) -> Endpoint:
-        """The reference, ready to help explain differences. It imports nothing until it is asked."""
+        """The reference, ready to help explain differences. Each job imports it anew, as another release."""
         spec = parse_target(f"reference@{LATEST}", self._settings)
         target = Launched(
             spec, Endpoint(TargetInfo(spec.name, "modelled"), device=spec.device, mode=spec.mode)

@@ -37,6 +37,10 @@ class Server:
             except OSError as error:
                 raise SetupError(f"cannot run {python}: {error.strerror}") from None
 
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
     def last_words(self) -> str:
         """Why the server has ended, or nothing if it has not."""
         try:

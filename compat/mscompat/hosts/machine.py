@@ -1,0 +1,59 @@
+"""What this machine is, and which mscompat it has."""
+
+import hashlib
+import os
+import platform
+import re
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from mscompat.files import BUNDLED_SUITES, PACKAGE
+from mscompat.records.results import HostInfo, TargetInfo
+from mscompat.settings import DEVICES
+from mscompat.targets.accelerators import visible_devices
+
+
+def local_name() -> str:
+    return socket.gethostname()
+
+
+def describe(targets: list[TargetInfo]) -> HostInfo:
+    """This machine, with the live targets as they were set up on it."""
+    model = re.search(r"^model name\s*:\s*(.*)", _kernel_file("/proc/cpuinfo"), re.MULTILINE)
+    return HostInfo(
+        name=local_name(),
+        hostname=local_name(),
+        system=f"{platform.system()} {platform.release()} {platform.machine()}",
+        processor=model[1] if model else "",
+        cores=len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 0,
+        python=platform.python_version(),
+        devices=accelerators(),
+        targets=targets,
+    )
+
+
+def accelerators() -> dict[str, list[str]]:
+    return {device: cards for device in DEVICES if (cards := visible_devices(device))}
+
+
+def identity() -> str:
+    """The same under whichever name this machine is reached. A host name alone may be used twice."""
+    return f"{local_name()} {_kernel_file('/proc/sys/kernel/random/boot_id')}"
+
+
+def code_digest() -> str:
+    """Names mscompat's code and bundled cases, wherever and however they are installed."""
+    digest = hashlib.sha256()
+    for folder in (PACKAGE, BUNDLED_SUITES):
+        for name in sorted(path.relative_to(folder) for path in folder.rglob("*.py")):
+            if name.parts[0] != "_bundled":
+                digest.update(bytes(name) + b"\0" + (folder / name).read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:16]
+
+
+def _kernel_file(path: str) -> str:
+    with suppress(OSError), Path(path).open(errors="replace") as stream:
+        return stream.read(4096)
+    return ""

@@ -1,0 +1,121 @@
+"""Which hosts take part in a run, and which devices their workers get."""
+
+import sys
+from types import SimpleNamespace
+
+import msgspec
+import pytest
+
+from mscompat.errors import UsageError
+from mscompat.hosts.address import parse_addresses
+from mscompat.hosts.admission import admit
+from mscompat.hosts.allotment import Berth, Offer, accelerators_used, allot
+from mscompat.records.results import HostInfo, TargetInfo
+from mscompat.run.live_targets import Lineup
+from mscompat.run.spreading import LocalWorkers
+from mscompat.settings import Settings
+from mscompat.targets.spec import parse_target
+
+
+def cards(offers, *devices):
+    return [berth and berth.cards for berth in allot(offers, devices)]
+
+
+def test_each_worker_gets_a_device_of_its_own_and_the_rest_none():
+    one, other = Offer("a", "m1", {"GPU": ["2", "5"]}), Offer("b", "m2", {"GPU": ["2"], "Ascend": ["0"]})
+    assert cards([one, other] * 3, "GPU") == [{"GPU": "2"}, {"GPU": "2"}, {"GPU": "5"}, None, None, None]
+    assert cards([other] * 2, "GPU", "Ascend") == [{"GPU": "2", "Ascend": "0"}, None]
+    assert [(berth.index, berth.neighbours) for berth in allot([one, other, one, one], [])] == [
+        (0, 3),
+        (0, 1),
+        (1, 3),
+        (2, 3),
+    ]
+
+
+def test_two_names_of_one_machine_share_its_devices():
+    offers = [Offer("a", "m", {"GPU": ["0", "1"]}), *[Offer("b", "m", {"GPU": ["0", "1"]})] * 2]
+    assert cards(offers, "GPU") == [{"GPU": "0"}, {"GPU": "1"}, None]
+
+
+def test_a_device_whose_cards_were_not_found_takes_one_worker():
+    assert cards([Offer("a", "m", {})] * 2, "Ascend") == [{}, None]
+
+
+def test_only_real_working_accelerators_count():
+    targets = [
+        TargetInfo("a", "modelled", device="Ascend"),
+        TargetInfo("b", "recorded", device="Ascend"),
+        TargetInfo("c", "measured", device="Ascend", error="failed"),
+        TargetInfo("d", "measured", device="CPU"),
+        TargetInfo("e", "measured", device="GPU"),
+    ]
+    assert accelerators_used(targets) == {"GPU"}
+
+
+def test_a_replacement_takes_the_device_of_the_worker_that_died():
+    class Node:
+        def __init__(self):
+            self.workerinput, self.gateway = {}, SimpleNamespace(newchannel=object)
+            workers.pytest_configure_node(self)
+            self.card = msgspec.json.decode(self.workerinput["mscompat_berth"], type=Berth).cards["GPU"]
+
+    workers = LocalWorkers(None, allot([Offer("a", "m", {"GPU": ["0", "1", "2"]})] * 3, ["GPU"]))
+    nodes = [Node() for _ in range(3)]
+    workers.pytest_testnodedown(nodes[1], "killed")
+    assert [node.card for node in (*nodes, Node())] == ["0", "1", "2", "1"]
+
+
+def host(name, devices=(), **target):
+    info = TargetInfo("2.10.0", "measured", **{"release": "2.10.0", "device": "GPU"} | target)
+    return HostInfo(name, devices={device: ["0"] for device in devices}, targets=[info])
+
+
+def test_only_hosts_with_the_device_and_the_same_target_take_part():
+    settings = Settings(device="GPU")
+    hosts = [
+        host("without", error="no GPU"),
+        host("good", ["GPU"]),
+        host("faulty", ["GPU"], error="no GPU"),
+        host("older", ["GPU"], release="2.9.0"),
+        host("fallen", error="it fell back", fell_back=True),
+        host("other numpy", ["GPU"], dependencies={"numpy": "1.24"}),
+    ]
+    assert admit(hosts, Lineup([parse_target("2.10.0", settings)], settings)) == hosts[1].targets
+    assert [(bool(each.idle), each.exit_code) for each in hosts] == [
+        (True, 0),
+        (False, 0),
+        (False, 3),
+        (False, 3),
+        (False, 1),
+        (False, 0),
+    ]
+    recording = Lineup([parse_target("2.10.0", settings)], settings, is_recording=True)
+    admit([hosts[1], hosts[5]], recording)
+    assert "other packages than on good" in hosts[5].error
+
+
+def test_hosts_are_named_and_counted():
+    words = ["3*ssh=-p 22 -i 'my key' me@box", "ssh=box", "ssh=box", "popen//id=here//env:EMPTY="]
+    addresses = parse_addresses(words, 2, 256)
+    assert [(each.name, each.workers) for each in addresses] == [("box", 3), ("box#2", 4), ("here", 2)]
+    assert "my key" in addresses[0].command and addresses[2].variables == {"EMPTY": ""}
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        *("", "box", "ssh", "ssh=", "ssh=a b", "ssh=-p", "ssh=a//", "ssh=a//ssh=b", "ssh=a//popen", "ssh='a"),
+        *("0*popen", "999*popen", "socket=a:1", "ssh=a//pyhton=b", "popen//nice=x", "popen//env:A"),
+    ],
+)
+def test_wrong_specs_are_refused(spec):
+    with pytest.raises(UsageError, match="--tx"):
+        parse_addresses([spec], 1, 256)
+
+
+def test_plain_pytest_refuses_other_machines(project):
+    project.cases("@case\ndef one(): return 1")
+    options = ["--mscompat=reference@2.10.0", "--tx", "ssh=-F /dev/null -p 1 127.0.0.1", "-d", "cases"]
+    result = project.run(*options, program=[sys.executable, "-m", "pytest"])
+    assert (result.code, "`mscompat check` take that --tx" in result.err) == (4, True)

@@ -1,0 +1,167 @@
+"""`--shard` and `report`."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from harness import Project
+from mscompat.cli.commands import app
+from mscompat.errors import UsageError
+
+CASES = """
+import os
+
+@case(each={"a": 1, "b": 2, "c": 3})
+def steady(n): return n
+
+@case
+def moves(): return os.environ["MSCOMPAT_REFERENCE"]
+"""
+STALE = """
+[[tool.mscompat.accept]]
+case = "mine.py::gone"
+difference = "00000000:11111111"
+versions = ">=2"
+reason = "It was once there."
+"""
+GOLDEN = {
+    "format": 1,
+    "release": "2.10.0",
+    "device": "CPU",
+    "mode": "pynative",
+    "environments": {"e": {"python": "3.11", "dependencies": {}}},
+    "cases": {
+        f"mine.py::{name}": {
+            "source": "",
+            "environment": "e",
+            "observation": {"outcome": "returned", "value": 1},
+        }
+        for name in ("moves", "left_over")
+    },
+}
+# As the first release wrote it, without `hosts`, `shard` and `host`.
+STORED = {
+    "format": 1,
+    "targets": [{"name": name, "evidence": "measured", "release": name} for name in ("2.7.0", "2.10.0")],
+    "cases": [
+        {
+            "id": "old.py::one",
+            "verdicts": ["changed"],
+            "details": [{"changes": ["string-columns-as-arrays", "since-dropped"], "grounds": "witness"}],
+            "outcomes": [{"summary": "1", "runs": 3}, {"summary": "2", "runs": 3}],
+            "timeline": ["A", "B"],
+            "changes": ["string-columns-as-arrays", "since-dropped"],
+            "stale": [],
+        }
+    ],
+    "counts": {"changed": 1},
+    "interrupted": False,
+    "exit_code": 1,
+}
+RECORDED = ["compare", "golden@2.10.0", "golden@2.10.0", "--cases", "cases"]
+
+
+@pytest.fixture
+def here(project, monkeypatch):
+    """Runs a command line in this process, as starting Python would take most of the time."""
+    project.cases(CASES)
+    project.write("pyproject.toml", STALE)
+    project.write("golden/2.10.0/cpu-pynative.json", json.dumps(GOLDEN))
+    monkeypatch.chdir(project.folder)
+    return lambda *arguments: CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
+def stored(project, name):
+    return json.loads((project.folder / name).read_text())
+
+
+def test_merged_shards_equal_the_whole_run(project, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    elsewhere = Project(tmp_path / "elsewhere")
+    for checkout in (project, elsewhere):
+        checkout.cases(CASES)
+        checkout.write("pyproject.toml", f'[tool.mscompat]\ncases = ["cases"]\n{STALE}')
+    run = ["compare", "reference@2.9.0", "reference@2.10.0", "-n", "1", "--no-trials"]
+    whole = project.run(*run)
+    first = project.run(*run, "--shard", "1/2", "--out", "first")
+    second = elsewhere.run(*run, "--shard", "2/2")
+    assert list(first.cases) == ["mine.py::steady[a]", "mine.py::steady[c]", "mine.py::gone"]
+    assert "Shard 2/2 is only a part: the whole run has 4 cases" in second.out
+    merged = project.run("report", elsewhere.json_file, "first", "--json", project.json_file)
+    assert (merged.code, merged.json, merged.out) == (1, whole.json, whole.out)
+
+
+def test_leftovers_are_reported_once_and_an_empty_shard_is_no_fault(project, here):
+    whole = here(*RECORDED, "--json", "whole")
+    parts = [here(*RECORDED, "--shard", f"{at}/5", "--json", str(at)) for at in range(1, 6)]
+    assert [part.exit_code for part in parts] == [1, 3, 3, 3, 0]
+    assert "Shard 5/5 is empty" in parts[-1].stdout
+    assert sum("left_over" in part.stdout for part in parts) == 1
+    merged = here("report", *"53142", "--out", "merged")
+    assert (merged.exit_code, merged.stdout) == (1, whole.stdout)
+    assert stored(project, "merged/result.json") == stored(project, "whole")
+
+
+def test_gaps_doubles_and_parts_of_other_runs_are_refused(project, here):
+    def refused(why, *paths):
+        with pytest.raises(UsageError, match=why):
+            here("report", *paths)
+
+    def stranger(why, *more, run=RECORDED, shard="2/2"):
+        here(*run, "--shard", shard, "--json", "other", *more)
+        refused(f"first and other are parts of different runs: they differ in {why}", "first", "other")
+
+    here(*RECORDED, "--json", "whole")
+    for name, shard in {"first": "1/2", "second": "2/2"}.items():
+        here(*RECORDED, "--shard", shard, "--json", name)
+    refused("shard 2/2 is missing", "first")
+    refused("shard 2/2 is given more than once", "first", "second", "second")
+    refused("whole is a whole run", "first", "second", "whole")
+    for why, cases in {"holds 1 cases": slice(1), "do not hold the cases": slice(None, None, -1)}.items():
+        edited = stored(project, "second")
+        project.write("edited", json.dumps(edited | {"cases": edited["cases"][cases]}))
+        refused(why, "first", "edited")
+    stranger("number of shards", shard="2/3")
+    stranger("targets", run=[RECORDED[0], "golden@2.9.0", *RECORDED[2:]])
+    stranger("selection", "-k", "steady")
+    stranger(r"setting `timeout` \(120.0 and 5.0\)", "--timeout", "5")
+    project.write("newer/2.10.0/cpu-pynative.json", json.dumps(GOLDEN).replace('"value": 1', '"value": 2'))
+    stranger("goldens of 2.10.0", "--golden", "newer")
+    project.cases(CASES.replace("return n", "return -n"))
+    stranger("case sources")
+
+
+def test_a_result_of_the_first_release_is_shown_again(project, here):
+    (project.folder / "old").write_text(json.dumps(STORED, indent=1), "utf-8-sig", newline="\r\n")
+    shown = here("report", "old")
+    assert shown.exit_code == 1
+    assert "string-columns-as-arrays: Iterators" in shown.stdout and "since-dropped: not in" in shown.stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        (json.dumps(STORED)[:200], "not a whole result"),
+        (json.dumps(STORED | {"format": 2}), "has format 2"),
+        (json.dumps(STORED | {"targets": []}), "a verdict for each pair"),
+        (json.dumps(STORED | {"shard": {"index": 3, "count": 2, "cases": 1, "run": {}}}), "no shard 3/2"),
+        (json.dumps(GOLDEN), "not a whole result of `compare` or `check`"),
+        ("[" * 100_000, "not a whole result"),
+    ],
+    ids=range(6),
+)
+def test_other_files_are_refused(project, here, text, why):
+    project.write("bad", text)
+    with pytest.raises(UsageError, match=why):
+        here("report", "bad")
+
+
+def test_wrong_shards_are_refused(here):
+    for shard in ("0/2", "3/2", "1", "", "1/0", "-1/2", "1/99999", "a/b"):
+        with pytest.raises(UsageError, match="--shard takes I/N"):
+            here(*RECORDED, "--shard", shard)
+    with pytest.raises(UsageError, match="takes no --shard"):
+        here("record", "2.10.0", "--cases", "cases", "--shard", "1/2")
+    with pytest.raises(UsageError, match=r"cannot read cases/result\.json"):
+        here("report", "cases")
