@@ -34,9 +34,10 @@ def _delayed(method: Callable[..., Any], delay: Callable[[float], None]) -> Call
 
 
 def _slow_pipeline(ms: Any) -> None:
+    """Once an epoch: a delay at each batch fills the queues, which costs more than the size asked for."""
     iterator = ms.dataset.engine.iterators.Iterator
-    plain, slow = iterator.__next__, _delayed(iterator.__next__, _work)
-    iterator.__next__ = lambda self: (slow if self._output_numpy else plain)(self)  # a Model takes tensors
+    plain, slow = iterator.__iter__, _delayed(iterator.__iter__, _work)
+    iterator.__iter__ = lambda self: (slow if self._output_numpy else plain)(self)  # a Model takes tensors
 
 
 def _slow_step(ms: Any, delay: Callable[[float], None] = _work) -> None:

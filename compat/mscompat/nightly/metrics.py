@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean, geometric_mean
 from typing import Literal
 
-from mscompat.nightly.intervals import Ratio, adjusted, paired
+from mscompat.nightly.intervals import ALL_CLEAR, Ratio, adjusted, paired
 from mscompat.nightly.records import Measurement, Pace, Sample
 
 LEAST_ROUNDS = 5
@@ -13,7 +13,7 @@ ALARM_ROUNDS = 8  # an alarm is confirmed by further rounds, where the limit all
 _QUIET_SHARE = 0.9
 _NOISY = "too noisy to tell"
 _BY_CPU_TIME = "in CPU time, as the machine was busy"
-_WAITING_UNSEEN = "no more CPU time, but the machine was too busy to show time spent waiting"
+_WAITING_UNSEEN = "the machine was too busy to show added waiting"
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def is_quiet(samples: Sequence[Sample]) -> bool:
 
 def is_settled(measurement: Measurement) -> bool:
     """Whether more rounds would be wasted."""
-    if measurement.verdict == Pace.REGRESSED:
+    if measurement.verdict == Pace.REGRESSED or measurement.reason == _WAITING_UNSEEN:
         return measurement.rounds >= ALARM_ROUNDS
     return measurement.reason != _NOISY
 
@@ -65,11 +65,17 @@ def against_target(metric: Metric, before: Sequence[Sample], after: Sequence[Sam
     if metric.unit == "MB":
         return _measurement(metric, before, after, ratio_of("megabytes"))
     wall = ratio_of("wall")
-    if wall.verdict == Pace.INCONCLUSIVE and not is_quiet(after):
-        cpu = ratio_of("cpu")
-        if cpu.verdict == Pace.REGRESSED:
-            return _measurement(metric, before, after, cpu, _BY_CPU_TIME)
-    return _measurement(metric, before, after, wall)
+    measurement = _measurement(metric, before, after, wall)
+    if is_quiet(after) or wall.verdict == Pace.REGRESSED:
+        return measurement
+    cpu = ratio_of("cpu")
+    if cpu.verdict == Pace.REGRESSED:
+        return _measurement(metric, before, after, cpu, _BY_CPU_TIME)
+    # Others' work stretches a target's own work but not its sleeps, and so makes added sleeps look small.
+    undiluted = 1 + (wall.high - 1) / fmean(each.share for each in after)
+    if wall.verdict != Pace.INCONCLUSIVE and undiluted >= ALL_CLEAR:
+        measurement.verdict, measurement.reason = Pace.INCONCLUSIVE, _WAITING_UNSEEN
+    return measurement
 
 
 def against_baseline(metric: Metric, baseline: Sequence[Sample], tonight: Sequence[Sample]) -> Measurement:

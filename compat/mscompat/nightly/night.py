@@ -91,7 +91,8 @@ class _TargetNight:
                 statuses.append(self._set_up(problem, run.exit_code))
                 if self._orders.rounds and has_speed(self._spec) and not (target.error or run.interrupted):
                     updates = self._time(visit, statuses)
-            visit.exit_code = worst(status.exit_code for status in statuses)
+            codes = [status.exit_code for status in statuses]
+            visit.exit_code = worst(codes if run.cases else [*codes, run.exit_code])
             self._keep(visit, statuses, updates)
         self._night.unreached.remove(self._spec.name)
 

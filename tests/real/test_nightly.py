@@ -1,0 +1,127 @@
+"""`nightly` and `speed` from end to end. No test looks at a time; benchmarks/speed_alarms.py does."""
+
+import json
+import signal
+import time
+
+import pytest
+
+from harness import CHECKOUT, NEW
+from mscompat.targets.releases import RECORDED
+
+CASES = """
+    import os, pathlib, random, time
+
+    def behave(name):
+        how = dict(word.split("=") for word in os.environ.get("TONIGHT", "").split()).get(name, "well")
+        if how == "hang":
+            pathlib.Path(os.environ["TONIGHT"].rpartition("=")[2]).touch()
+            time.sleep(100)
+        return random.random() if how == "randomly" else how
+
+    @case(each={"a": "a", "b": "b", "c": "c", "d": "d"})
+    def row(name): return behave(name)
+"""
+
+
+def run(project, *arguments):
+    return project.run(*arguments, "--json", project.json_file)
+
+
+def name_targets(project, **targets):
+    """Each is a target and its variables."""
+    tables = [
+        f"[tool.mscompat.targets.{name}]\ntarget = '{target}'\n"
+        + "".join(f"env.{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in env.items())
+        for name, (target, env) in targets.items()
+    ]
+    project.write("pyproject.toml", "".join(tables))
+
+
+def planted(faults):
+    return NEW, {"PYTHONPATH": str(CHECKOUT / "benchmarks" / "planted"), "PLANTED_FAULTS": faults}
+
+
+def trends(visit):
+    return {each["id"].removeprefix("mine.py::row"): each["trend"] for each in visit["findings"]}
+
+
+def verdicts(measurements):
+    return {each["metric"]: each["verdict"] for each in measurements}
+
+
+def test_a_run_of_nights(project):
+    project.cases(CASES)
+    assert project.run("record", NEW, "--cases", "cases", "-n1").code == 0
+    quick = f"reference@{NEW}"  # it starts in a fraction of the time, and these cases never use it
+    command = ("nightly", "--cases", "cases", "-n1", "--no-trials", "--no-speed")
+
+    name_targets(project, subject=(quick, {"TONIGHT": "a=ill b=ill c=ill"}), other=("/bin/false", {}))
+    first = run(project, *command, "other", "subject")
+    other, subject = first.json["targets"]
+    assert (first.code, other["exit_code"], trends(other)) == (1, 3, {"set-up": "new"})
+    assert trends(subject) == {"[a]": "new", "[b]": "new", "[c]": "new"}
+
+    name_targets(project, subject=(quick, {"TONIGHT": "a=ill b=worse d=randomly"}), other=(quick, {}))
+    second = run(project, *command, "other", "subject", "--out", "out")
+    other, subject = second.json["targets"]
+    assert (second.code, other["exit_code"], trends(other)) == (1, 0, {"set-up": "recovered"})
+    assert trends(subject) == {"[a]": "still-failing", "[b]": "new", "[c]": "recovered", "[d]": "flaky"}
+    assert subject["findings"][0]["since"] == subject["previous"] == first.json["started"]
+    assert [change.split()[0] for change in subject["changed"]] == ["$TONIGHT"]
+    assert "1 new, 1 flaky, 2 recovered, 1 still failing" in second.out.splitlines()[0]
+    assert (project.folder / "out" / "summary.txt").read_text() == second.out
+
+    hanging = project.folder.parent / "hanging"
+    name_targets(project, subject=(quick, {"TONIGHT": f"b=hang mark={hanging}"}), other=(quick, {}))
+    process = project.start(*command, "subject", "other", "--json", project.json_file)
+    while not hanging.exists() and process.poll() is None:
+        time.sleep(0.05)
+    process.send_signal(signal.SIGTERM)
+    third = project.finish(process)
+    assert (third.code, third.json["unreached"]) == (130, ["other"])
+    assert trends(third.json["targets"][0]) == {"[a]": "recovered", "[b]": "unchecked", "[d]": "unchecked"}
+    assert project.leftovers() == []
+
+
+def test_speed_flags_memory_and_is_not_fooled_by_doing_less(project):
+    name_targets(project, hungry=planted("memory"), idle=planted("idle"))
+    result = run(project, "speed", NEW, "hungry", "idle", "--rounds", "5")
+    grown, shirked = (pair["measurements"] for pair in result.json["pairs"])
+    assert (result.code, verdicts(grown)["pipeline peak memory"]) == (1, "same"), result.out
+    assert (grown[3]["verdict"], grown[3]["ratio"]) == ("regressed", pytest.approx(1.3, abs=0.05))
+    assert all(each["interval"][0] <= each["ratio"] <= each["interval"][1] for each in grown)
+    assert set(verdicts(shirked).values()) == {"not-run"}
+    assert "gave 16 of 96 rows" in shirked[0]["reason"]
+    assert "wrong losses" in shirked[2]["reason"]
+    assert project.leftovers() == []
+
+
+@pytest.mark.matrix
+def test_a_nightly_regression_in_memory_stays_until_it_is_accepted(project):
+    def night(target, *flags):
+        name_targets(project, subject=target)
+        result = run(project, "nightly", "subject", "-k", "string_column_type", "--rounds", "5", *flags)
+        (visit,) = result.json["targets"]
+        metric = "training peak memory"
+        return verdicts(visit["speed"])[metric], trends(visit).get(f"speed: {metric}"), result.code
+
+    assert night((NEW, {})) == ("baseline", None, 0)
+    assert night(planted("memory")) == ("regressed", "new", 1)
+    assert night(planted("memory"), "--accept-speed") == ("accepted", "recovered", 0)
+
+
+@pytest.mark.matrix
+def test_the_workloads_run_on_every_release(project):
+    result = run(project, "speed", *RECORDED, "--rounds", "5")
+    rounds = [each["rounds"] for pair in result.json["pairs"] for each in pair["measurements"]]
+    assert rounds == [5] * 4 * (len(RECORDED) - 1), result.out
+
+
+@pytest.mark.matrix
+def test_speed_times_your_own_cases_and_needs_them_to_run(project):
+    project.cases("@case\ndef works(): return 1\n@case\ndef fails(): return 1 / 0")
+    result = run(project, "speed", NEW, NEW, "/bin/false", "--cases", "cases", "--rounds", "5")
+    (works, fails), unstarted = (pair["measurements"] for pair in result.json["pairs"])
+    assert (works["rounds"], fails["verdict"], "ZeroDivisionError" in fails["reason"]) == (5, "not-run", True)
+    assert (result.code != 0, set(verdicts(unstarted).values())) == (True, {"not-run"})
