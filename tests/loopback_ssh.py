@@ -76,10 +76,12 @@ class Sshd:
             """,
         )
         hide = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', project.folder]
-        may_hide = subprocess.run([*hide, "true"], capture_output=True).returncode == 0
+        self.hides_project = subprocess.run([*hide, "true"], capture_output=True).returncode == 0
         log = folder / "log"
         log.touch()
-        self._process = subprocess.Popen([*hide * may_hide, program, "-D", "-E", log, "-f", settings])
+        self._process = subprocess.Popen(
+            [*hide * self.hides_project, program, "-D", "-E", log, "-f", settings]
+        )
         wait_until(lambda: "listening" in log.read_text() or self._process.poll() is not None)
         assert self._process.poll() is None, log.read_text()  # as root, sshd needs /run/sshd
 

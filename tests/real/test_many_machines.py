@@ -259,6 +259,20 @@ def test_a_host_with_other_code_or_without_the_target_gets_no_work(project, sshd
     assert f"{NEW} could not be set up" in hosts(result)["homeless"]["error"]
 
 
+@pytest.mark.matrix
+def test_linked_data_is_not_sent_and_a_python_is_the_hosts_own(project, sshd, tmp_path):
+    project.write("scripts/a.py", "print(open('data/big').read())")
+    project.write("scripts/data/big", "linked")
+    project.write("pyproject.toml", '[tool.mscompat]\nlink = ["scripts/data"]')
+    result = project.run("compare", MODEL, MODEL, "--scripts", "scripts", *sshd.tx())
+    if sshd.hides_project:
+        assert result.code == 3 and f"it lacks {project.folder}/scripts/data" in result.out
+    else:
+        assert (result.code, result.summary("a.py")) == (0, "printed 'linked'")
+    result = project.run("check", tmp_path / "env/bin/python", "--scripts", "scripts", *sshd.tx())
+    assert result.code == 3 and "no such file" in hosts(result)["alpha"]["error"]
+
+
 def wheel(folder, name, version, files):
     folder.mkdir(parents=True, exist_ok=True)
     info = f"{name}-{version}.dist-info"

@@ -9,7 +9,8 @@ import pytest
 from mscompat.errors import UsageError
 from mscompat.hosts.address import parse_addresses
 from mscompat.hosts.admission import admit
-from mscompat.hosts.allotment import Berth, Offer, accelerators_used, allot
+from mscompat.hosts.allotment import Berth, Offer, allot
+from mscompat.hosts.machine import cards_for
 from mscompat.records.results import HostInfo, TargetInfo
 from mscompat.run.live_targets import Lineup
 from mscompat.run.spreading import LocalWorkers
@@ -17,40 +18,44 @@ from mscompat.settings import Settings
 from mscompat.targets.spec import parse_target
 
 
-def cards(offers, *devices):
-    return [berth and berth.cards for berth in allot(offers, devices)]
+def cards(offers):
+    return [berth and berth.cards for berth in allot(offers)]
 
 
 def test_each_worker_gets_a_device_of_its_own_and_the_rest_none():
-    one, other = Offer("a", "m1", {"GPU": ["2", "5"]}), Offer("b", "m2", {"GPU": ["2"], "Ascend": ["0"]})
-    assert cards([one, other] * 3, "GPU") == [{"GPU": "2"}, {"GPU": "2"}, {"GPU": "5"}, None, None, None]
-    assert cards([other] * 2, "GPU", "Ascend") == [{"GPU": "2", "Ascend": "0"}, None]
-    assert [(berth.index, berth.neighbours) for berth in allot([one, other, one, one], [])] == [
-        (0, 3),
-        (0, 1),
-        (1, 3),
-        (2, 3),
-    ]
+    one, other = Offer("a", "m1", {"new": ["2", "5"]}), Offer("b", "m2", {"new": ["2"]})
+    assert cards([one, other] * 3) == [{"new": "2"}, {"new": "2"}, {"new": "5"}, None, None, None]
+    both = Offer("a", "m", {"old": ["0", "1", "2"], "new": ["0", "1"]})
+    assert cards([both] * 3) == [{"old": "0", "new": "0"}, {"old": "1", "new": "1"}, None]
+
+
+def test_workers_on_the_cpu_are_not_capped_and_share_their_own_machines_cores():
+    berths = allot([Offer(name, name, {}) for name in "abaa"])
+    assert [(berth.index, berth.neighbours) for berth in berths] == [(0, 3), (0, 1), (1, 3), (2, 3)]
 
 
 def test_two_names_of_one_machine_share_its_devices():
-    offers = [Offer("a", "m", {"GPU": ["0", "1"]}), *[Offer("b", "m", {"GPU": ["0", "1"]})] * 2]
-    assert cards(offers, "GPU") == [{"GPU": "0"}, {"GPU": "1"}, None]
+    assert cards([Offer(name, "m", {"new": ["0", "1"]}) for name in "abb"]) == [
+        {"new": "0"},
+        {"new": "1"},
+        None,
+    ]
 
 
 def test_a_device_whose_cards_were_not_found_takes_one_worker():
-    assert cards([Offer("a", "m", {})] * 2, "Ascend") == [{}, None]
+    assert cards([Offer("a", "m", {"new": []})] * 2) == [{}, None]
 
 
-def test_only_real_working_accelerators_count():
+def test_only_real_working_accelerators_count_and_a_target_may_choose_its_own(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1")
     targets = [
-        TargetInfo("a", "modelled", device="Ascend"),
-        TargetInfo("b", "recorded", device="Ascend"),
-        TargetInfo("c", "measured", device="Ascend", error="failed"),
-        TargetInfo("d", "measured", device="CPU"),
-        TargetInfo("e", "measured", device="GPU"),
+        (TargetInfo("model", "modelled", device="Ascend"), {}),
+        (TargetInfo("failed", "measured", device="GPU", error="failed"), {}),
+        (TargetInfo("cpu", "measured", device="CPU"), {}),
+        (TargetInfo("pinned", "measured", device="GPU"), {"CUDA_VISIBLE_DEVICES": "3"}),
+        (TargetInfo("gpu", "measured", device="GPU"), {}),
     ]
-    assert accelerators_used(targets) == {"GPU"}
+    assert cards_for(targets) == {"pinned": ["3"], "gpu": ["0", "1"]}
 
 
 def test_a_replacement_takes_the_device_of_the_worker_that_died():
@@ -58,9 +63,9 @@ def test_a_replacement_takes_the_device_of_the_worker_that_died():
         def __init__(self):
             self.workerinput, self.gateway = {}, SimpleNamespace(newchannel=object)
             workers.pytest_configure_node(self)
-            self.card = msgspec.json.decode(self.workerinput["mscompat_berth"], type=Berth).cards["GPU"]
+            self.card = msgspec.json.decode(self.workerinput["mscompat_berth"], type=Berth).cards["new"]
 
-    workers = LocalWorkers(None, allot([Offer("a", "m", {"GPU": ["0", "1", "2"]})] * 3, ["GPU"]))
+    workers = LocalWorkers(None, allot([Offer("a", "m", {"new": ["0", "1", "2"]})] * 3))
     nodes = [Node() for _ in range(3)]
     workers.pytest_testnodedown(nodes[1], "killed")
     assert [node.card for node in (*nodes, Node())] == ["0", "1", "2", "1"]

@@ -3,12 +3,10 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
-
-from mscompat.records.results import TargetInfo
 
 
 class Berth(Struct):
@@ -17,7 +15,7 @@ class Berth(Struct):
     host: str | None
     index: int = 0
     neighbours: int = 1  # the workers on this machine, itself included
-    cards: dict[str, str] = {}  # by device
+    cards: dict[str, str] = {}  # by target
 
     def cores(self) -> list[int]:
         """Its share, when asked on its own machine; none if there is no need to share, or too few.
@@ -34,34 +32,27 @@ class Offer:
 
     host: str
     machine: str  # two hosts may be one machine
-    cards: Mapping[str, Sequence[str]]  # those that it sees, by device
+    cards: Mapping[str, Sequence[str]]  # for each target that runs on an accelerator, the devices it may use
 
 
-def accelerators_used(targets: Iterable[TargetInfo]) -> set[str]:
-    """The reference's Ascend is no real device, so it does not count."""
-    real = (target for target in targets if target.evidence == "measured" and not target.error)
-    return {target.device for target in real if target.device and target.device != "CPU"}
-
-
-def allot(offers: Sequence[Offer], devices: Iterable[str]) -> list[Berth | None]:
-    """For each offer a berth with a card of its own of each of `devices`, or None if none is left.
+def allot(offers: Sequence[Offer]) -> list[Berth | None]:
+    """For each offer a berth with a card of its own for each target, or None if none is left.
 
     A device that works although no card was found counts as one card, to which nothing is confined.
     """
     taken: set[tuple[str, str, str]] = set()
     placed: Counter[str] = Counter()
     berths: list[Berth | None] = []
-    devices = sorted(devices)
     for offer in offers:
         free = {
-            device: [c for c in offer.cards.get(device) or [""] if (offer.machine, device, c) not in taken]
-            for device in devices
+            target: [card for card in cards or [""] if (offer.machine, target, card) not in taken]
+            for target, cards in offer.cards.items()
         }
         if not all(free.values()):
             berths.append(None)
             continue
-        taken |= {(offer.machine, device, cards[0]) for device, cards in free.items()}
-        named = {device: cards[0] for device, cards in free.items() if cards[0]}
+        taken |= {(offer.machine, target, cards[0]) for target, cards in free.items()}
+        named = {target: cards[0] for target, cards in free.items() if cards[0]}
         berths.append(Berth(offer.host, placed[offer.machine], cards=named))
         placed[offer.machine] += 1
     for offer, berth in zip(offers, berths, strict=True):

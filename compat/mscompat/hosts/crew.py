@@ -14,7 +14,7 @@ from mscompat.cases.model import Case
 from mscompat.errors import SetupError
 from mscompat.hosts.address import Address
 from mscompat.hosts.admission import admit, misfit
-from mscompat.hosts.allotment import Berth, Offer, accelerators_used, allot
+from mscompat.hosts.allotment import Berth, Offer, allot
 from mscompat.hosts.link import Link
 from mscompat.hosts.machine import code_digest
 from mscompat.hosts.orders import Assignment, Places, Readiness
@@ -98,8 +98,10 @@ class Crew:
         # In turns, so that hosts which are one machine share its devices.
         turns = range(min(max(host.address.workers for host in admitted), len(plan.cases)))
         wishes = [host for turn in turns for host in admitted if turn < host.address.workers]
-        offers = [Offer(h.info.name, h.first.places.machine, h.info.devices) for h in wishes if h.first]
-        berths = allot(offers, accelerators_used(plan.targets))
+        offers = [
+            Offer(h.info.name, h.first.places.machine, h.first.readiness.cards) for h in wishes if h.first
+        ]
+        berths = allot(offers)
         self.seats = [Seat(host, berth) for host, berth in zip(wishes, berths, strict=True) if berth]
         for host in admitted:
             seats = sum(seat.host is host for seat in self.seats)

@@ -99,8 +99,11 @@ class Link:
         self._is_greeted = True
 
     def send(self, message: object) -> None:
-        with self._talking():
+        try:
             self._channel.send(message)
+        except OSError:
+            while True:  # until it raises: the host may have said why it stopped listening
+                self.answer()
 
     def answer(self) -> Any:
         while True:

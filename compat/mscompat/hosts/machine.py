@@ -6,8 +6,10 @@ import platform
 import re
 import socket
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import patch
 
 from mscompat.files import BUNDLED_SUITES, PACKAGE
 from mscompat.records.results import HostInfo, TargetInfo
@@ -36,6 +38,16 @@ def describe(targets: list[TargetInfo]) -> HostInfo:
 
 def accelerators() -> dict[str, list[str]]:
     return {device: cards for device in DEVICES if (cards := visible_devices(device))}
+
+
+def cards_for(targets: Iterable[tuple[TargetInfo, dict[str, str]]]) -> dict[str, list[str]]:
+    """The devices that each target on a real accelerator may use. Its variables may narrow them down."""
+    cards = {}
+    for info, variables in targets:
+        if info.evidence == "measured" and not info.error and info.device != "CPU":
+            with patch.dict(os.environ, variables):
+                cards[info.name] = visible_devices(info.device)
+    return cards
 
 
 def identity() -> str:

@@ -40,6 +40,7 @@ class Order(Struct):
 
 class Readiness(Struct):
     host: HostInfo
+    cards: dict[str, list[str]]  # by target
     inbox: str  # for this run's cases; empty if no target started
 
 

@@ -68,7 +68,8 @@ class _Station:
             self._targets.start(Lineup(specs, order.settings, order.shims, order.is_recording))
         endpoints = self._targets.confirm()
         inbox = self._fleet.scratch / "sent" if self._targets.is_live else None
-        self._answer(Readiness(machine.describe([each.info for each in endpoints]), str(inbox or "")))
+        host = machine.describe([each.info for each in endpoints])
+        self._answer(Readiness(host, self._targets.cards(), str(inbox or "")))
 
         assignment = msgspec.json.decode(self._channel.receive(), type=Assignment)
         assert inbox

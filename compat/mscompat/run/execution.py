@@ -20,6 +20,7 @@ from mscompat.hosts import machine
 from mscompat.hosts.allotment import Berth
 from mscompat.records.results import CaseResult, HostInfo
 from mscompat.report.text import count
+from mscompat.run.live_targets import LocalTargets
 from mscompat.run.plan import Plan, Planner, Selection
 from mscompat.run.session import CaseSession
 from mscompat.run.spreading import LocalWorkers, Retries
@@ -87,17 +88,17 @@ def select(
     return Selection(sources, cases, not (keyword or only), outside_suite)
 
 
-def execute(planner: Planner, workers: int | None, stop: Callable[[], None], progress: Progress) -> Harvest:
-    """Run the plan on this machine. `stop` ends the targets."""
+def execute(planner: Planner, targets: LocalTargets, workers: int | None, progress: Progress) -> Harvest:
+    """Run the plan on this machine."""
     if not planner.is_live:  # nothing is running, so there is nothing to spread
         workers = 1
     elif workers is None:
         workers = min(len(os.sched_getaffinity(0)), MAX_DEFAULT_WORKERS)
     workers = max(1, min(workers, len(planner.cases)))
-    berths = planner.berths(workers)
+    berths = targets.berths(workers)
     if len(berths) < workers:
         progress.say(f"{count(len(berths), 'worker')}, as each needs a device of its own")
-    run = _Run(planner, berths[0], stop, progress)
+    run = _Run(planner, berths[0], targets.close, progress)
     local = LocalWorkers(lambda: run.session.plan, berths)
     if len(berths) > 1:
         run.under_pytest(

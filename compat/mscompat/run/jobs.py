@@ -86,9 +86,9 @@ def _started(
     else:
         if request.hosts:
             progress.say("goldens need nothing run, so no host is used")
-        with closing(Fleet(request.settings, progress.say)) as fleet:
-            planner = Planner(lineup, request.selection, LocalTargets(fleet), shard)
-            yield planner, lambda: execute(planner, request.workers, fleet.close, progress)
+        with closing(LocalTargets(Fleet(request.settings, progress.say))) as targets:
+            planner = Planner(lineup, request.selection, targets, shard)
+            yield planner, lambda: execute(planner, targets, request.workers, progress)
 
 
 def _add_reruns(request: Request, plan: Plan, results: list[CaseResult]) -> None:

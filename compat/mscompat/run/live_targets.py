@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from mscompat.errors import UsageError
+from mscompat.hosts import machine
+from mscompat.hosts.allotment import Berth, Offer, allot
 from mscompat.records.results import TargetInfo
 from mscompat.settings import Settings
 from mscompat.targets.fleet import Fleet, Launched
@@ -58,7 +60,7 @@ class LocalTargets:
     def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
         self._launched: list[Launched] = []
-        self.is_live = False
+        self._is_confirmed = self.is_live = False
 
     @property
     def scratch(self) -> str:
@@ -73,6 +75,30 @@ class LocalTargets:
         self.is_live = any(not target.endpoint.info.error for target in self._launched)
 
     def confirm(self) -> list[Endpoint]:
+        if not self._is_confirmed:
+            self._identify()
+            self._is_confirmed = True
+        return [target.endpoint for target in self._launched]
+
+    def cards(self) -> dict[str, list[str]]:
+        # Only a target can say which device it takes, and waiting for that would slow a run on the CPU.
+        if machine.accelerators() or any(spec.device not in (None, "CPU") for spec in self._lineup.live):
+            infos = (endpoint.info for endpoint in self.confirm())
+            return machine.cards_for(zip(infos, (spec.env for spec in self._lineup.live), strict=True))
+        return {}
+
+    def berths(self, workers: int) -> list[Berth]:
+        """For as many of the workers as can each have a device of their own."""
+        return list(filter(None, allot([Offer(machine.local_name(), "", self.cards())] * workers)))
+
+    def has_lost_a_server(self) -> bool:
+        working = (target for target in self._launched if not target.endpoint.info.error)
+        return any(server.has_ended for target in working for server in target.servers)
+
+    def close(self) -> None:
+        self._fleet.close()
+
+    def _identify(self) -> None:
         first = self._lineup.specs[0]
         like = str(first.release) if first.kind == "golden" else None
         for at, target in enumerate(self._launched):
@@ -82,8 +108,3 @@ class LocalTargets:
             self._fleet.confirm(target, like if is_shimmed else None)
             if not is_shimmed:
                 like = target.endpoint.info.release
-        return [target.endpoint for target in self._launched]
-
-    def has_lost_a_server(self) -> bool:
-        working = (target for target in self._launched if not target.endpoint.info.error)
-        return any(server.has_ended for target in working for server in target.servers)

@@ -60,8 +60,9 @@ def take_over(config: pytest.Config) -> None:
         if options.collectonly:
             plan, berths = Plan(selection.cases, settings), [Berth(None)]
         else:
-            planner = Planner(Lineup(specs, settings), selection, LocalTargets(fleet))
-            plan, berths = planner.plan(), planner.berths(len(workers) or 1)
+            targets = LocalTargets(fleet)
+            plan = Planner(Lineup(specs, settings), selection, targets).plan()
+            berths = targets.berths(len(workers) or 1)
     except MscompatError as error:
         raise pytest.UsageError(f"mscompat: {error}") from None
     options.tx = workers[: len(berths)]  # each needs a device of its own

@@ -10,8 +10,6 @@ from mscompat.cases.discovery import Source
 from mscompat.cases.model import Case
 from mscompat.errors import UsageError
 from mscompat.files import BUNDLED_SUITES
-from mscompat.hosts import machine
-from mscompat.hosts.allotment import Berth, Offer, accelerators_used, allot
 from mscompat.records.golden import GoldenFile
 from mscompat.records.results import TargetInfo
 from mscompat.run.live_targets import Lineup, LiveTargets
@@ -93,14 +91,6 @@ class Planner:
                 cases, self._settings, endpoints, self._live.scratch, lineup.is_recording, has_adviser
             )
         return self.finished
-
-    def berths(self, workers: int) -> list[Berth]:
-        """For as many workers on this machine as can each have a device of their own."""
-        cards = machine.accelerators()
-        # Only a target can say which device it takes, and waiting for it would slow a run on the CPU.
-        is_asked = any(spec.device not in (None, "CPU") for spec in self._lineup.live)
-        devices = accelerators_used(self.plan().targets) if cards or is_asked else set()
-        return list(filter(None, allot([Offer(machine.local_name(), "", cards)] * workers, devices)))
 
     def _goldens(self, name: str, release: str, device: str | None, mode: str | None) -> Endpoint:
         case_ids = {case.id for case in self.selection.cases}

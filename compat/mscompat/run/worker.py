@@ -69,8 +69,7 @@ class Worker:
             elif endpoint.info.evidence == "recorded":
                 self._observers.append(GoldenObserver(endpoint.info))
             else:
-                is_real = endpoint.info.evidence == "measured"
-                card = berth.cards.get(str(endpoint.info.device)) if is_real else None
+                card = berth.cards.get(endpoint.info.name)
                 self._observers.append(
                     LiveObserver(endpoint, workspace, plan.settings.timeout, berth.cores(), card)
                 )
