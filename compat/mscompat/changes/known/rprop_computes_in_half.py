@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-from types import ModuleType
-
 from ..model import Change, Evidence
 from ..patching import Patch
 
@@ -9,9 +7,9 @@ from ..patching import Patch
 def undo(patch: Patch) -> None:
     from mindspore.nn.optim import rprop
 
-    # To this module no type is a half one, so it takes its Float32 path.
-    types = ModuleType(rprop.mstype.__name__)
-    vars(types).update(vars(rprop.mstype), float16=rprop.mstype.float32, bfloat16=rprop.mstype.float32)
+    # It takes its Float32 path if it knows no half types. The compiler finds modules by their names.
+    single = rprop.mstype.float32
+    types = patch.module(f"{rprop.__name__}_types", float16=single, bfloat16=single, float32=single)
     patch.set(rprop, "mstype", types)
 
 

@@ -2,15 +2,42 @@
 
 from __future__ import annotations
 
+import copy
+import re
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from autograd.tracer import getval
 
-from .._gates import has, not_modelled, only_defaults, other_names
+from .._gates import has, is_settled, not_modelled, only_defaults, other_names
 from . import dtype as mstype
 from .initializer import initializer
 from .tensor import Array, Tensor, may_share, wrap
+
+_LONGEST_NAME = 1024
+_SNAPSHOTS = "parameter-value-is-a-copy"
+
+
+def _checked(name: Any) -> str | None:
+    if name is not None and (not isinstance(name, str) or len(name.strip()) > _LONGEST_NAME):
+        raise ValueError(f"A Parameter's name must be a string of at most {_LONGEST_NAME} characters.")
+    return (name or "").strip() or None
+
+
+class _Value(Tensor):
+    """What `value` gives on a release where it may follow later updates of its parameter."""
+
+    _source: Parameter
+
+    @property
+    def _data(self) -> Array:
+        if not np.array_equal(getval(self._value), getval(self._source._value), equal_nan=True):
+            not_modelled(f"`Parameter.value()` after an update, as this release may lack `{_SNAPSHOTS}`")
+        return self._value
+
+
+_Value.__name__ = Tensor.__name__
 
 
 class Parameter(Tensor):
@@ -36,7 +63,7 @@ class Parameter(Tensor):
         if isinstance(default_input, Tensor):
             default_input = default_input.asnumpy()
         super().__init__(default_input, mstype.int32 if isinstance(default_input, int) else None)
-        self._name = name or None
+        self._name = _checked(name)
         self.requires_grad = requires_grad
         self.layerwise_parallel, self.parallel_optimizer = layerwise_parallel, parallel_optimizer
 
@@ -54,7 +81,7 @@ class Parameter(Tensor):
 
     @name.setter
     def name(self, name: str) -> None:
-        self._name = name
+        self._name = _checked(name)
 
     @property
     def requires_grad(self) -> bool:
@@ -71,7 +98,11 @@ class Parameter(Tensor):
         return wrap(self.asnumpy()) if has("parameter-data-is-a-tensor") else self
 
     def value(self) -> Tensor:
-        return wrap(self._data + np.zeros((), self._data.dtype))
+        value = wrap(self._data + np.zeros((), self._data.dtype))
+        if not (is_settled(_SNAPSHOTS) and has(_SNAPSHOTS)):
+            value.__class__ = _Value
+            vars(value)["_source"] = self
+        return value
 
     def set_data(self, data: Tensor | float, slice_shape: bool = False) -> Parameter:
         """Take over the memory of `data`, so that training changes that Tensor too."""
@@ -102,6 +133,12 @@ class Parameter(Tensor):
     def copy(self) -> Parameter:
         return self.clone()
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Parameter:
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(self.__getstate__(), memo))
+        twin.requires_grad = self.requires_grad or not has("deepcopy-keeps-frozen")
+        return twin
+
     def __repr__(self) -> str:
         return (
             f"Parameter (name={self.name}, shape={self.shape}, dtype={self.dtype}, "
@@ -117,13 +154,15 @@ class ParameterTuple(tuple[Parameter, ...]):
         if not all(isinstance(each, Parameter) for each in parameters):
             raise TypeError("For ParameterTuple initialization, every input should be a 'Parameter'.")
         names = [each._name for each in {id(each): each for each in parameters}.values()]
-        if names.count(None) > 1:
-            not_modelled("a ParameterTuple of several Parameters without names")
+        if names.count(None) > 1 or (None in names and not has("unnamed-parameters-numbered")):
+            not_modelled("a ParameterTuple of Parameters without names")
         if len(set(names)) < len(names):
             raise ValueError("A name already exists. Please set a unique name for the parameter.")
         return super().__new__(cls, parameters)
 
     def clone(self, prefix: str, init: Any = "same") -> ParameterTuple:
+        if not re.match(r"\w[\w.]*$", prefix, re.ASCII):
+            raise ValueError(f"The prefix {prefix!r} may hold only letters, digits, underscores and dots.")
         clones = [each.clone(init) for each in self]
         for each in clones:
             each.name = f"{prefix}.{each.name}"

@@ -73,7 +73,10 @@ def _with_plain_ending(file_name: Any) -> str:
 
 def _named(save_obj: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(save_obj, nn.Cell):
-        yield from ((each.name, each) for _, each in save_obj.parameters_and_names())
+        for _, each in save_obj.parameters_and_names():
+            is_accumulator = each.name.startswith("accu_grads") or each.name.endswith("expert_load")
+            if not (is_accumulator and has("checkpoint-skips-accumulators")):
+                yield each.name, each
     elif isinstance(save_obj, dict):
         if not has("checkpoint-from-dict"):
             raise TypeError("'save_obj' must be nn.Cell or list, not dict.")
@@ -157,6 +160,9 @@ def load_param_into_net(
 
     waiting = {each.name: each for _, each in net.parameters_and_names()}
     unused = [name for name in parameter_dict if name not in waiting]  # also if a prefix puts them to use
+    missing = [name for name in waiting if name.startswith("accu_grads") and name not in parameter_dict]
+    if missing and has("missing-accumulators-unreported"):
+        waiting = {name: each for name, each in waiting.items() if name not in missing}
     prefix: str | None = ""
     while prefix is not None:
         for name in [name for name in waiting if prefix + name in parameter_dict]:

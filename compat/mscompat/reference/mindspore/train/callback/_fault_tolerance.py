@@ -48,3 +48,7 @@ class TrainFaultTolerance(FaultTolerance):
 
     def __init__(self, ckpt_save_path: str | None = None, **kwargs: Any) -> None:
         not_modelled("the set-up of TrainFaultTolerance")
+
+    @classmethod
+    def get_optimizer_wrapper(cls, origin_opt_cls: type) -> type:
+        not_modelled("TrainFaultTolerance.get_optimizer_wrapper")
