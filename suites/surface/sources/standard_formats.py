@@ -178,3 +178,24 @@ def arguments_of_sync_wait_for_dataset():
     """The call itself would wait for an object store."""
     call = inspect.signature(ds.sync_wait_for_dataset).bind(rank_id=0, rank_size=2, current_epoch=1)
     return {"arguments": call.args}
+
+
+@case
+def csv_shard_that_starts_with_a_quote():
+    """So far every release puts the last field of the row before in front of this one."""
+    return csv(lines("a,b", "1,x", "2,y", '"3",z', "4,w"), num_shards=2, shard_id=1)
+
+
+@case
+def tfrecord_schema_of_another_type():
+    return {
+        "floats as float64": outcome(lambda: tfrecord([[0.5, 2.5]], de_type="float64", shape=[2])),
+        "integers as float32": outcome(lambda: tfrecord([[0x3FC00000, 7]], de_type="float32", shape=[2])),
+        "integers as bool": outcome(lambda: tfrecord([[1, 0]], de_type="bool", shape=[2])),
+        "integers as string": outcome(lambda: tfrecord([[1]], de_type="string", shape=[1])),
+    }
+
+
+@case
+def tfrecord_byte_strings_as_uint8():
+    return tfrecord([[b"a", b"bcd"]], de_type="uint8", shape=[2, -1])

@@ -1,6 +1,7 @@
 """CSVDataset. It is stricter about quotes than Python's `csv`, and reads numbers as C does."""
 
 import functools
+import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from ..._gates import not_modelled
 from .._rows import Cell, Row, pipeline_error, text_cell
 from . import _validation as checked
-from ._file_source import FileDataset
+from ._file_source import Block, FileDataset
 from ._sampler import Shuffle
 
 _INTEGER = re.compile(rb"\s*[-+]?\d+")
@@ -94,6 +95,14 @@ class CSVDataset(FileDataset):
                     yield from filter(None, [b"".join(lines).strip(b"\r\n")])
                     lines.clear()
             yield from filter(None, [b"".join(lines)])
+
+    def _read(self, blocks: list[Block]) -> Iterator[Row]:
+        """MindSpore carries a skipped row's last field into a first field that is quoted or empty."""
+        for path, start, _ in blocks:
+            first = next(itertools.islice(self._records(path), start, None), b"") if start else b""
+            if first.startswith((b'"', self.field_delim.encode())):
+                not_modelled("a shard of a CSV file that starts with a quoted or an empty field")
+        yield from super()._read(blocks)
 
     def _parse(self, record: bytes) -> Row:
         fields, at = [], 0

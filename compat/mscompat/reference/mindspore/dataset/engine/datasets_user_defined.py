@@ -22,6 +22,7 @@ from ._schema import Schema, numpy_type
 from ._sources import MappableDataset
 from ._stacking import stack_rows
 from ._workers import SamplerFn
+from .samplers import PKSampler
 from .validators import _RENAMED
 
 _REPLAYED, _SHARED = "generator-object-replayed", "numpy-rows-share-source"
@@ -35,6 +36,11 @@ def _values_in(item: Any) -> list[Any]:
     if isinstance(item, (np.number, np.bool_)) and has("numpy-scalar-rows"):
         return [item]
     return list(user_items(item))
+
+
+def _is_scattered_text(value: Any) -> bool:
+    """MindSpore reads such an array in the order of its memory, or fails."""
+    return isinstance(value, np.ndarray) and value.dtype.kind in "US" and not value.flags.c_contiguous
 
 
 class _Replay:
@@ -109,6 +115,11 @@ class GeneratorDataset(MappableDataset):
             )
         return eager_length(self.sampler) if self.sampler.num_samples is None else self.sampler.num_samples
 
+    def add_sampler(self, new_sampler: BuiltinSampler) -> None:
+        if isinstance(new_sampler, PKSampler) and has("generator-refuses-pk-sampler"):
+            raise RuntimeError("GeneratorDataset doesn't support PKSampler")
+        super().add_sampler(new_sampler)
+
     def _is_random_access(self) -> bool:
         return hasattr(self.source, "__getitem__")
 
@@ -157,6 +168,10 @@ class GeneratorDataset(MappableDataset):
                 "NumPy arrays as specified in column_names, the size of column_names is:"
                 f"{len(self.column_names)} and number of returned NumPy array is:{len(values)}"
             )
+        if 0 < len(self._types) < len(values):
+            raise pipeline_error("Invalid python function, 'GeneratorDataset' has too few column_types.")
+        if any(map(_is_scattered_text, values)):
+            not_modelled("an array of strings that is not C-contiguous")
         row = tuple(map(to_cell, values))
         for cell, declared in zip(row, self._types, strict=False):
             if type_of(cell) != declared:

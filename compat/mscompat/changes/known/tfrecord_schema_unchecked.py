@@ -1,0 +1,21 @@
+from ..model import Change, Evidence
+
+CHANGE = Change(
+    id="tfrecord-schema-unchecked",
+    title="TFRecordDataset no longer refuses a schema whose number type does not fit the file",
+    api=("mindspore.dataset.TFRecordDataset",),
+    kind="silent",
+    since="2.5.0",
+    last_without="2.0.0",
+    seen="Any such schema used to raise RuntimeError. Now floats can be read as float16 or float64, but "
+    "integers that are declared float32, or floats that are declared int32, give meaningless numbers.",
+    remedy="Declare float32 for a `float_list` and an integer type for an `int64_list`, and convert with "
+    "`TypeCast`.",
+    evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
+    declared=None,
+    witnesses=(
+        "surface/sources/standard_formats.py::tfrecord_features",
+        "surface/sources/standard_formats.py::tfrecord_schema_of_another_type",
+    ),
+    no_shim="only the C++ parser sees which kind of list a record holds",
+)
