@@ -1,4 +1,31 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
 from ..model import Change, Evidence
+from ..patching import Patch
+
+
+def undo(patch: Patch) -> None:
+    import mindspore
+    from mindspore.train import serialization
+
+    @patch.wrap(serialization, "load_param_into_net")
+    def reporting(
+        original: Callable[..., Any], net: Any, parameter_dict: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        missing, unused = original(net, parameter_dict, *args, **kwargs)
+        names = [each.name for _, each in net.parameters_and_names()]
+        left = {
+            *missing,
+            *(name for name in names if name.startswith("accu_grads") and name not in parameter_dict),
+        }
+        return [name for name in names if name in left], unused
+
+    for module in (mindspore, mindspore.train):
+        patch.set(module, "load_param_into_net", reporting)
+
 
 CHANGE = Change(
     id="missing-accumulators-unreported",
@@ -12,5 +39,6 @@ CHANGE = Change(
     evidence=Evidence(measured=("2.6.0.dev20250323", "2.7.0")),
     declared=False,
     witnesses=("surface/train/checkpoints.py::missing_accumulated_gradients",),
-    no_shim="the test is in the body of a function that programs import by name, with no helper to replace",
+    shim_limits="They are reported, and still not looked for under a prefix.",
+    undo=undo,
 )
