@@ -54,7 +54,7 @@ def split(
     They replace any earlier set of this `name` in the folder. If the stream fails, that set stays.
     """
     rows, manifest = _whole_number("rows", rows, 1), _manifest_path(folder, name)
-    stream = iter(samples if isinstance(samples, Iterable) else samples())
+    stream = iter(samples() if callable(samples) and not isinstance(samples, Iterable) else samples)
     manifest.parent.mkdir(parents=True, exist_ok=True)
     with manifest.with_name(f".{name}.chunks.lock").open("ab") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -36,7 +36,6 @@ MAKE_FILES = f"""
     ms.save_checkpoint(small, "secret.ckpt", enc_key=b"{KEY}", enc_mode="AES-CBC")
     ms.save_checkpoint(small, "other_key.ckpt", enc_key=b"{KEY[::-1]}")
     ms.save_checkpoint(small, "small.safetensors", format="safetensors")
-    ms.save_checkpoint(small, "flag.ckpt", append_dict={{"done": True}})
     cut("small.ckpt", "cut.ckpt", -30)
     cut("small.ckpt", "empty.ckpt", 0)
     cut("small.safetensors", "cut.safetensors", -4)
@@ -121,7 +120,6 @@ def test_the_matrix_and_own_files(project, own):
     assert list(cells(result).values()) == [["same same"] * 2] * 4
     found = by_name(result)
     assert {name: file["holds"] for name, file in found.items() if file["verdict"] == "same"} == {
-        "flag.ckpt": "3 parameters",
         "größer v2.CKPT": "1 parameter",
         "net.mindir": "2 parameters and 1 output",
         "rows.mindrecord0": "6 rows",
@@ -167,7 +165,7 @@ def test_a_faulty_build_is_caught(project, own):
 
 
 @pytest.mark.matrix
-def test_what_the_oldest_release_lacks(project, own):
+def test_what_the_oldest_release_lacks(project):
     result = files(project, "2.0.0", NEW)
     shared = dict.fromkeys(("checkpoint", "checkpoint-encrypted", "mindrecord", "mindrecord-shards"))
     newer = ("checkpoint-crc", "checkpoint-bf16", "safetensors", "mindrecord-encrypted")
@@ -181,10 +179,17 @@ def test_what_the_oldest_release_lacks(project, own):
         True,
         True,
     )
-    flag = files(project, "2.0.0", NEW, "--file", own / "flag.ckpt").json["files"][0]
-    assert (flag["verdict"], flag["readers"][1]["changes"]) == ("changed", ["checkpoint-scalar-bool"])
     lacking = files(project, "2.0.0", "2.0.0", "--kind", "checkpoint,safetensors")
     assert (lacking.code, cells(lacking)["safetensors"]) == (0, ["unsupported"] * 2)
+
+
+@pytest.mark.matrix
+def test_a_difference_in_an_old_checkpoint_is_tied_to_its_change(project):
+    save = "import mindspore as ms; ms.save_checkpoint([], 'flag.ckpt', append_dict={'done': True})"
+    subprocess.run([installed("2.0.0") / "bin" / "python", "-c", save], cwd=project.folder, check=True)
+    result = files(project, "2.0.0", NEW, "--file", "flag.ckpt")
+    reading = result.json["files"][0]["readers"][1]
+    assert (result.code, reading["verdict"], reading["changes"]) == (1, "changed", ["checkpoint-scalar-bool"])
 
 
 @pytest.mark.parametrize(

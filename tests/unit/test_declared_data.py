@@ -129,6 +129,17 @@ def test_a_bad_server_is_given_up_on_and_leaves_nothing(server, fault, limits, a
     assert cached_files() == []
 
 
+def test_progress_is_told_while_the_bytes_come(server, monkeypatch):
+    def say(message):
+        if message.endswith(" MB") and float(message.split()[1]) > 0:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(download, "_PROGRESS_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        Store(PATIENT, say).provide(declared(server, "steady"))
+    assert cached_files() == []
+
+
 def test_a_host_with_no_network_is_told_what_to_do():
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -36,7 +36,7 @@ class _Lacks(Exception):
     """This release has no way to write the kind of file."""
 
 
-@case(each=_JobFiles())
+@case(each=_JobFiles())  # type: ignore[untyped-decorator]
 def write(job: Job) -> str:
     """Gives "lacks: WHY"; or "offered" if the release names every option used; or else "unknown"."""
     try:
@@ -51,7 +51,7 @@ def write(job: Job) -> str:
     return "offered"
 
 
-@case(each=_JobFiles())
+@case(each=_JobFiles())  # type: ignore[untyped-decorator]
 def read(job: Job) -> bool:
     reader = {"mindir": _read_graph, "mindrecord": _read_records}.get(job["family"], _read_parameters)
     listing.write_listing(Path(job["listing"]), reader(job))

@@ -20,7 +20,7 @@ def read_everywhere(
 ) -> FileResult:
     attempts = [station.read(file, key, scratch) for station in stations]
     loaded = [(each, got.listing) for each, got in zip(stations, attempts, strict=True) if got.listing]
-    first = loaded[0][0] if loaded else None
+    first = loaded[0][0].info if loaded else None
 
     def compare(station: Station, listing: Path) -> Reading:
         def is_steady() -> bool:
@@ -34,7 +34,7 @@ def read_everywhere(
     readings = [
         compare(station, attempt.listing)
         if attempt.listing
-        else failed_reading(station.info, attempt, file.kinds, first and first.info)
+        else failed_reading(station.info, attempt, file.kinds, first)
         for station, attempt in zip(stations, attempts, strict=True)
     ]
     damage = file.damage or _wrong_hash(file, key)
@@ -50,7 +50,7 @@ def read_everywhere(
         [printable(str(path)) for path in file.members.values() if path != file.path],
         printable(damage),
         holds,
-        first and first.info.name,
+        first.name if first else None,
         min((reading.verdict for reading in readings), key=list(Verdict).index),
         readings,
     )

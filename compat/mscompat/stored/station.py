@@ -5,6 +5,7 @@ import json
 import os
 import re
 import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -76,9 +77,7 @@ class Station:
     def _absent(self) -> Missing:
         return Missing(f"{self.info.name} could not be set up")
 
-    def _run(
-        self, function: str, job: dict[str, object] | dict[str, str], folder: Path, limit: float
-    ) -> Observation:
+    def _run(self, function: str, job: Mapping[str, object], folder: Path, limit: float) -> Observation:
         if self.info.error:
             return self._absent()
         order, log = folder.with_suffix(".job"), folder.with_suffix(".log")
@@ -96,7 +95,8 @@ class Station:
             cause = observation.cause + remark * (
                 logged is not None and logged[1][:80] not in observation.cause
             )
-            return replace(observation, cause=cause.replace(f"{folder}{os.sep}", ""))
+            cause = cause.removeprefix(f"{observation.type}: ").replace(f"{folder}{os.sep}", "")
+            return replace(observation, cause=cause)
         if isinstance(observation, Killed):
             return Killed(observation.signal + remark.replace(f"{folder}{os.sep}", ""))
         return observation
