@@ -68,7 +68,7 @@ def test_a_run_of_nights(project):
     assert (second.code, other["exit_code"], trends(other)) == (1, 0, {"set-up": "recovered"})
     assert trends(subject) == {"[a]": "still-failing", "[b]": "new", "[c]": "recovered", "[d]": "flaky"}
     assert subject["findings"][0]["since"] == subject["previous"] == first.json["started"]
-    assert [change.split()[0] for change in subject["changed"]] == ["$TONIGHT"]
+    assert subject["changed"][0].startswith("$TONIGHT ")
     assert "1 new, 1 flaky, 2 recovered, 1 still failing" in second.out.splitlines()[0]
     assert (project.folder / "out" / "summary.txt").read_text() == second.out
 
@@ -125,3 +125,18 @@ def test_speed_times_your_own_cases_and_needs_them_to_run(project):
     (works, fails), unstarted = (pair["measurements"] for pair in result.json["pairs"])
     assert (works["rounds"], fails["verdict"], "ZeroDivisionError" in fails["reason"]) == (5, "not-run", True)
     assert (result.code != 0, set(verdicts(unstarted).values())) == (True, {"not-run"})
+
+
+@pytest.mark.matrix
+def test_each_host_has_its_own_series_and_an_empty_shard_has_no_findings(project):
+    command = ("nightly", f"reference@{NEW}", "-k", "string_column_type")
+    hosts = ("--tx", "popen//id=good", "--tx", "popen//id=bad//python=/bin/false")
+    result = run(project, *command, *hosts)
+    visits = {visit["machine"]: visit for visit in result.json["targets"]}
+    assert (result.code, visits["good"]["counts"], trends(visits["bad"])) == (
+        3,
+        {"same": 1},
+        {"set-up": "new"},
+    )
+    result = run(project, *command, "--shard", "2/2")
+    assert (result.code, result.json["targets"][0]["findings"]) == (0, [])

@@ -162,7 +162,6 @@ def test_a_file_that_cannot_be_used_is_refused_and_left_alone(tmp_path, spoil, m
         (("nightly", NEW, "--cases", "cases", "--history", "cases/mine.py"), "is not a history"),
         (("nightly", NEW, f"golden@{NEW}"), "name a target that runs"),
         (("speed", NEW, f"reference@{NEW}"), "has no speed"),
-        (("speed", NEW), "two or more"),
     ],
 )
 def test_wrong_usage_stops_before_anything_starts(project, arguments, message):

@@ -35,22 +35,21 @@ def nightly(
     out: OutFolder = None,
 ) -> None:
     """Check and time each target, and say what is new since the last night."""
-    import platform
-
+    from mscompat.hosts.machine import local_name
     from mscompat.nightly.night import Orders, run_night
     from mscompat.nightly.summary import night_lines
     from mscompat.report.progress import TerminalProgress
     from mscompat.report.text import visible
     from mscompat.targets.releases import RECORDED
 
-    if no_speed and accept_speed:
-        raise UsageError("--accept-speed needs a measurement, so it cannot go with --no-speed")
+    if accept_speed and (no_speed or options.tx):
+        raise UsageError("--accept-speed needs a measurement, so it cannot go with --no-speed or --tx")
     destinations, history = Destinations(json_file, out), history.expanduser()
     if json_file and json_file.resolve() == history.resolve():
         raise UsageError(f"--json would overwrite the history {history}")
     names = _series_names(targets or list(RECORDED), options)
     requests = [options.request([name]) for name in names]
-    here = visible((machine or "").strip() or platform.node())
+    here = visible((machine or "").strip() or local_name())
     with TerminalProgress() as progress:
         night = run_night(requests, Orders(history, here, 0 if no_speed else rounds, accept_speed), progress)
     destinations.deliver(night, night_lines(night), night.exit_code)

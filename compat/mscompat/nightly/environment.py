@@ -8,31 +8,35 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from mscompat.files import PACKAGE
-from mscompat.records.results import TargetInfo
+from mscompat.hosts import machine
+from mscompat.records.results import HostInfo, TargetInfo
 from mscompat.targets.spec import Spec
 
 _LEADING = ("MindSpore", "MindSpore build", "Python", "numpy")
 
 
-def describe(spec: Spec, target: TargetInfo, goldens: TargetInfo, host: str | None) -> dict[str, str]:
-    """`host` is the other machine that the target ran on, whose hardware cannot be seen from here."""
-    facts = {"host": host or platform.node(), "mscompat": _own_build()}
+def of_target(spec: Spec, target: TargetInfo, goldens: TargetInfo) -> dict[str, str]:
+    facts = {"mscompat": _own_build()}
     # Their values may be secrets, and the summary gets published.
     facts |= {f"${name}": _digest(os.fsencode(value)) for name, value in spec.env.items()}
     if goldens.location and os.path.isfile(goldens.location):
         facts["goldens"] = _digest(Path(goldens.location).read_bytes())
-    if not host:
-        facts |= {
-            "CPU": processor(),
-            "cores": str(len(os.sched_getaffinity(0))),
-            "kernel": platform.release(),
-        }
     if target.release and target.python:
         facts |= {"MindSpore": target.release, "Python": target.python, **target.dependencies}
-    if target.location and not host:
-        facts["MindSpore build"] = _build(Path(target.location))
     return facts
+
+
+def of_host(host: HostInfo) -> dict[str, str]:
+    """Nothing for a host that was not reached."""
+    if not host.hostname:
+        return {}
+    facts = {"host": host.hostname, "CPU": host.processor, "cores": str(host.cores), "kernel": host.system}
+    return facts | {f"{device} devices": str(len(cards)) for device, cards in host.devices.items()}
+
+
+def of_this_machine(target: TargetInfo) -> dict[str, str]:
+    build = {"MindSpore build": _build(Path(target.location))} if target.location else {}
+    return of_host(machine.describe([])) | {"CPU": processor()} | build
 
 
 def differences(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
@@ -61,14 +65,14 @@ def processor() -> str:
 
 @cache
 def _own_build() -> str:
-    return f"{metadata.version('mscompat')}+{_build(PACKAGE)}"
+    return f"{metadata.version('mscompat')}+{machine.code_digest()[:8]}"
 
 
 def _build(package: Path) -> str:
     """Changes with any edit of a package's Python code, its commit, or the size of a library."""
     digest = hashlib.sha256()
     for folder, folders, names in os.walk(package):
-        folders[:] = sorted(set(folders) - {"__pycache__", "_bundled", "include"})
+        folders[:] = sorted(set(folders) - {"__pycache__", "include"})
         for name in sorted(names):
             path = Path(folder, name)
             is_text = name.endswith((".py", ".commit_id"))

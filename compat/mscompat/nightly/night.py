@@ -1,6 +1,5 @@
 """The job behind `nightly`: check each target, time it, and set both against the history."""
 
-import platform
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
@@ -8,6 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from mscompat.compare.noise import Masks
 from mscompat.errors import MscompatError
@@ -75,25 +76,36 @@ class _TargetNight:
     def run(self) -> None:
         run = self._check()
         self._night.interrupted = run.interrupted
-        goldens, target = run.targets
+        goldens, target = run.targets[0], run.targets[-1]
         problem = target.error or goldens.error
-        by_host: dict[str | None, list[CaseResult]] = {None: []}
-        for case in [] if problem else run.cases:
-            if not (run.interrupted and case.verdicts == [Verdict.NOT_RUN]):
-                host = getattr(case, "host", None)
-                by_host.setdefault(None if host in ("", platform.node()) else host, []).append(case)
-        for host, cases in by_host.items():
-            visit = self._visit(target, goldens, host)
-            visit.counts = dict(Counter(case.verdicts[0] for case in cases))
-            statuses = [status_of(case, self._sources.get(case.id, ""), self._masks) for case in cases]
-            updates = []
-            if not host:
-                statuses.append(self._set_up(problem, run.exit_code))
-                if self._orders.rounds and has_speed(self._spec) and not (target.error or run.interrupted):
-                    updates = self._time(visit, statuses)
-            codes = [status.exit_code for status in statuses]
-            visit.exit_code = worst(codes if run.cases else [*codes, run.exit_code])
-            self._keep(visit, statuses, updates)
+        cases = [
+            case
+            for case in run.cases
+            if not problem and not (run.interrupted and case.verdicts == [Verdict.NOT_RUN])
+        ]
+        hosts = {host.name: host for host in run.hosts if host.via != "local"}
+        for host in hosts.values():
+            own = next(iter(host.targets), TargetInfo(target.name, target.evidence))
+            visit = self._visit(own, goldens, host.name, environment.of_host(host))
+            statuses = self._statuses(visit, [case for case in cases if case.host == host.name])
+            if host.exit_code or statuses:
+                statuses.append(self._set_up(host.error or own.error, host.exit_code))
+            self._keep(visit, statuses, [])
+        if hosts:  # what is left is the run's own set-up, and the cases that no host took
+            nowhere = replace(target, python=None)
+            visit = self._visit(nowhere, goldens, f"{self._orders.machine} (controller)", {})
+        else:
+            visit = self._visit(target, goldens, self._orders.machine, environment.of_this_machine(target))
+        statuses, updates = self._statuses(visit, [case for case in cases if case.host not in hosts]), []
+        if problem or run.cases:  # a shard without cases starts nothing
+            statuses.append(self._set_up(problem, run.exit_code))
+            if (
+                self._orders.rounds
+                and has_speed(self._spec)
+                and not (hosts or target.error or run.interrupted)
+            ):
+                updates = self._time(visit, statuses)
+        self._keep(visit, statuses, updates)
         self._night.unreached.remove(self._spec.name)
 
     def _check(self) -> Run:
@@ -105,12 +117,17 @@ class _TargetNight:
             targets = [TargetInfo("golden", "recorded"), target]
             return Run(FORMAT, targets, [], {}, interrupted=False, exit_code=EXIT_INCOMPLETE)
 
-    def _visit(self, target: TargetInfo, goldens: TargetInfo, host: str | None) -> Visit:
-        machine = host or self._orders.machine
+    def _visit(self, target: TargetInfo, goldens: TargetInfo, machine: str, facts: dict[str, str]) -> Visit:
         device, mode = self._spec.device or target.device, self._spec.mode or target.mode
         if not (device and mode):
             device, mode = self._history.last_place(target.name, device, mode, machine)
-        return Visit(target, device, mode, machine, environment.describe(self._spec, target, goldens, host))
+        return Visit(
+            target, device, mode, machine, environment.of_target(self._spec, target, goldens) | facts
+        )
+
+    def _statuses(self, visit: Visit, cases: list[CaseResult]) -> list[Status]:
+        visit.counts = dict(Counter(case.verdicts[0] for case in cases))
+        return [status_of(case, self._sources.get(case.id, ""), self._masks) for case in cases]
 
     def _set_up(self, problem: str | None, exit_code: int) -> Status:
         if not problem:
@@ -157,6 +174,7 @@ class _TargetNight:
         return readings
 
     def _keep(self, visit: Visit, statuses: list[Status], updates: list[BaselineUpdate]) -> None:
+        visit.exit_code = worst(status.exit_code for status in statuses)
         try:
             self._history.append(visit, self._night.started, statuses, updates)
         except HistoryError as error:

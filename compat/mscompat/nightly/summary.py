@@ -9,6 +9,7 @@ from mscompat.nightly.baseline import describe
 from mscompat.nightly.intervals import ALL_CLEAR
 from mscompat.nightly.records import Finding, Measurement, Night, Pace, Speeds, Trend, Visit
 from mscompat.records.results import EXIT_DIFFERENT
+from mscompat.report.hosts import some
 from mscompat.report.summary import target_lines
 from mscompat.report.text import count, line
 
@@ -71,7 +72,7 @@ def _trend_lines(visit: Visit, findings: list[Finding]) -> Iterator[Text]:
         if first.summary:
             yield line(f"      {_cut(first.summary)}")
         if first.changed and first.trend != Trend.STILL_FAILING:
-            yield line(f"      what changed: {_some(first.changed)}")
+            yield line(f"      what changed: {some(first.changed)}")
         if first.case and first.trend == Trend.NEW:
             yield from (line(f"      known change: {change}") for change in first.case.changes)
             yield from (
@@ -102,7 +103,7 @@ def _visit_lines(visit: Visit) -> Iterator[Text]:
     parts += ["first night"] * (visit.previous is None)
     yield line((_name(visit), "bold"), f" ({visit.target.evidence}): {'; '.join(parts)}")
     if visit.changed and visit.previous:
-        yield line(f"  changed since {_when(visit.previous)}: {_some(visit.changed)}")
+        yield line(f"  changed since {_when(visit.previous)}: {some(visit.changed)}")
     if visit.machine_ratio and visit.machine_ratio > ALL_CLEAR:
         slower = f"{visit.machine_ratio:.1f} times as long"
         yield line(
@@ -149,7 +150,3 @@ def _when(moment: str) -> str:
 
 def _cut(text: str) -> str:
     return text if len(text) <= _WIDTH else f"{text[:_WIDTH]}..."
-
-
-def _some(items: list[str]) -> str:
-    return ", ".join(items[:_SHOWN]) + (f" and {len(items) - _SHOWN} more" if len(items) > _SHOWN else "")
