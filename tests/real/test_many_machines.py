@@ -137,6 +137,7 @@ def start_stuck(project, tmp_path, *arguments):
     return process
 
 
+@pytest.mark.matrix
 def test_ctrl_c_keeps_the_results_and_leaves_nothing_on_the_host(project, sshd, tmp_path):
     process = start_stuck(project, tmp_path, *sshd.tx())
     assert len(sshd.workers()) == 1

@@ -22,7 +22,8 @@ from mscompat.targets.spec import Spec
 # A line of a requirements file, as (all before a possible path, the option among that, the path).
 _LINE = re.compile(
     r"^(\ufeff?[ \t]*(?:(-[rcef]|--(?:requirement|constraint|editable|find-links))[ =]*)?"
-    r"(?:\w[\w.\[\],-]* *@ *)?[\"']?)([^\s#;\[\"'-][^\r\n#;\[\"']*?)(?=[ \t]*(?:[\r\n#;\[\"'\\]|\s--|\Z))",
+    r"(?:\w[\w.\[\],-]* *@ *)?[\"']?)"
+    r"([^\s#;\[\"'-][^\s#;\[\"']*(?:[ \t]+(?!--)[^\s#;\[\"'\\]+)*)",
     re.MULTILINE,
 )
 _INCLUDES = ("-r", "-c", "--requirement", "--constraint")
