@@ -19,7 +19,7 @@ import psutil
 from mscompat.cases.discovery import choose_sources, discover
 from mscompat.files import BUNDLED_GOLDEN, BUNDLED_SUITES
 from mscompat.settings import Settings
-from mscompat.targets import goldens
+from mscompat.targets import golden_store
 from mscompat.targets.provision import Recipe
 from mscompat.targets.spec import parse_target
 
@@ -55,9 +55,10 @@ def multiply_suites(folder: Path, release: str, copies: int) -> list[str]:
             shutil.copytree(area, suites / f"copy{copy}" / area.name)
     for helper in BUNDLED_SUITES.glob("*.py"):
         shutil.copy(helper, suites)
-    file = goldens.load(goldens.golden_path(BUNDLED_GOLDEN, release, "CPU", "pynative"))
-    file.cases = {f"copy{n}/{name}": golden for n in range(copies) for name, golden in file.cases.items()}
-    goldens.save(goldens.golden_path(folder / "golden", release, "CPU", "pynative"), file)
+    bundled = golden_store.load(golden_store.golden_path(BUNDLED_GOLDEN, release, "CPU", "pynative"))
+    with golden_store.updating(folder / "golden", release, "CPU", "pynative") as file:
+        file.environments = bundled.environments
+        file.cases = {f"copy{n}/{name}": each for n in range(copies) for name, each in bundled.cases.items()}
     return ["--cases", str(suites), "--golden", str(folder / "golden")]
 
 

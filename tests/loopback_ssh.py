@@ -35,6 +35,8 @@ class Sshd:
     def __init__(self, project, folder):
         program = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
         assert program, "these tests need OpenSSH's server: apt-get install openssh-server"
+        if os.geteuid() == 0:  # its service would make this, but has never run
+            os.makedirs("/run/sshd", exist_ok=True)
         self.folder, self.port, self.home = folder, free_port(), folder / "home"
         self.home.mkdir(parents=True)
         for key in ("host_key", "user_key", "other_key"):

@@ -73,7 +73,7 @@ def amp_level(level):
     generator = np.random.RandomState(4)
     x = (generator.choice([-2, -1, 1, 2], (4, 4)) + 2**-13).astype(np.float32)
     y, start = (generator.randint(-4, 5, shape).astype(np.float32) / 4 for shape in ((4, 2), (2, 4)))
-    net = nn.Dense(4, 2, weight_init=ms.Tensor(start), bias_init="zeros")
+    net = nn.SequentialCell(nn.Dense(4, 2, weight_init=ms.Tensor(start), bias_init="zeros"), nn.ReLU())
     options = {} if level == "O0" else {"loss_scale_manager": None}  # the CPU has no overflow check for O2
     data = ds.NumpySlicesDataset((x, y), ["x", "y"], shuffle=False).batch(4)
     regression_model(net, amp_level=level, **options).train(1, data, dataset_sink_mode=True)

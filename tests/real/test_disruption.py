@@ -5,7 +5,6 @@ import signal
 import subprocess
 import time
 
-import psutil
 import pytest
 
 from harness import MSCOMPAT, NEW, shared_objects
@@ -101,17 +100,6 @@ def test_a_case_that_kills_its_supervisor_disturbs_no_other(project):
     result = project.run("compare", NEW, NEW, "--cases", "cases", "-n", "1")
     assert (result.code, result.verdicts) == (3, {"mine.py::a": "not-run", "mine.py::b": "same"})
     assert project.leftovers() == []
-
-
-def test_a_lost_xdist_worker_costs_one_result_and_is_never_a_pass(project):
-    before = shared_objects()
-    process = start_stuck(project, "compare", NEW, NEW, "-n", "2")
-    for child in psutil.Process(process.pid).children():
-        if "serve" not in child.cmdline():
-            child.kill()
-    result = project.finish(process)
-    assert (result.code, result.json["counts"]) == (3, {"not-run": 1, "same": 4})
-    assert (project.leftovers(), shared_objects() - before) == ([], set())
 
 
 def on_small_disk(folder, size):

@@ -1,7 +1,7 @@
 """Turn the paths that a user gives into cases."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -66,6 +66,19 @@ def discover(sources: list[Source], modelled: bool = False) -> list[Case]:
                     "give a folder that holds both, or run them apart"
                 )
     return list(found.values())
+
+
+def look_up(sources: list[Source], case_ids: Collection[str]) -> dict[str, Case]:
+    """A short cut past the rest of the bundled suites: these of their cases, by reading only their files."""
+    found = {}
+    if sources == [Source("function", BUNDLED_SUITES, BUNDLED_SUITES)]:
+        neighbours, named = Neighbours(BUNDLED_SUITES), {case_id.partition("::")[0] for case_id in case_ids}
+        for path in BUNDLED_SUITES.rglob("*.py"):
+            if path.relative_to(BUNDLED_SUITES).as_posix() in named and not path.is_relative_to(
+                _MODELLED_SUITES
+            ):
+                found |= {case.id: case for case in read_cases(path, neighbours) if case.id in case_ids}
+    return found
 
 
 def _source(kind: Literal["function", "script"], given: str, known_roots: list[str]) -> Source:

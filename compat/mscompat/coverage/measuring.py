@@ -46,6 +46,8 @@ def measure(request: Request, areas: Sequence[str], least: float, progress: Prog
     (spec,), cases = request.specs, request.selection.cases
     if spec.kind in ("golden", "reference"):
         raise UsageError("coverage is measured on a real MindSpore; name a release, a wheel or a Python")
+    if request.hosts or request.shard:
+        raise UsageError("coverage is measured whole and on this machine, so it takes no --tx or --shard")
     with closing(Fleet(request.settings, progress.say)) as fleet:
         (target,) = fleet.launch([spec], preload=True)
         info = fleet.confirm(target).info

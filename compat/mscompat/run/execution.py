@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 import pytest
 
-from mscompat.cases.discovery import Source, discover
+from mscompat.cases.discovery import Source, discover, look_up
 from mscompat.cases.suites import is_in_suite
 from mscompat.compare.judging import not_run
 from mscompat.errors import UsageError, did_you_mean
@@ -60,7 +60,8 @@ def select(
     modelled: bool = False,
     suite: str = "all",
 ) -> Selection:
-    found = discover(sources, modelled)
+    named = look_up(sources, set(only))
+    found = list(named.values()) if only and named.keys() == set(only) else discover(sources, modelled)
     cases = [case for case in found if only or is_in_suite(case, suite)]
     if not cases:
         raise UsageError(f"nothing to run: none of these cases is in the {suite} suite")

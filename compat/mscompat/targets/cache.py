@@ -51,7 +51,7 @@ def preferred_home() -> Path | None:
 def cache_home() -> Path:
     """MSCOMPAT_HOME; or the user's cache folder; or, if that cannot be written, one under TMPDIR."""
     home = preferred_home()
-    if home and (os.environ.get("MSCOMPAT_HOME") or _is_writable(home)):
+    if home and (os.environ.get("MSCOMPAT_HOME") or is_writable(home)):
         return home
     spare = Path(tempfile.gettempdir(), f"mscompat-cache-{os.getuid()}")
     spare.mkdir(mode=0o700, exist_ok=True)
@@ -62,7 +62,7 @@ def cache_home() -> Path:
 
 
 @cache
-def _is_writable(folder: Path) -> bool:
+def is_writable(folder: Path) -> bool:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:

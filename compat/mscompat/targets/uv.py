@@ -6,6 +6,8 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
+from mscompat.targets.cache import cache_home, is_writable
+
 
 class UvError(Exception):
     @property
@@ -16,6 +18,9 @@ class UvError(Exception):
 
 def run_uv(*arguments: str | Path, stdin: str = "", environment: dict[str, str] | None = None) -> None:
     command = [find_uv_bin(), "--quiet", "--color=never", *map(str, arguments)]
+    environment = dict(environment or os.environ)
+    if not is_writable(Path(environment.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "uv")):
+        environment.setdefault("UV_CACHE_DIR", str(cache_home() / "uv"))
     done = subprocess.run(
         command, input=stdin, capture_output=True, encoding="utf-8", errors="replace", env=environment
     )
