@@ -107,6 +107,8 @@ def logsigmoid(x: Tensor, /) -> Tensor:
 
 
 def silu(x: Tensor, /) -> Tensor:
+    if floats(x).dtype == np.float16:
+        not_modelled("the rounding of silu in half precision")
     return like(floats(x), x._data * logistic(x._data))
 
 
@@ -119,9 +121,12 @@ def hardsigmoid(x: Tensor, /) -> Tensor:
 
 
 def hardswish(x: Tensor, /) -> Tensor:
-    if isbox(floats(x)) and (np.abs(getval(x._data)) == 3).any():
-        not_modelled("the gradient of hardswish at a corner, which differs between releases")
-    return like(x._data, x._data * hardsigmoid(x)._data)
+    array = floats(x)
+    is_corner = np.abs(getval(array)) == 3
+    share = hardsigmoid(x)._data
+    if isbox(array) and is_corner.any() and has("hswish-gradient-at-corners"):
+        share = pick(is_corner, (array + 3) / 6, share)
+    return like(array, array * share)
 
 
 def gelu(x: Tensor, /, approximate: str = "none") -> Tensor:

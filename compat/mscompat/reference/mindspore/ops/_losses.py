@@ -140,8 +140,8 @@ def nll_loss(
     smoothed = classes * (1 - label_smoothing) + label_smoothing / scores.shape[1]
     losses = -anp.sum(scores * weights * smoothed, 1)
     if reduction == "mean":
-        if isbox(scores) and not counts.any():
-            not_modelled("the gradient of a mean over no labels, which differs between releases")
+        if isbox(scores) and not counts.any() and has("masked-gradient-is-zero"):
+            not_modelled("the gradient of a mean over no labels")
         return like(scores, anp.sum(losses) / anp.sum(weights * classes))
     return reduced(losses, reduction)
 

@@ -1,0 +1,15 @@
+from ..model import Change, Evidence
+
+CHANGE = Change(
+    id="fast-gelu-gradient-is-finite",
+    title="On the CPU, the gradient of FastGelu is finite for large negative values",
+    api=("mindspore.nn.FastGelu",),
+    kind="silent",
+    since="2.7.1",
+    seen="From about -50 down, the gradient was NaN. It is now 0, to within rounding.",
+    remedy="Nothing, on the way up. On earlier releases, clip the input.",
+    evidence=Evidence(measured=("2.7.0", "2.7.1")),
+    declared=False,
+    witnesses=("surface/layers/activations.py::elementwise[FastGelu]",),
+    no_shim="the old NaN was an overflow inside a kernel that is gone",
+)

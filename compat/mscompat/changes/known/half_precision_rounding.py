@@ -1,0 +1,23 @@
+from ..model import Change, Evidence
+
+CHANGE = Change(
+    id="half-precision-rounding",
+    title="On the CPU, some activations and composite layers round otherwise in half precision",
+    api=(
+        "mindspore.nn.SiLU",
+        "mindspore.nn.GLU",
+        "mindspore.nn.GRU",
+        "mindspore.nn.GroupNorm",
+        "mindspore.nn.MultiheadAttention",
+    ),
+    kind="silent",
+    since="2.5.0",
+    seen="Float16 results move by a few units in the last place, and by at most 5e-4 in the bundled cases.",
+    remedy="Compare half-precision results across these releases with an `atol` of about 1e-3.",
+    evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
+    declared=False,
+    declared_note="no notes of 2.4.10 were found",
+    witnesses=("surface/layers/activations.py::elementwise[SiLU]",),
+    last_without="2.0.0",
+    no_shim="the old kernels are gone, and the difference is rounding",
+)
