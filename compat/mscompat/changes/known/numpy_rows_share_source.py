@@ -9,12 +9,17 @@ from ..model import Change, Evidence
 from ..patching import Patch
 
 
+def _is_shared(cell: Any) -> bool:
+    """MindSpore copies strings itself, in the order of their memory, which a copy here would alter."""
+    return isinstance(cell, np.ndarray) and cell.dtype.kind not in "US"
+
+
 def undo(patch: Patch) -> None:
     from mindspore.dataset.engine import datasets_user_defined
 
     @patch.wrap(datasets_user_defined, "_convert_row")
     def copied(original: Callable[..., Any], row: object) -> tuple[object, ...]:
-        return tuple(each.copy() if isinstance(each, np.ndarray) else each for each in original(row))
+        return tuple(each.copy() if _is_shared(each) else each for each in original(row))
 
 
 CHANGE = Change(
