@@ -3,7 +3,6 @@
 They are used even where the real ones are installed, so that a case shows MindSpore's part alone.
 """
 
-import importlib
 import io
 import sys
 from types import SimpleNamespace
@@ -41,7 +40,9 @@ LIBRARIES = {
 
 
 def using(converter, **libraries):
-    """The converter's class as it is with these libraries. None stands for one that is not installed."""
-    sys.modules.update(libraries or LIBRARIES)
-    # Some releases look for the libraries when the converter's module is imported.
-    return getattr(importlib.reload(sys.modules[converter.__module__]), converter.__name__)
+    """Give a converter's class these libraries. None stands for one that is not installed."""
+    libraries = libraries or LIBRARIES
+    sys.modules.update(libraries)
+    # Some releases looked for them when the converter's module was imported.
+    vars(sys.modules[converter.__module__]).update(cv_import=libraries.get("cv2"), pd=libraries.get("pandas"))
+    return converter

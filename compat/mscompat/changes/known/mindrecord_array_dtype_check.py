@@ -21,9 +21,12 @@ def undo(patch: Patch) -> None:
             arrays = [name for name in types if isinstance(row.get(name), np.ndarray)]
             return {**row, **{name: row[name].astype(types[name], copy=False) for name in arrays}}
 
-        return original(
-            self, [cast(row) if isinstance(row, dict) else row for row in raw_data], *args, **kwargs
-        )
+        rows = [cast(row) if isinstance(row, dict) else row for row in raw_data]
+        given = {id(row): source for row, source in zip(rows, raw_data)}
+        try:
+            return original(self, rows, *args, **kwargs)
+        finally:  # the writer deletes invalid rows from the caller's list
+            raw_data[:] = [given[id(row)] for row in rows]
 
 
 CHANGE = Change(
