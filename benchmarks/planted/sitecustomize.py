@@ -16,8 +16,8 @@ SIZE = float(os.environ.get("PLANTED_SIZE", "0.3"))
 
 
 def _work(seconds: float) -> None:
-    until = time.thread_time() + seconds
-    while time.thread_time() < until:
+    until = time.process_time() + seconds  # with what other threads spend on spinning meanwhile
+    while time.process_time() < until:
         sum(range(200))
 
 
@@ -25,9 +25,9 @@ def _delayed(method: Callable[..., Any], delay: Callable[[float], None]) -> Call
     """Each call first adds its share of all the CPU time that the process has used since the last one."""
 
     def delayed(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        now, own = time.process_time(), time.thread_time()
+        now = time.process_time()
         delay(SIZE * (now - vars(self).get("planted_mark", now)))
-        vars(self)["planted_mark"] = now + time.thread_time() - own
+        vars(self)["planted_mark"] = time.process_time()
         return method(self, *arguments, **keywords)
 
     return delayed
