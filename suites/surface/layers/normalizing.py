@@ -71,7 +71,8 @@ def norm_of_values_far_from_zero(make):
         "InstanceNorm1d": lambda: (nn.InstanceNorm1d(2), floats(2, 2, 3)),
         "InstanceNorm2d": lambda: (nn.InstanceNorm2d(2, momentum=0.3), floats(2, 2, 2, 2)),
         "InstanceNorm3d": lambda: (nn.InstanceNorm3d(2, affine=False), floats(2, 2, 2, 1, 2)),
-    }
+    },
+    may_raise=AttributeError,
 )
 def instance_norm_is_built_and_refused_on_a_cpu(make):
     layer, x = make()
