@@ -89,7 +89,7 @@ def flops_of_a_compiled_network():
 
 @case(may_raise=(AttributeError, TypeError))
 def flops_collector_without_a_size():
-    return train.FlopsUtilizationCollector().data_size
+    return {"data_size": train.FlopsUtilizationCollector().data_size}
 
 
 @case
