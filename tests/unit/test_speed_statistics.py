@@ -95,13 +95,18 @@ def test_a_machine_that_is_slower_faster_or_busier_raises_no_alarm(slope, wander
 
 @pytest.mark.parametrize(
     "tonight",
-    [{"work": 1.3}, {"sleep": 0.3}, {"work": 1.3, "slowness": 0.75}, {"work": 1.3, "share": 0.3}],
+    [{"work": 1.3}, {"sleep": 0.3}, {"work": 1.3, "slowness": 0.75}, {"work": 1.4, "share": 0.3}],
     ids=str,
 )
 def test_a_slower_target_is_flagged_against_its_baseline(tonight):
     machines = [Machine(seed) for seed in range(100)]
     found = Counter(against_baseline(STEP, m.night(12), m.night(**tonight)).verdict for m in machines)
     assert found == {"regressed": 100}
+
+
+def test_the_cost_of_a_crowded_core_is_no_alarm():
+    machine = Machine(noise=0.01)
+    assert against_baseline(STEP, machine.night(), machine.night(work=1.17, share=0.2)).verdict != "regressed"
 
 
 @pytest.mark.parametrize(("then", "now"), [(1.0, 0.3), (0.3, 1.0), (0.3, 0.3)])

@@ -11,6 +11,8 @@ from mscompat.nightly.records import Measurement, Pace, Sample
 LEAST_ROUNDS = 5
 ALARM_ROUNDS = 8  # an alarm is confirmed by further rounds, where the limit allows them
 _QUIET_SHARE = 0.9
+# Sharing a core may cost a workload's many threads more CPU time than it costs the yardstick.
+_CROWDING_ALLOWANCE = 0.12
 _NOISY = "too noisy to tell"
 _BY_CPU_TIME = "in CPU time, as the machine was busy"
 _WAITING_UNSEEN = "the machine was too busy to show added waiting"
@@ -46,7 +48,7 @@ WORKLOADS = {
 
 
 def is_quiet(samples: Sequence[Sample]) -> bool:
-    return fmean(each.share for each in samples) >= _QUIET_SHARE
+    return _share(samples) >= _QUIET_SHARE
 
 
 def is_settled(measurement: Measurement) -> bool:
@@ -72,7 +74,7 @@ def against_target(metric: Metric, before: Sequence[Sample], after: Sequence[Sam
     if cpu.verdict == Pace.REGRESSED:
         return _measurement(metric, before, after, cpu, _BY_CPU_TIME)
     # Others' work stretches a target's own work but not its sleeps, and so makes added sleeps look small.
-    undiluted = 1 + (wall.high - 1) / fmean(each.share for each in after)
+    undiluted = 1 + (wall.high - 1) / _share(after)
     if wall.verdict != Pace.INCONCLUSIVE and undiluted >= ALL_CLEAR:
         measurement.verdict, measurement.reason = Pace.INCONCLUSIVE, _WAITING_UNSEEN
     return measurement
@@ -87,7 +89,9 @@ def against_baseline(metric: Metric, baseline: Sequence[Sample], tonight: Sequen
     quiet_before, quiet_after = (len(group) >= LEAST_ROUNDS for group in (before, after))
     if quiet_before and quiet_after:
         return _measurement(metric, before, after, adjusted(_wall(before), _wall(after)))
-    cpu = _measurement(metric, baseline, tonight, adjusted(_cpu(baseline), _cpu(tonight)), _BY_CPU_TIME)
+    ratio = adjusted(_cpu(baseline), _cpu(tonight))
+    crowding = 1 + _CROWDING_ALLOWANCE * max(0, _share(baseline) - _share(tonight))
+    cpu = _measurement(metric, baseline, tonight, ratio._replace(low=ratio.low / crowding), _BY_CPU_TIME)
     cpu.before = None  # its wall time says nothing
     if cpu.verdict in (Pace.REGRESSED, Pace.INCONCLUSIVE):
         return cpu
@@ -105,6 +109,10 @@ def machine_ratio(baseline: Sequence[Sample], tonight: Sequence[Sample]) -> floa
     """How much longer the yardstick takes than it did, whether the core is slower or shared."""
     before, after = (geometric_mean(s.yardstick / s.share for s in group) for group in (baseline, tonight))
     return after / before
+
+
+def _share(samples: Sequence[Sample]) -> float:
+    return fmean(each.share for each in samples)
 
 
 def _wall(samples: Sequence[Sample]) -> list[tuple[float, float]]:
