@@ -13,8 +13,12 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from mscompat.cli import coverage, fetch, files, merge, nightly
 from mscompat.cli.catalogue import changes, explain, vendor
+from mscompat.cli.coverage import coverage
+from mscompat.cli.fetch import fetch
+from mscompat.cli.files import files
+from mscompat.cli.merge import report
+from mscompat.cli.nightly import nightly, speed
 from mscompat.cli.options import RunOptions, TargetOptions, with_options
 from mscompat.cli.output import Destinations, JsonFile, OutFolder
 from mscompat.cli.verify import verify
@@ -128,11 +132,8 @@ def doctor(target: Target, options: TargetOptions, json_file: JsonFile = None, o
     destinations.deliver(diagnosis, diagnosis_lines(diagnosis), diagnosis.exit_code)
 
 
-for command in (changes, explain, vendor, verify):
+for command in (nightly, speed, files, report, fetch, coverage, changes, explain, vendor, verify):
     app.command()(command)
-for module in (files, nightly, merge, fetch, coverage):
-    for added in module.COMMANDS:
-        app.command()(added)
 
 
 @envs.callback(invoke_without_command=True)

@@ -34,6 +34,3 @@ def coverage(
     if table:
         write_atomically(table, markdown(result).encode())
     destinations.deliver(result, coverage_lines(result), result.exit_code)
-
-
-COMMANDS = (coverage,)

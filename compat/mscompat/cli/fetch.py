@@ -1,7 +1,7 @@
 """The `fetch` command."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -62,6 +62,3 @@ def _lines(filling: "Filling") -> Iterator[Text]:
         yield line(f"{count(len(filling.files), 'file')}: {totals}. The cache is {filling.cache}")
     else:
         yield line("The selected cases declare no files, so there is nothing to fetch.")
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (fetch,)

@@ -1,6 +1,5 @@
 """The `files` command."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -74,6 +73,3 @@ def _read_key(path: Path) -> bytes:
     if len(content) in KEY_LENGTHS:
         return content
     raise UsageError(f"{path} must hold just the key: 16, 24 or 32 bytes, or as many characters of UTF-8")
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (files,)

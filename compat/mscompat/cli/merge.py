@@ -19,6 +19,3 @@ def report(
 
     destinations, run = Destinations(json_file, out), merge(runs)
     destinations.deliver(run, run_lines(run), run.exit_code)
-
-
-COMMANDS = (report,)

@@ -1,6 +1,5 @@
 """The `nightly` and `speed` commands."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -98,6 +97,3 @@ def speed(
     with TerminalProgress() as progress:
         speeds = compare_speeds(specs, own_cases, settings, rounds, progress.say)
     destinations.deliver(speeds, speed_lines(speeds), speeds.exit_code)
-
-
-COMMANDS: tuple[Callable[..., None], ...] = (nightly, speed)
