@@ -7,8 +7,10 @@ from ..support.pipeline_json import Node, update_when_read
 
 def undo(patch: Patch) -> None:
     def update(node: Node) -> Node:
-        if isinstance(node.get("tensor_op_params"), dict):
-            node["tensor_op_params"].setdefault("device_target", "CPU")
+        settings = node.get("tensor_op_params")
+        # Of the transforms in Python, those that C++ could also run were stored with `callable_op_`.
+        if isinstance(settings, dict) and ("python_module" not in node or "callable_op_" in settings):
+            settings.setdefault("device_target", "CPU")
         if "children_flag_and_nums" in node:
             node.setdefault("children_sizes", [size for _, size in node["children_flag_and_nums"]])
         return node

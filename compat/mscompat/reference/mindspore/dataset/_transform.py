@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._gates import no_attribute, not_modelled
+from .._gates import has, no_attribute, not_modelled
 from ._checks import check_type
 from ._random import Mt19937
 from ._rows import to_cell
@@ -85,11 +85,15 @@ def _unpacked(operations: Iterable[Any]) -> Iterator[Any]:
         yield from _unpacked(operation.transforms) if isinstance(operation, Compose) else [operation]
 
 
-def for_one_reading(operations: Iterable[Any], workers: int) -> list[Callable[..., Any]]:
+def for_one_reading(operations: Iterable[Any], workers: int, in_processes: bool) -> list[Callable[..., Any]]:
     """The operations of a `map`, with each Compose unpacked and each random transform seeded."""
     steps = list(_unpacked(operations))
     if len({step._is_legacy for step in steps if isinstance(step, Transform)}) > 1:
         raise RuntimeError("Mixing old legacy c/py_transforms and new unified transforms is not allowed.")
+    draws = any(isinstance(step, RandomTransform) and 0 < step.prob < 1 for step in steps)
+    has_function = not all(isinstance(step, Transform) for step in steps)
+    if in_processes and draws and has_function and has("map-workers-repeat-draws"):
+        not_modelled("a random transform beside a function, in worker processes")
     return [step._for_pipeline(workers) if isinstance(step, Transform) else step for step in steps]
 
 

@@ -105,7 +105,7 @@ class MapDataset(FunctionDataset):
     def _open(self, run: Run) -> Passes:
         places, expected = self._places(self.children[0]._columns()), len(self.output_columns) or 1
         workers = self.num_parallel_workers or get_num_parallel_workers()
-        operations = for_one_reading(self.operations, workers)
+        operations = for_one_reading(self.operations, workers, self.python_multiprocessing)
 
         def work(row: Row) -> Row:
             results = apply_in_turn(operations, tuple(copy_of(row[place]) for place in places), call_user)

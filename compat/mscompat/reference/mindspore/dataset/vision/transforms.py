@@ -103,6 +103,8 @@ class Rescale(Transform):
         self.rescale, self.shift = rescale, shift
 
     def _apply(self, array: Image) -> Any:
+        if self.rescale < 0:
+            raise pipeline_error("Rescale: rescale must be greater than or equal to 0.")
         if array.ndim == 0 or array.dtype.kind not in "uif":
             not_modelled("Rescale on anything but an array of numbers")
         scaled = array.astype(np.float64) * np.float32(self.rescale) + np.float32(self.shift)
