@@ -30,7 +30,8 @@ CHANGE = Change(
     since="2.5.0",
     last_without="2.0.0",
     seen="Editing an `output_numpy=True` row in place edits the source's own array, so later epochs see the "
-    "edit. A source that refills one buffer overwrites the rows that are still queued.",
+    "edit. A source that refills one buffer overwrites the rows that are still queued, and a transform for "
+    "boxes in a `map` rewrites the source's boxes.",
     remedy="Return a copy from the source, and copy a row before you edit it.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared=False,

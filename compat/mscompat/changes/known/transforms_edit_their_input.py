@@ -30,14 +30,15 @@ CHANGE = Change(
         "mindspore.dataset.vision.ResizeWithBBox",
         "mindspore.dataset.vision.RandomResizeWithBBox",
         "mindspore.dataset.vision.RandomResizedCropWithBBox",
+        "mindspore.dataset.audio.InverseSpectrogram",
     ),
     kind="silent",
     since="2.5.0",
     last_without="2.0.0",
     seen="Arrays are no longer copied on their way into C++. The transforms for boxes overwrite the "
     "caller's boxes, so annotations that are kept in memory are flipped or scaled again in each "
-    "epoch, and `Erase(inplace=True)` edits the caller's image. In a pipeline, the same follows from "
-    "`numpy-rows-share-source`.",
+    "epoch, and `Erase(inplace=True)` edits the caller's image, as `InverseSpectrogram(normalized=True)` "
+    "does its input. In a pipeline, the same follows from `numpy-rows-share-source`.",
     remedy="Pass a copy of the boxes.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared=False,
@@ -45,6 +46,7 @@ CHANGE = Change(
     witnesses=(
         "surface/vision/seeded.py::arguments_after_a_direct_call",
         "surface/vision/fixed.py::on_arrays[Erase]",
+        "surface/audio/spectra.py::spectral[InverseSpectrogram]",
     ),
     undo=undo,
 )

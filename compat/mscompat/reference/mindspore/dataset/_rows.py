@@ -9,6 +9,8 @@ import numpy as np
 
 from mscompat.probe.modelling import disown_accident
 
+from .._gates import not_modelled
+
 Cell = Any  # an ndarray, or a dict that passes through as it is
 Row = tuple[Cell, ...]
 Passes = Callable[[], Iterator[Row]]  # each call starts the next pass over the data
@@ -52,6 +54,8 @@ def to_cell(value: Any) -> Cell:
     """A value as the engine holds it. A contiguous array of numbers is not copied."""
     if isinstance(value, dict):
         return value
+    if isinstance(value, np.ndarray) and value.dtype.kind in "US" and not value.flags.c_contiguous:
+        not_modelled("an array of strings that is not contiguous, which MindSpore reads in memory order")
     try:
         array = np.asarray(value, order="C")
     except ValueError as error:

@@ -38,11 +38,6 @@ def _values_in(item: Any) -> list[Any]:
     return list(user_items(item))
 
 
-def _is_scattered_text(value: Any) -> bool:
-    """MindSpore reads such an array in the order of its memory, or fails."""
-    return isinstance(value, np.ndarray) and value.dtype.kind in "US" and not value.flags.c_contiguous
-
-
 class _Replay:
     """A generator object, which some releases can read again by keeping all that it has yielded."""
 
@@ -170,8 +165,6 @@ class GeneratorDataset(MappableDataset):
             )
         if 0 < len(self._types) < len(values):
             raise pipeline_error("Invalid python function, 'GeneratorDataset' has too few column_types.")
-        if any(map(_is_scattered_text, values)):
-            not_modelled("an array of strings that is not C-contiguous")
         row = tuple(map(to_cell, values))
         for cell, declared in zip(row, self._types, strict=False):
             if type_of(cell) != declared:
