@@ -20,7 +20,7 @@ from typing import Any, NoReturn
 
 
 def run_one(case: dict[str, Any]) -> NoReturn:
-    sys.path.insert(0, case["root"])
+    sys.path[:0] = [os.path.dirname(case["path"]), case["root"]]
     function = runpy.run_path(case["path"])[case["function"]]
     with suppress(function.may_raise):
         function(*([function.each[case["row"]]] if "row" in case else []))
@@ -28,9 +28,11 @@ def run_one(case: dict[str, Any]) -> NoReturn:
 
 
 def start(how: str, case: dict[str, Any], folder: str) -> int:
-    if how == "fresh":
+    options = case.get("options", {})
+    if how == "fresh" or options.get("fresh") or options.get("env"):
         command = [sys.executable, os.path.abspath(__file__), "one", json.dumps(case)]
-        return subprocess.Popen(command, cwd=folder, start_new_session=True).pid
+        variables = {**os.environ, **options.get("env", {})}
+        return subprocess.Popen(command, cwd=folder, env=variables, start_new_session=True).pid
     child = os.fork()
     if child == 0:
         try:

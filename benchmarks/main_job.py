@@ -24,6 +24,7 @@ from mscompat.targets.provision import Recipe
 from mscompat.targets.spec import parse_target
 
 MSCOMPAT = [sys.executable, "-m", "mscompat"]
+FRESH_SAMPLE = 20  # cases; the import takes nearly all of their time, so they vary little
 
 
 class Measure(NamedTuple):
@@ -50,7 +51,7 @@ def measure(label: str, command: list[str], expected_output: str) -> Measure:
 def multiply_suites(folder: Path, release: str, copies: int) -> list[str]:
     """Copies of the bundled suites, with their goldens under the copies' ids; the options to run them."""
     suites = folder / "suites"
-    for area in filter(Path.is_dir, BUNDLED_SUITES.iterdir()):
+    for area in (each for each in BUNDLED_SUITES.iterdir() if each.is_dir() and each.name != "modelled"):
         for copy in range(copies):
             shutil.copytree(area, suites / f"copy{copy}" / area.name)
     for helper in BUNDLED_SUITES.glob("*.py"):
@@ -62,20 +63,23 @@ def multiply_suites(folder: Path, release: str, copies: int) -> list[str]:
     return ["--cases", str(suites), "--golden", str(folder / "golden")]
 
 
-def benchmark(release: str, python: str, rounds: int, scratch: Path) -> bool:
-    cases = discover(choose_sources([], [], Settings()))
-    listing = scratch / "cases.json"
-    listing.write_bytes(msgspec.json.encode(cases))
+def benchmark(release: str, python: str, rounds: int, every: int, scratch: Path) -> bool:
+    whole = discover(choose_sources([], [], Settings()))
+    cases = whole[::every]
 
-    def bare(how: str) -> Measure:
+    def bare(how: str, step: int = 1) -> Measure:
+        """Of every `step`-th case, scaled up to all."""
+        listing, sample = scratch / "cases.json", cases[::step]
+        listing.write_bytes(msgspec.json.encode(sample))
         command = [python, "-B", str(Path(__file__).with_name("bare_loop.py")), how, str(listing)]
-        return measure(f"bare, {how} per case", command, f"ran {len(cases)}\n")
+        taken = measure(f"bare {how}, {len(sample)} cases", command, f"ran {len(sample)}\n")
+        return taken._replace(seconds=taken.seconds * len(cases) / len(sample))
 
     def ours(job: str, workers: int, copies: int = 1) -> Measure:
         targets = [release] * (2 if job == "compare" else 1)
         sources = multiply_suites(scratch, release, copies) if copies > 1 else []
-        command = [*MSCOMPAT, job, *targets, *sources, "-n", str(workers)]
-        total = len(cases) * copies
+        command = [*MSCOMPAT, job, *targets, *sources, "-n", str(workers), "--shard", f"1/{every}"]
+        total = math.ceil(len(whole) * copies / every)
         return measure(f"{job} -n {workers}, {total} cases", command, f"{total} same")
 
     def ratio(slower: Iterable[Measure], faster: Iterable[Measure]) -> float:
@@ -89,7 +93,7 @@ def benchmark(release: str, python: str, rounds: int, scratch: Path) -> bool:
         for _ in range(rounds)
     ]
     forked, check_1, check_2, compare_1, compare_2 = zip(*interleaved, strict=True)
-    tenfold, fresh = ours("check", 2, copies=10), bare("fresh")
+    tenfold, fresh = ours("check", 2, copies=10), bare("fresh", math.ceil(len(cases) / FRESH_SAMPLE))
     goals = [
         ("fresh processes / check -n 1", ratio([fresh], check_1), 6, math.inf),
         ("check -n 1 / bare fork loop", ratio(check_1, forked), 0, 1.3),
@@ -111,10 +115,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--release", default="2.10.0")
     parser.add_argument("--rounds", type=int, default=3, help="interleaved repeats; the median ratio counts")
+    parser.add_argument("--every", type=int, default=1, help="run only every Nth case, as --shard 1/N does")
     arguments = parser.parse_args()
     recipe = Recipe(parse_target(arguments.release, Settings()), Settings())
     with recipe.provide(print), tempfile.TemporaryDirectory() as scratch:
-        met = benchmark(arguments.release, str(recipe.environment.python), arguments.rounds, Path(scratch))
+        python = str(recipe.environment.python)
+        met = benchmark(arguments.release, python, arguments.rounds, arguments.every, Path(scratch))
     sys.exit(0 if met else 1)
 
 

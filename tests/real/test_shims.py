@@ -45,15 +45,15 @@ def unrestored(result):
 
 
 @pytest.mark.parametrize(
-    ("like", "release"),
+    ("like", "release", "suite"),
     [
-        (FIRST, NEW),
-        *(pytest.param(FIRST, release, marks=matrix) for release in RECORDED[1:-1]),
-        pytest.param(RECORDED[1], NEW, marks=matrix),
+        (FIRST, NEW, "quick"),
+        *(pytest.param(FIRST, release, "all", marks=matrix) for release in RECORDED[1:]),
+        pytest.param(RECORDED[1], NEW, "all", marks=matrix),
     ],
 )
-def test_all_shims_restore_their_witnesses_and_move_no_other_case(project, like, release):
-    result = project.run("compare", f"golden@{like}", release, "--shims")
+def test_all_shims_restore_their_witnesses_and_move_no_other_case(project, like, release, suite):
+    result = project.run("compare", f"golden@{like}", release, "--shims", "--suite", suite)
     shims = result.json["targets"][1]["shims"]
     # Detection and the catalogue's ranges agree, and no shim fails on this build.
     assert set(shims["applied"]) == {
@@ -71,17 +71,26 @@ def test_each_shim_alone_turns_its_witnesses_from_different_to_same(like, releas
     crossed = between(release, like)
     with running(release) as observer:
         wanted = replace(observer.info, release=like)
-        for change in (c for c, arrives, _ in crossed if (c.port if arrives else c.undo)):
-            proofs = []
+        shimmed = [c for c, arrives, _ in crossed if (c.port if arrives else c.undo)]
+        failures = {}
+        for change in shimmed:
+            proofs, effects = [], []
             for case in (case for case in cases if change.is_witnessed_by(case.id)):
                 comparer = Comparer(tolerance_for(case.options, Settings()), Masks([]))
                 goal = bundled_observation(wanted, case)
-                is_shared = sum(other.is_witnessed_by(case.id) for other, _, _ in crossed) > 1
-                if not is_shared and not comparer.alike(goal, bundled_observation(observer.info, case)):
+                if comparer.alike(goal, bundled_observation(observer.info, case)):
+                    continue
+                if sum(other.is_witnessed_by(case.id) for other, _, _ in crossed) == 1:
                     proofs.append(comparer.judge(goal, observer.observe_like(case, like, [change.id]))[0])
+                elif not any(effects):  # a witness of several changes must at least feel this one's shim
+                    others = [c.id for c in shimmed if c is not change and c.is_witnessed_by(case.id)]
+                    pair = (observer.observe_like(case, like, ids) for ids in (others, [*others, change.id]))
+                    effects.append(not comparer.alike(*pair))
             # A shim adds names and takes none away, and what it cannot turn round its entry says.
             allowed = {"same", "fixed"} | ({"changed"} if change.shim_limits and "same" in proofs else set())
-            assert set(proofs) <= allowed, (change.id, proofs)
+            if not set(proofs) <= allowed or (effects and not proofs and not any(effects)):
+                failures[change.id] = proofs or "no effect on a shared witness"
+        assert failures == {}
 
 
 @matrix

@@ -26,11 +26,19 @@ def test_it_agrees_with_each_real_release_and_runs_nine_cases_in_ten(project, re
     assert result.json["counts"]["same"] >= 0.9 * len(result.cases)
 
 
+@pytest.mark.matrix
+@pytest.mark.parametrize("release", [RECORDED[0], NEW])
+def test_it_is_never_wrong_on_the_whole_surface(project, release):
+    result = project.run("check", f"reference@{release}", "--suite", "all", "--no-trials")
+    assert result.json["counts"].keys() == {"same", "not-run"}, result.out
+
+
 def test_it_shows_every_change_between_the_releases_that_cannot_be_installed(project):
     project.env |= {"MSCOMPAT_HOME": str(project.tmp / "home"), "UV_OFFLINE": "1"}
     crossed = [each for step in pairwise(UNINSTALLABLE) for each in between(*step)]
     # A change that is placed only between 2.2.14 and 2.4.0 is still certain for that step.
     expected = {change for change, _, is_certain in crossed if is_certain and change.kind != "docs"}
+    expected = {c for c in expected if not all(each.startswith("surface/") for each in c.witnesses)}
     witnesses = sorted(
         {witness.partition("::")[2].partition("[")[0] for c in expected for witness in c.witnesses}
     )

@@ -70,7 +70,7 @@ def discover(sources: list[Source], modelled: bool = False) -> list[Case]:
 
 def look_up(sources: list[Source], case_ids: Collection[str]) -> dict[str, Case]:
     """A short cut past the rest of the bundled suites: these of their cases, by reading only their files."""
-    found = {}
+    found: dict[str, Case] = {}
     if sources == [Source("function", BUNDLED_SUITES, BUNDLED_SUITES)]:
         neighbours, named = Neighbours(BUNDLED_SUITES), {case_id.partition("::")[0] for case_id in case_ids}
         for path in BUNDLED_SUITES.rglob("*.py"):

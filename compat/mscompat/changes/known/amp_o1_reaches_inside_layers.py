@@ -63,6 +63,7 @@ CHANGE = Change(
     witnesses=(
         "surface/train/mixed_precision.py::level[O1]",
         "surface/train/mixed_precision.py::custom[white_list]",
+        "devices/execution.py::amp_level[O1]",
     ),
     shim_limits="Calls in functions and branches of `construct`, which 2.0.0 could not rewrite, are still "
     "cast.",
