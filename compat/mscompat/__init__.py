@@ -4,15 +4,19 @@ Targets import this module too, so it must stay light and run on Python 3.9.
 """
 
 from importlib import import_module
-from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
-from mscompat.data.access import data_folder, data_path
 from mscompat.probe.marker import case
+
+if TYPE_CHECKING:
+    from mscompat.data.access import data_folder, data_path
 
 __all__ = ["case", "data_folder", "data_path"]
 
 
-def __getattr__(name: str) -> ModuleType:
-    if name not in ("chunks", "shims"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return import_module(f"{__name__}.{name}")
+def __getattr__(name: str) -> Any:
+    if name in ("data_folder", "data_path"):
+        return getattr(import_module(f"{__name__}.data.access"), name)
+    if name in ("chunks", "shims"):
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
