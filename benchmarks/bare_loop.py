@@ -7,21 +7,25 @@ It runs under a target's interpreter, and prints how many cases ran.
 
 from __future__ import annotations
 
-import importlib
+import importlib.util
 import json
 import os
-import runpy
 import signal
 import subprocess
 import sys
 import tempfile
+import traceback
 from contextlib import suppress
 from typing import Any, NoReturn
 
 
 def run_one(case: dict[str, Any]) -> NoReturn:
     sys.path[:0] = [os.path.dirname(case["path"]), case["root"]]
-    function = runpy.run_path(case["path"])[case["function"]]
+    spec = importlib.util.spec_from_file_location("bare_case", case["path"])
+    assert spec and spec.loader
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)  # graph mode looks it up
+    spec.loader.exec_module(module)
+    function = getattr(module, case["function"])
     with suppress(function.may_raise):
         function(*([function.each[case["row"]]] if "row" in case else []))
     os._exit(0)
@@ -39,6 +43,8 @@ def start(how: str, case: dict[str, Any], folder: str) -> int:
             os.setsid()
             os.chdir(folder)
             run_one(case)
+        except BaseException:
+            traceback.print_exc()
         finally:
             os._exit(1)
     return child
@@ -59,7 +65,10 @@ def main(how: str, argument: str) -> None:
     for case in cases:
         with tempfile.TemporaryDirectory() as folder:
             children.append(start(how, case, folder))
-            ran += os.waitpid(children[-1], 0)[1] == 0
+            status = os.waitpid(children[-1], 0)[1]
+            ran += status == 0
+            if status:
+                print(f"{case['id']} ended with wait status {status}", file=sys.stderr)
             with suppress(ProcessLookupError):
                 os.killpg(children[-1], signal.SIGKILL)
     remove_ipc(children, started=0)
