@@ -2,11 +2,17 @@
 
 import os
 import platform
+from contextlib import closing
 
 import pytest
 
 from harness import NEW
+from mscompat.cases.discovery import choose_sources, discover
+from mscompat.records.observation import Missing
+from mscompat.settings import Settings
 from mscompat.targets.accelerators import visible_devices
+from mscompat.targets.fleet import Fleet
+from mscompat.targets.spec import parse_target
 
 SUNK = "devices/execution.py::train[sunk]"
 # A build that takes any device, and stays on the CPU.
@@ -33,6 +39,17 @@ def test_an_absent_device_is_not_run_and_a_silent_fall_back_fails(project):
     project.write("pyproject.toml", f"[tool.mscompat]\nenv.PYTHONPATH = '{project.folder / 'fault'}'")
     silent = project.run(*command)
     assert (silent.code, silent.verdicts[SUNK], "fell back to the CPU" in silent.out) == (1, "broke", True)
+
+
+def test_a_case_that_ends_on_the_cpu_has_fallen_back_even_if_it_raises_as_it_may(project):
+    path = project.cases("@case\ndef returns(): return 1\n@case(may_raise=True)\ndef raises(): return 1 / 0")
+    fault = project.write("fault/sitecustomize.py", TAKES_ANY_DEVICE).parent
+    settings = Settings(device="GPU", env={"PYTHONPATH": str(fault)})
+    with closing(Fleet(settings, print)) as fleet:
+        (target,) = fleet.launch([parse_target(NEW, settings)], preload=False)
+        with fleet.observer(target) as observer:  # not confirmed, which would catch this build at once
+            seen = list(map(observer.observe, discover(choose_sources([str(path)], [], settings))))
+    assert seen == [Missing("it fell back to the CPU from the GPU device", fell_back=True)] * 2
 
 
 @pytest.mark.skipif(

@@ -171,7 +171,8 @@ class LiveObserver:
         if self.info.location and events.get("imported", "<mindspore>") != "<mindspore>":
             return Missing(f"it imported MindSpore from {events['imported']}, not from {self.info.name}")
         self.last_execution = _execution(events)
-        if self._device != "CPU" and events.get("device") == "CPU" and "error" not in events:
+        has_failed = "error" in events and not events.get("declared")  # as when the device is refused
+        if self._device != "CPU" and events.get("device") == "CPU" and not has_failed:
             return Missing(f"it fell back to the CPU from the {self._device} device", fell_back=True)
         if "exceeded" in reply:
             observation: Observation = TimedOut(timeout)
