@@ -1,7 +1,6 @@
 """Run cases once each under tracing, and set what they used against the public surface."""
 
 import json
-import os
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +14,7 @@ from mscompat.errors import SetupError, UsageError, did_you_mean
 from mscompat.probe.surface import AREAS
 from mscompat.records.observation import Raised, Returned, ran, summarize
 from mscompat.records.results import EXIT_DIFFERENT, EXIT_INCOMPLETE, FORMAT, TargetInfo
-from mscompat.run.execution import MAX_DEFAULT_WORKERS, Progress
+from mscompat.run.execution import Progress, default_workers
 from mscompat.run.jobs import Request
 from mscompat.targets.fleet import Fleet
 from mscompat.targets.identity import check_case
@@ -93,7 +92,7 @@ def _trace(request: Request, endpoint: Endpoint, fleet: Fleet) -> tuple[set[str]
                 else:
                     failed[case.id] = summarize(observation)
 
-    workers = request.workers or min(len(os.sched_getaffinity(0)), MAX_DEFAULT_WORKERS)
+    workers = request.workers or default_workers()
     workers = workers if endpoint.info.device == "CPU" else 1
     with ThreadPoolExecutor(workers) as pool:
         try:

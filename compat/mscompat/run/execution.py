@@ -89,12 +89,16 @@ def select(
     return Selection(sources, cases, not (keyword or only), outside_suite)
 
 
+def default_workers() -> int:
+    return min(len(os.sched_getaffinity(0)), MAX_DEFAULT_WORKERS)
+
+
 def execute(planner: Planner, targets: LocalTargets, workers: int | None, progress: Progress) -> Harvest:
     """Run the plan on this machine."""
     if not planner.is_live:  # nothing is running, so there is nothing to spread
         workers = 1
     elif workers is None:
-        workers = min(len(os.sched_getaffinity(0)), MAX_DEFAULT_WORKERS)
+        workers = default_workers()
     workers = max(1, min(workers, len(planner.cases)))
     berths = targets.berths(workers)
     if len(berths) < workers:
