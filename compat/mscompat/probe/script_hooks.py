@@ -7,6 +7,7 @@ import importlib.util
 import json
 import os
 import sys
+from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from types import FrameType, ModuleType
 from typing import Any
@@ -31,8 +32,9 @@ def install() -> None:
     if own_search_path:
         os.environ["PYTHONPATH"] = own_search_path
     sys.path.remove(_STARTUP)
-    sys.meta_path.insert(0, _MindSporeImport(job))
-    _copy_own_stderr(job)
+    after_import("mindspore", lambda mindspore: context.prepare(mindspore, job))
+    if not job.get("any_output"):
+        _copy_own_stderr(job)
     atexit.register(_report_end, job, os.getpid())
 
 
@@ -68,15 +70,20 @@ def _copy_own_stderr(job: dict[str, Any]) -> None:
     sys.stderr.write = write_and_copy  # type: ignore[method-assign]
 
 
-class _MindSporeImport:
-    """A finder that lets the usual ones find MindSpore, and prepares it once it has loaded."""
+def after_import(name: str, action: Callable[[ModuleType], None]) -> None:
+    """Have `action` called on a module once it has loaded. Actions run in the order of these calls."""
+    sys.meta_path.insert(0, _AfterImport(name, action))
 
-    def __init__(self, job: dict[str, Any]) -> None:
-        self.job = job
+
+class _AfterImport:
+    """A finder that lets the usual ones find a module, and adds to its loading."""
+
+    def __init__(self, name: str, action: Callable[[ModuleType], None]) -> None:
+        self.name, self.action = name, action
         self.searching = False
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        if name != "mindspore" or self.searching:
+        if name != self.name or self.searching:
             return None
         self.searching = True
         try:
@@ -89,7 +96,7 @@ class _MindSporeImport:
             def execute_and_prepare(module: ModuleType) -> None:
                 execute(module)
                 if module.__name__ == name:
-                    context.prepare(module, self.job)
+                    self.action(module)
 
             spec.loader.exec_module = execute_and_prepare  # type: ignore[method-assign]
         return spec

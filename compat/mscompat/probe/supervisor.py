@@ -20,6 +20,7 @@ from mscompat.probe.report import MAX_OUTPUT_BYTES
 
 LIFELINE = 0
 _TAIL_BYTES = 4096
+_STDOUT_TAIL_BYTES = 1 << 16
 _POLL_SECONDS = 0.005
 _CENSUS_SECONDS = 0.5
 _PROBE = os.path.dirname(os.path.abspath(__file__))
@@ -32,9 +33,9 @@ class Abandoned(Exception):
 class _Capture:
     """One of the child's output streams: all of it, or only its tail."""
 
-    def __init__(self, keep_all: bool) -> None:
+    def __init__(self, tail_bytes: int | None) -> None:
         self.reader, self.writer = os.pipe()
-        self.keep_all = keep_all
+        self.tail_bytes = tail_bytes
         self.data = bytearray()
         self.ended = False
 
@@ -42,8 +43,8 @@ class _Capture:
         chunk = os.read(self.reader, 1 << 16)
         self.ended = not chunk
         self.data += chunk
-        if not self.keep_all:
-            del self.data[:-_TAIL_BYTES]
+        if self.tail_bytes:
+            del self.data[: -self.tail_bytes]
 
     def finish(self) -> str:
         while not self.ended and select.select([self.reader], [], [], 0)[0]:
@@ -54,7 +55,8 @@ class _Capture:
 
 def supervise(job: dict[str, Any], environment: dict[str, str], client: socket.socket) -> dict[str, object]:
     """Run the job to its end, leave nothing of it behind, and say how it ended."""
-    stdout, stderr = _Capture(keep_all=job["function"] is None), _Capture(keep_all=False)
+    is_judged_by_output = job["function"] is None and not job.get("any_output")
+    stdout, stderr = _Capture(None if is_judged_by_output else _STDOUT_TAIL_BYTES), _Capture(_TAIL_BYTES)
     started = time.time()
     child = os.fork()
     if child == 0:
@@ -67,7 +69,7 @@ def supervise(job: dict[str, Any], environment: dict[str, str], client: socket.s
     os.close(stderr.writer)
     family = {child}
     try:
-        ending = _watch(child, family, job["timeout"], stdout, stderr, client)
+        ending = _watch(child, family, job, stdout, stderr, client)
     finally:
         family |= cleanup.end_descendants()
         cleanup.remove_ipc(family, started)
@@ -76,10 +78,18 @@ def supervise(job: dict[str, Any], environment: dict[str, str], client: socket.s
 
 
 def _watch(
-    child: int, family: set[int], timeout: float, stdout: _Capture, stderr: _Capture, client: socket.socket
+    child: int,
+    family: set[int],
+    job: dict[str, Any],
+    stdout: _Capture,
+    stderr: _Capture,
+    client: socket.socket,
 ) -> dict[str, object]:
-    """Wait for the child to end or pass a limit, adding the processes that it starts to `family`."""
-    deadline = time.monotonic() + timeout
+    """Wait for the child to end or pass a limit, adding the processes that it starts to `family`.
+
+    If the job names a `progress` file, its time starts anew whenever that file grows.
+    """
+    deadline, progress = time.monotonic() + job["timeout"], 0
     next_census = time.monotonic() + _CENSUS_SECONDS
     while len(stdout.data) <= MAX_OUTPUT_BYTES:
         streams = {stream.reader: stream for stream in (stdout, stderr) if not stream.ended}
@@ -96,6 +106,8 @@ def _watch(
         if now > next_census:
             family |= cleanup.descendants()
             next_census = now + _CENSUS_SECONDS
+            if job.get("progress") and (size := os.path.getsize(job["progress"])) > progress:
+                deadline, progress = now + job["timeout"], size
     return {"exceeded": "output"}
 
 
@@ -110,7 +122,7 @@ def _become_job(job: dict[str, Any], environment: dict[str, str]) -> NoReturn:
             os.sched_setaffinity(0, job["cores"])
         if job["function"] is None:
             variables = script_hooks.hooked_environment({**environment, **job["env"]}, job)
-            os.execve(sys.executable, [sys.executable, "--", job["path"]], variables)
+            os.execve(sys.executable, [sys.executable, *job.get("command", ["--", job["path"]])], variables)
         if job["fresh"]:
             command = [sys.executable, os.path.join(_PROBE, "boot.py"), "case", json.dumps(job)]
             os.execve(sys.executable, command, {**environment, **job["env"]})

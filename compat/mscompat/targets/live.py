@@ -84,6 +84,10 @@ class LiveObserver:
         options = replace(case.options, env={**(case.options.env or {}), **variables})
         return self._observe(replace(case, options=options), 0)
 
+    def observe_with(self, case: Case, **particulars: object) -> Observation:
+        """With these entries added to the probe's job, or in place of its own."""
+        return self._observe(case, 0, **particulars)
+
     def close(self) -> None:
         while self._connections:
             self._connections.popitem()[1].close()
@@ -141,7 +145,7 @@ class LiveObserver:
         if address not in self._connections:
             self._connections[address] = connect(Path(address))
         connection = self._connections[address]
-        connection.settimeout(job["timeout"] + _IMPORT_SECONDS)
+        connection.settimeout(None if job.get("progress") else job["timeout"] + _IMPORT_SECONDS)
         connection.sendall(json.dumps(job).encode() + b"\n")
         with connection.makefile(encoding="ascii") as replies:
             reply = replies.readline()
