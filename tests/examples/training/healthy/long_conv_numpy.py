@@ -37,7 +37,7 @@ net = Net()
 optimizer = nn.Adam(net.trainable_params(), 0.02)
 grad_fn = ms.value_and_grad(lambda x, y: ops.cross_entropy(net(x), y), None, optimizer.parameters)
 for step in range(1, 151):
-    loss, grads = grad_fn(*draw(16))
+    loss, grads = grad_fn(*draw(64))
     optimizer(grads)
     if step % 25 == 0:
         print(step, loss)
