@@ -21,6 +21,7 @@ from mscompat.cli.merge import report
 from mscompat.cli.nightly import nightly, speed
 from mscompat.cli.options import RunOptions, TargetOptions, with_options
 from mscompat.cli.output import Destinations, JsonFile, OutFolder
+from mscompat.cli.trace import TraceCommand, trace
 from mscompat.cli.verify import verify
 from mscompat.errors import MscompatError, SetupError, UsageError
 from mscompat.records.results import EXIT_INCOMPLETE
@@ -132,6 +133,7 @@ def doctor(target: Target, options: TargetOptions, json_file: JsonFile = None, o
     destinations.deliver(diagnosis, diagnosis_lines(diagnosis), diagnosis.exit_code)
 
 
+app.command(cls=TraceCommand)(trace)
 for command in (nightly, speed, files, report, fetch, coverage, changes, explain, vendor, verify):
     app.command()(command)
 

@@ -33,6 +33,8 @@ def install() -> None:
         os.environ["PYTHONPATH"] = own_search_path
     sys.path.remove(_STARTUP)
     after_import("mindspore", lambda mindspore: context.prepare(mindspore, job))
+    if job.get("trace"):
+        importlib.import_module("mscompat.trace.inside.start").start(job)
     if not job.get("any_output"):
         _copy_own_stderr(job)
     atexit.register(_report_end, job, os.getpid())

@@ -1,0 +1,1 @@
+"""`trace`: where a training script first diverges between two targets."""

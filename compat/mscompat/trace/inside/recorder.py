@@ -1,0 +1,206 @@
+"""Turn the calls that a script makes into steps and evaluations, and record each.
+
+A step is one computation of gradients, with the update that follows. Its weights are recorded only when the
+next thing begins, so that they include what callbacks and hand-written code did to them.
+"""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NoReturn
+
+from mscompat.trace.inside import tensors
+from mscompat.trace.inside.batches import Batches, Fetch
+from mscompat.trace.inside.orders import Orders
+from mscompat.trace.inside.reach import Reach
+from mscompat.trace.inside.sites import Site, Sites
+from mscompat.trace.inside.steering import Steering
+from mscompat.trace.inside.weights import Register, Weight
+from mscompat.trace.inside.writer import Item, Writer
+
+_CLAIMABLE = 8  # calls before a step that it may show to have been its forward pass
+
+# Where a call that differentiates has its loss: first of (value, gradients), somewhere in its output, or not.
+LossIn = Literal["value", "output", "none"]
+Call = Callable[[tuple[Any, ...]], Any]  # with these arguments
+
+
+@dataclass
+class _Step:
+    reach: Reach
+    at: Site
+    is_updated: bool = False
+    is_only_an_update: bool = False  # its gradients came from where we cannot see, such as `backward`
+
+
+class Recorder:
+    def __init__(self, orders: Orders, sites: Sites, fetch: Fetch, before_exit: Callable[[], None]) -> None:
+        self._orders, self._sites, self._before_exit = orders, sites, before_exit
+        self.writer = Writer(orders, lambda: self._stop("full"))
+        self._steering = Steering(orders, lambda: self._stop("full"))
+        self.batches = Batches(self.writer, self._steering, sites, fetch)
+        self.register = Register()
+        self.is_evaluating = False  # inside Model.eval
+        self.has_optimizer = False
+        self._step: _Step | None = None
+        self._steps = self._calls = self._inits = 0
+        self._unclaimed: deque[tuple[int, list[Any]]] = deque(maxlen=_CLAIMABLE)
+        self._known_classes: set[type] = set()
+
+    def next_batch(self, iterator: Any) -> Any:
+        self._close_step_if_done()
+        self._unclaimed.clear()
+        activity = None if self.is_evaluating else self._steps + self._calls
+        return self.batches.next(iterator, self._steps + 1, activity)
+
+    def call(self, name: str, reach: Reach, run: Call, arguments: tuple[Any, ...], *, loss_in: LossIn) -> Any:
+        """A call that no other call of MindSpore's surrounds."""
+        if self.is_evaluating or not (reach.differentiates or reach.optimizers):
+            return self._forward_only(name, reach, run, arguments)
+        if reach.differentiates:
+            return self._gradients(reach, run, arguments, loss_in)
+        return self.update(reach, run, arguments)
+
+    def update(self, reach: Reach, run: Call, arguments: tuple[Any, ...]) -> Any:
+        """An optimizer's call, which may be inside another."""
+        if self._step is None or (self._step.is_only_an_update and self._step.is_updated):
+            self._begin_step(reach).is_only_an_update = True
+            self._record_forward([], [number for number, _ in self._unclaimed])
+        elif reach.optimizers.keys() - self._step.reach.optimizers.keys() or reach.parameters:
+            self._step.reach.add(reach)
+            self._adopt(self._step.reach, trains=True)
+        output = run(arguments)
+        if self._step:
+            self._step.is_updated = True
+        return output
+
+    def metrics(self, values: Any, name: str) -> None:
+        self._close_step_if_done()
+        items = (Item(*leaf) for leaf in tensors.leaves(values, name))
+        self.writer.record("metric", self._steps, items, at=self._sites.here())
+
+    def finish(self, has_failed: bool) -> None:
+        if self._step and (self._step.is_updated or not has_failed):
+            self._close_step()
+
+    def _gradients(self, reach: Reach, run: Call, arguments: tuple[Any, ...], loss_in: LossIn) -> Any:
+        given = {id(leaf) for _, leaf in tensors.leaves(arguments, "input") if tensors.is_tensor(leaf)}
+        claims = [number for number, seen in self._unclaimed if given.intersection(map(id, seen))]
+        step = self._begin_step(reach)
+        output = run(self._inputs(arguments))
+        step.is_updated |= bool(reach.optimizers)
+        if loss_in == "output":
+            self._record_forward(_without_gradients(output, reach), claims)
+        else:
+            self._record_forward(tensors.leaves(output[0], "output") if loss_in == "value" else [], claims)
+        return output
+
+    def _record_forward(self, results: list[tuple[str, Any]], claims: list[int]) -> None:
+        if not results and not claims:
+            self.writer.remark("unseen", "loss")
+        items = [Item(name, leaf) for name, leaf in results]
+        if items and getattr(items[0].value, "size", 1) == 1:
+            items[0] = Item("loss", items[0].value)
+        self.writer.record("forward", self._steps, items, at=self._sites.here(), claims=claims)
+        self._unclaimed.clear()
+
+    def _inputs(self, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+        """What no dataset gave, such as NumPy's slices and mixed-up images, is data too."""
+        key = f"step-{self._steps}"
+        of_batches = self.batches.last_values()
+        named = dict(tensors.leaves(arguments, "input"))
+        own = {
+            name: leaf
+            for name, leaf in named.items()
+            if id(leaf) not in of_batches and hasattr(leaf, "shape") and not hasattr(leaf, "param_info")
+        }
+        if own:
+            self._steering.keep_data(key, own, "")
+            if kept := self._steering.kept_data(key):
+                arguments = tensors.replaced(arguments, "input", kept)
+                own = {name: leaf for name, leaf in tensors.leaves(arguments, "input") if name in own}
+            self.batches.record_inputs(self._steps, own)
+        return arguments
+
+    def _forward_only(self, name: str, reach: Reach, run: Call, arguments: tuple[Any, ...]) -> Any:
+        if self._step and not reach.parameters:  # such as the clipping of gradients
+            return run(arguments)
+        self._close_step_if_done()
+        self._adopt(reach, trains=False)
+        output = run(arguments)
+        self._calls += 1
+        results = tensors.leaves(output, f"{name} output")
+        facts: dict[str, Any] = {"at": self._sites.here(), "number": self._calls}
+        self.writer.record("call", self._steps, (Item(*leaf) for leaf in results), **facts)
+        if not self.is_evaluating:
+            touched = [leaf for _, leaf in results + tensors.leaves(arguments, "input")]
+            self._unclaimed.append((self._calls, touched))
+        return output
+
+    def _begin_step(self, reach: Reach) -> _Step:
+        if self._step:
+            self._close_step()
+        is_last = self._steps == self._orders.steps
+        if not (is_last and self._steps):
+            self._adopt(reach, trains=True)
+        if is_last:
+            self._stop("steps")
+        self._steps += 1
+        self._step = _Step(Reach(), self._sites.here())
+        self._step.reach.add(reach)
+        return self._step
+
+    def _close_step_if_done(self) -> None:
+        if self._step and (self._step.is_updated or not self.has_optimizer):
+            self._close_step()
+
+    def _close_step(self) -> None:
+        assert self._step
+        step, self._step = self._step, None
+        weights = self.register.weights(step.reach)
+        self.writer.record("weights", self._steps, map(_item, weights), at=step.at)
+        self._steering.exchange("anchors", self._steps, weights)
+        self._steering.nudge(self._steps + 1, weights, are_new=False)
+
+    def _adopt(self, reach: Reach, *, trains: bool) -> None:
+        """Record weights at their first use and their first step, as they may be loaded in between."""
+        for kind in (reach.classes | set(map(type, reach.optimizers.values()))) - self._known_classes:
+            self._known_classes.add(kind)
+            for base in kind.__mro__:
+                if base.__module__.startswith("mindspore."):
+                    self.writer.remark("uses", base.__name__)
+        if reach.computes_in_half:
+            self.writer.remark("half")
+        if new := self.register.newcomers(reach, trains=trains):
+            self._inits += 1
+            self._steering.exchange("init", self._inits, new)
+            done = self._steps - (self._step is not None)
+            self.writer.record("init", done, map(_item, new), at=self._sites.here())
+            self._steering.nudge(done + 1, new, are_new=True)
+
+    def _stop(self, why: str) -> NoReturn:
+        """Without raising: a script's handlers would save half-trained models, or go on."""
+        self.writer.remark("stopped", why)
+        if why == "steps" and self._orders.finish_passes:
+            self.batches.finish_passes()
+        self._before_exit()
+        os._exit(0)
+
+
+def _without_gradients(output: Any, reach: Reach) -> list[tuple[str, Any]]:
+    """Gradients are known by having the shapes of the weights. They belong to the update."""
+    shapes = [[each.shape for each in optimizer.parameters] for optimizer in reach.optimizers.values()]
+    shapes.append([each.shape for each in reach.parameters.values() if each.requires_grad])
+
+    def are_gradients(group: Any) -> bool:
+        members = group.values() if isinstance(group, dict) else group
+        return [getattr(each, "shape", None) for each in members] in shapes
+
+    return tensors.leaves(output, "output", are_gradients)
+
+
+def _item(weight: Weight) -> Item:
+    return Item(weight.name, weight.parameter, weight.role, weight.site)

@@ -1,0 +1,76 @@
+"""The result of `trace`, as `--json` writes it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from mscompat.records.results import FORMAT, TargetInfo
+
+Stage = Literal["data", "init", "forward", "update", "state", "eval"]
+# How data differs: the same rows in another order, other rows, other values, or another dtype.
+DataKind = Literal["order", "rows", "values", "dtype"]
+
+
+class Operation(Struct):
+    name: str
+    file: str
+    line: int
+
+
+class Divergence(Struct, kw_only=True):
+    stage: Stage
+    step: int
+    name: str  # of the column, parameter, output or metric
+    changes: list[str] = []  # whose shims, and no others, removed it in a rerun
+    suspects: list[str] = []  # that fit, and were not or could not be tried
+    kind: DataKind | Literal["failure"] | None = None
+    detail: str  # in words
+    size: float | None = None  # the largest gap between two elements
+    relative: float | None = None  # to the largest element
+    allowed: float | None = None  # by the tolerance and the band together
+    file: str | None = None
+    line: int | None = None
+    also: list[str] = []  # the other names that differ at this point
+    pipeline: list[Operation] = []  # of the dataset, from its source on
+    held: bool = False  # seen with the second run's weights held to the first's
+
+
+class Drift(Struct):
+    from_step: int  # the first with a gap beyond the tolerance
+    loss_gap: float | None  # the widest, between the targets
+    own_loss_gap: float | None  # the widest, between the first target and its nudged runs
+    held_every: int | None  # steps between the resets of the second run's weights, when that was checked
+
+
+class LossPoint(Struct, array_like=True):
+    step: int
+    first: float
+    second: float
+    spread: float | None  # the widest gap so far between the first target and its nudged runs
+
+
+class Ending(Struct):
+    steps: int
+    stopped: Literal["steps", "disk"] | None
+    failure: str | None
+
+
+class Trace(Struct, kw_only=True):
+    format: int = FORMAT
+    command: list[str]
+    targets: list[TargetInfo]
+    seed: int | None = None
+    replay: list[str] = []
+    first_divergence: Divergence | None = None
+    unseeded: Divergence | None = None  # where the first target first differs from itself
+    drift: Drift | None = None
+    identical: bool = False  # to the last bit of what was recorded
+    last_agreed_step: int = 0
+    evaluations: int = 0  # outputs and metrics that agreed
+    endings: list[Ending] = []  # by target
+    losses: list[LossPoint] = []
+    unseen: list[str] = []
+    notes: list[str] = []
+    incomplete: str | None = None  # why no divergence is no proof
+    runs: int = 0
+    exit_code: int = 0
