@@ -18,7 +18,7 @@ from mscompat.targets.spec import parse_target
 OLD, NEW = "2.7.0", "2.10.0"
 CHECKOUT = Path(__file__).parents[1]
 EXAMPLES = CHECKOUT / "tests" / "examples"
-WITH_JSON = ("compare", "check", "record", "doctor", "changes", "explain", "coverage")
+WITH_JSON = ("compare", "check", "record", "doctor", "changes", "explain", "coverage", "trace", "api", "scan")
 MSCOMPAT = [sys.executable, "-m", "mscompat"]
 
 
@@ -62,8 +62,11 @@ class Project:
 
     def start(self, *arguments, program=MSCOMPAT):
         self.json_file.unlink(missing_ok=True)
-        judges = arguments[0] in WITH_JSON and "--json" not in arguments
-        command = [*program, *map(str, arguments), *(["--json", str(self.json_file)] if judges else [])]
+        words = [*map(str, arguments)]
+        end = words.index("--") if "--" in words else len(words)
+        if words[0] in WITH_JSON and "--json" not in words:
+            words[end:end] = ["--json", str(self.json_file)]
+        command = [*program, *words]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(command, cwd=self.folder, env=self.env, start_new_session=True, **pipes)
 

@@ -115,7 +115,7 @@ class Recorder:
         own = {
             name: leaf
             for name, leaf in named.items()
-            if id(leaf) not in of_batches and hasattr(leaf, "shape") and not hasattr(leaf, "param_info")
+            if id(leaf) not in of_batches and hasattr(leaf, "shape") and not tensors.is_parameter(leaf)
         }
         if own:
             self._steering.keep_data(key, own, "")

@@ -50,6 +50,10 @@ def is_tensor(value: object) -> bool:
     return hasattr(type(value), "asnumpy")
 
 
+def is_parameter(value: object) -> bool:
+    return isinstance(value, sys.modules["mindspore"].Parameter)
+
+
 def is_readable(value: Any) -> bool:
     """Reading a tensor whose initializer has not run would run it, and use up random numbers early."""
     return not (is_tensor(value) and getattr(value, "init", None) is not None)

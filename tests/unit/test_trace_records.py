@@ -1,0 +1,163 @@
+"""From arrays to an answer, through a trace's own writer and reader."""
+
+from collections import defaultdict
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mscompat.cases.model import Options
+from mscompat.compare.tolerance import tolerance_for
+from mscompat.records.observation import Exited, Killed
+from mscompat.settings import Settings
+from mscompat.trace.describing import describe
+from mscompat.trace.gaps import Floors
+from mscompat.trace.inside.orders import Orders
+from mscompat.trace.inside.sketch import WHOLE, sketch
+from mscompat.trace.inside.writer import Item, Writer
+from mscompat.trace.losses import MAX_POINTS, curve_of
+from mscompat.trace.runs import Run
+from mscompat.trace.search import meetings, search
+
+FLOORS = Floors(tolerance_for(Options(), Settings()), computes_in_half=False)
+AT = ("train.py", 7)
+IMAGES = np.random.RandomState(0).rand(40, 6).astype("f")
+LABELS = np.arange(40) // 10
+SHUFFLED = np.random.RandomState(1).permutation(40)
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(*records):
+        path = tmp_path / str(len(list(tmp_path.iterdir())))
+        path.touch()
+        orders = Orders(records=str(path), max_bytes=1 << 30)
+        writer = Writer(orders, on_full=pytest.fail)
+        for kind, step, items, facts in records:
+            writer.record(kind, step, items, at=AT, **facts)
+        return Run(0, orders, Exited(0, []), 0, defaultdict(list), None)
+
+    return write
+
+
+def batches(*columns, size=4):
+    starts = range(0, len(columns[0]), size)
+    for index, start in enumerate(starts, 1):
+        items = [Item(f"c{at}", column[start : start + size]) for at, column in enumerate(columns)]
+        place = {"dataset": 1, "epoch": 1, "index": index}
+        yield "batch", index, items, {"rows": len(items[0].value), "place": place}
+    yield "end", len(starts), [], {"place": {"dataset": 1, "epoch": 1, "index": len(starts) + 1}}
+
+
+def weights(step, **values):
+    roles = {"w": "trainable", "m": "slot", "s": "state", "l": "setting"}
+    return (
+        "weights",
+        step,
+        [Item(name, np.float32(value), roles[name[0]]) for name, value in values.items()],
+        {},
+    )
+
+
+def answer(ours, theirs, nudged=()):
+    finding = search(ours, theirs, FLOORS, nudged).finding
+    return finding and describe(finding, ours, theirs)
+
+
+@given(st.integers(1, 200_000), st.data())
+def test_a_sketch_is_short_and_loses_no_single_element(size, data):
+    changed = np.zeros(size, "f")
+    changed[data.draw(st.integers(0, size - 1))] = 1
+    _, folded = sketch(changed)
+    assert len(folded) <= WHOLE
+    assert abs(folded).max() > 1e-4
+
+
+@pytest.mark.parametrize("shape", [(257,), (64, 64), (512, 512, 3, 3)])
+def test_a_sketch_keeps_the_size_of_a_shift_and_of_noise(shape):
+    noise = np.random.RandomState(2).normal(0, 0.5, shape).astype("f")
+    assert sketch(np.full(shape, 0.25, "f"))[1].max() == pytest.approx(0.25, rel=0.6)
+    assert sketch(noise)[1].std() == pytest.approx(0.5, rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("columns", "kind", "words"),
+    [
+        ((IMAGES[SHUFFLED], LABELS[SHUFFLED]), "order", "the same 40 rows in another order"),
+        ((IMAGES[:36], LABELS[:36]), "rows", "only the first run has this batch"),
+        ((IMAGES[4:], LABELS[4:]), "rows", "40 -> 36"),
+        ((IMAGES[np.arange(40) // 2 * 2], LABELS), "rows", "20 of 40"),
+        ((IMAGES[::-1] + 1, LABELS[::-1] + 4), "rows", "0 of 40"),
+        ((IMAGES[:, ::-1], LABELS), "values", "other values in 40 of 40 rows"),
+        ((IMAGES, LABELS + (np.arange(40) == 17)), "values", "other values in 1 of 40 rows"),
+        ((IMAGES[:, :5], LABELS), "values", "shape (4, 6) -> (4, 5)"),
+        ((IMAGES, LABELS.astype("i")), "dtype", "dtype int64 -> int32"),
+        ((IMAGES, LABELS, LABELS), "values", "only the second run has it"),
+    ],
+)
+def test_how_data_differs(written, columns, kind, words):
+    found = answer(written(*batches(IMAGES, LABELS)), written(*batches(*columns)))
+    assert (found.stage, found.kind, words in found.detail) == ("data", kind, True), found.detail
+
+
+def test_one_column_of_rescaled_rows_has_other_values(written):
+    assert answer(written(*batches(IMAGES)), written(*batches(IMAGES * 2))).kind == "values"
+
+
+def test_rounding_in_data_and_the_padding_of_text_are_no_divergence(written):
+    names = np.array(["a", "bb"] * 20)
+    assert not answer(
+        written(*batches(IMAGES, names)), written(*batches(IMAGES * 1.000001, names.astype("U9")))
+    )
+    assert answer(written(*batches(names)), written(*batches(names[::-1]))).kind == "order"
+
+
+def test_large_integers_are_compared_exactly(written):
+    ids = np.arange(40) + 2**60
+    assert answer(written(*batches(ids)), written(*batches(ids + 1))).stage == "data"
+
+
+@pytest.mark.parametrize(
+    ("theirs", "expected"),
+    [
+        ({"w": 1.000001, "m": 1, "s": 1, "lr": 9}, None),
+        ({"w_renamed": 1, "s": 1}, None),
+        ({"w": 1, "m": 2, "s": 2, "lr": 1}, ("update", "m", [])),
+        ({"w": 2, "m": 2, "s": 2, "lr": 1}, ("update", "w", ["m"])),
+        ({"w": 1, "m": 1, "s": np.nan, "lr": 1}, ("state", "s", [])),
+        ({"m": 1, "s": 1, "lr": 1}, ("update", "w", [])),
+    ],
+)
+def test_which_weight_is_blamed(written, theirs, expected):
+    found = answer(written(weights(1, w=1, m=1, s=1, lr=1)), written(weights(1, **theirs)))
+    assert (found and (found.stage, found.name, found.also)) == expected
+
+
+def test_the_band_allows_what_nudged_runs_have_done_so_far_and_no_more(written):
+    def run(*values):
+        return written(*(weights(step, w=value) for step, value in enumerate(values, 1)))
+
+    ours, nudged = run(1, 1, 1, 1), [run(1, 1.01, 1, 2)]
+    assert not answer(ours, run(1, 1.05, 1.05, 5), nudged)
+    assert answer(ours, run(1.05, 1, 1, 1), nudged).step == 1
+    assert answer(ours, run(1, 1, 1.2, 1), nudged).step == 3
+
+
+def test_a_trace_that_a_kill_cut_short_agrees_as_far_as_it_goes(written):
+    ours, theirs = (written(*(weights(step, w=step) for step in range(1, 6))) for _ in range(2))
+    with open(theirs.orders.records, "r+b") as stream:
+        stream.truncate(stream.seek(-3, 2))
+    assert answer(ours, theirs).step == 5
+    theirs.ending = Killed("SIGKILL")
+    found = search(ours, theirs, FLOORS)
+    assert (found.finding, found.steps, found.unfinished.record.step) == (None, 4, 5)
+
+
+def test_a_long_curve_is_thinned_but_keeps_its_ends_and_its_widest_gap(written):
+    def run(spike):
+        return written(*(("forward", n, [Item("loss", 1.0 + spike * (n == 2))], {}) for n in range(1, 2501)))
+
+    curve = curve_of(meetings(run(0), run(3), FLOORS), band_ends=0)
+    assert MAX_POINTS / 2 <= len(curve.points) <= MAX_POINTS
+    assert (curve.points[0].step, curve.points[-1].step, curve.widest) == (1, 2500, 3)
