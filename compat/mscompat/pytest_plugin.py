@@ -1,11 +1,24 @@
 """Run cases under plain pytest: `pytest --mscompat 2.7.0 --mscompat 2.10.0 cases/`.
 
+It also has the `observe` fixture, so that tests written for `mscompat compare --pytest` run anywhere.
 pytest loads this module in every project, so it imports nothing more of ours until it is asked to act.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
+
+
+@pytest.fixture
+def observe(request: pytest.FixtureRequest) -> Callable[[str, object], None]:
+    """observe(name, value) has a value compared by `mscompat compare --pytest`, `record` and `check`.
+
+    Under plain pytest it only checks that the value could be compared.
+    """
+    from mscompat.probe.handover import PLUGIN_NAME, Handover
+
+    return getattr(request.config.pluginmanager.get_plugin(PLUGIN_NAME), "handover", Handover())
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -86,6 +86,7 @@ def split_place(place: str) -> tuple[str, str | None]:
 class Settings(Struct, forbid_unknown_fields=True):
     cases: list[str] = []
     scripts: list[str] = []
+    pytest: list[str] = []
     golden: str | None = None
     against: str | None = None  # whose goldens to read, if not the target's own device's
     portable: bool = True
@@ -193,6 +194,7 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
 
     settings.cases = [anchor(path) for path in settings.cases]
     settings.scripts = [anchor(path) for path in settings.scripts]
+    settings.pytest = [anchor(path) for path in settings.pytest]
     settings.link = [anchor(path) for path in settings.link]
     settings.requirements = [anchor(path) for path in settings.requirements]
     settings.golden = settings.golden and anchor(settings.golden)

@@ -1,7 +1,7 @@
 """Turn the paths that a user gives into cases."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,24 +9,40 @@ from typing import Literal
 from mscompat.cases.case_file import read_cases
 from mscompat.cases.hashing import Neighbours, script_hash
 from mscompat.cases.model import Case
+from mscompat.cases.rootdir import find_rootdir
 from mscompat.errors import UsageError
 from mscompat.files import BUNDLED_SUITES, is_tool_folder
+from mscompat.probe.node_ids import encloses, file_of
 from mscompat.settings import Settings
 
 _MODELLED_SUITES = BUNDLED_SUITES / "modelled"
 
+Kind = Literal["function", "script", "test"]
+
 
 @dataclass(frozen=True)
 class Source:
-    """A file or folder of cases or of scripts."""
+    """A file or folder of cases, of scripts or of pytest tests."""
 
-    kind: Literal["function", "script"]
+    kind: Kind
     path: Path
     root: Path
     name: str = ""  # from `file.py::name`
 
+    @property
+    def node_id(self) -> str:
+        return self.path.relative_to(self.root).as_posix() + f"::{self.name}" * bool(self.name)
+
+    def node(self, node_id: str = "", source_hash: str = "") -> Case:
+        """Of a pytest suite: one of its nodes as a case, by default the whole."""
+        node_id = node_id or self.node_id
+        path = str(self.root / file_of(node_id))
+        return Case(node_id, "test", path, str(self.root), source_hash, node_id, suite=file_of(self.node_id))
+
     def covers(self, case_id: str) -> bool:
         """Whether a case with this id, if it existed, would be found here."""
+        if self.kind == "test":
+            return encloses(self.node_id, case_id)
         file_id, separator, name = case_id.partition("::")
         if bool(separator) != (self.kind == "function"):
             return False
@@ -34,22 +50,28 @@ class Source:
         return is_named and (self.root / file_id).is_relative_to(self.path)
 
 
-def choose_sources(cases: list[str], scripts: list[str], settings: Settings) -> list[Source]:
-    """The paths given; or else those in the settings; or else the bundled suites."""
-    if not cases and not scripts:
-        cases, scripts = settings.cases, settings.scripts
-    if not cases and not scripts:
+def choose_sources(
+    cases: list[str], scripts: list[str], settings: Settings, tests: list[str] | None = None
+) -> list[Source]:
+    """The paths given; or else those in the settings; or else the bundled suites.
+
+    `tests` is None for a job that has no use for pytest suites.
+    """
+    if not (cases or scripts or tests):
+        cases, scripts, tests = settings.cases, settings.scripts, None if tests is None else settings.pytest
+    if not (cases or scripts or tests):
         cases = [str(BUNDLED_SUITES)]
     return [
         *(_source("function", path, [*settings.cases, str(BUNDLED_SUITES)]) for path in cases),
         *(_source("script", path, []) for path in scripts),
+        *(_source("test", path, []) for path in tests or []),
     ]
 
 
 def discover(sources: list[Source], modelled: bool = False) -> list[Case]:
     """`modelled` admits the bundled cases that need the reference's Ascend device and injected faults."""
-    found: dict[str, Case] = {}
-    for source in sources:
+    found: list[Case] = []
+    for source in (source for source in sources if source.kind != "test"):  # those are for targets to list
         cases = [case for case in _cases_of(source) if source.covers(case.id)]
         if not modelled:
             if source.path.is_relative_to(_MODELLED_SUITES):
@@ -59,12 +81,22 @@ def discover(sources: list[Source], modelled: bool = False) -> list[Case]:
             wanted = "functions marked with @mscompat.case" if source.kind == "function" else "*.py scripts"
             named = f" named {source.name!r}" if source.name else ""
             raise UsageError(f"nothing to run: there are no {wanted}{named} in {source.path}")
-        for case in cases:
-            if found.setdefault(case.id, case).path != case.path:
-                raise UsageError(
-                    f"{found[case.id].path} and {case.path} would both have the id {case.id!r}; "
-                    "give a folder that holds both, or run them apart"
-                )
+        found += cases
+    return distinct(found)
+
+
+def distinct(cases: Iterable[Case]) -> list[Case]:
+    """Each case once. Two that would share an id are refused."""
+    found: dict[str, Case] = {}
+    for case in cases:
+        first = found.setdefault(case.id, case)
+        if first.path != case.path:
+            raise UsageError(
+                f"{first.path} and {case.path} would both have the id {case.id!r}; "
+                "give a folder that holds both, or run them apart"
+            )
+        if first.kind != case.kind:
+            raise UsageError(f"{case.id} is given both as a {first.kind} and as a {case.kind}; choose one")
     return list(found.values())
 
 
@@ -81,11 +113,14 @@ def look_up(sources: list[Source], case_ids: Collection[str]) -> dict[str, Case]
     return found
 
 
-def _source(kind: Literal["function", "script"], given: str, known_roots: list[str]) -> Source:
-    location, _, name = given.partition("::") if kind == "function" else (given, "", "")
+def _source(kind: Kind, given: str, known_roots: list[str]) -> Source:
+    location, _, name = (given, "", "") if kind == "script" else given.partition("::")
     path = Path(os.path.abspath(os.path.expanduser(location)))
     if not path.exists():
         raise UsageError(f"{location}: no such file or folder")
+    if kind == "test":
+        _refuse_undecodable(path)
+        return Source(kind, path, find_rootdir(path), name)
     # A part of a known folder keeps the ids that it has in the whole, so that its goldens still match.
     wholes = (root for known in known_roots if (root := Path(os.path.abspath(known))).is_dir())
     own_root = path if path.is_dir() else path.parent
@@ -95,8 +130,7 @@ def _source(kind: Literal["function", "script"], given: str, known_roots: list[s
 def _cases_of(source: Source) -> Iterator[Case]:
     neighbours = Neighbours(source.root)
     for path in _python_files(source.path, set()) if source.path.is_dir() else [source.path]:
-        if any("\ud800" <= letter <= "\udfff" for letter in str(path)):
-            raise UsageError(f"the path {str(path)!a} is not valid UTF-8; rename it")
+        _refuse_undecodable(path)
         if source.kind == "function":
             yield from read_cases(path, neighbours)
         elif path == source.path or not path.name.startswith("_"):
@@ -105,6 +139,11 @@ def _cases_of(source: Source) -> Iterator[Case]:
                 yield Case(script_id, "script", str(path), str(source.root), script_hash(path, neighbours))
             except OSError as error:
                 raise UsageError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _refuse_undecodable(path: Path) -> None:
+    if any("\ud800" <= letter <= "\udfff" for letter in str(path)):
+        raise UsageError(f"the path {str(path)!a} is not valid UTF-8; rename it")
 
 
 def _python_files(folder: Path, above: set[Path]) -> Iterator[Path]:

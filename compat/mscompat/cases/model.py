@@ -23,10 +23,12 @@ class Options(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
 class Case(Struct, omit_defaults=True):
     id: str
     # "absent": a golden or an `accept` entry names it, but it no longer exists.
-    kind: Literal["function", "script", "absent"]
+    # "test": a pytest node, whose `id` is its node id and whose `root` is the rootdir.
+    kind: Literal["function", "script", "test", "absent"]
     path: str = ""
     root: str = ""  # the folder that `id` is relative to
     source_hash: str = ""
     function: str | None = None
     row: str | None = None
     options: Options = Options()
+    suite: str = ""  # for a test: the path that pytest is given, from `root`

@@ -60,6 +60,14 @@ class TargetOptions:
 class RunOptions(TargetOptions):
     cases: Annotated[Words, Option(metavar="PATH", help="A file or folder of @case functions.")] = None
     scripts: Annotated[Words, Option(metavar="PATH", help="A script, or a folder of them.")] = None
+    pytest: Annotated[
+        Words,
+        Option(
+            metavar="PATH",
+            help="A file or folder of pytest tests. A test can take the `observe` fixture, "
+            "and call observe(name, value) to have a value compared.",
+        ),
+    ] = None
     suite: Annotated[
         str | None, Option(metavar="NAME", help="Of the bundled cases: quick, devices or all (the default).")
     ] = None
@@ -85,8 +93,8 @@ class RunOptions(TargetOptions):
     def request(self, names: list[str]) -> "Request":
         from mscompat.cases.discovery import choose_sources
         from mscompat.cases.suites import choose_suite
-        from mscompat.run.execution import select
         from mscompat.run.jobs import Request
+        from mscompat.run.search import Search
         from mscompat.run.shards import Shard
         from mscompat.settings import override
         from mscompat.targets.spec import are_all_modelled
@@ -104,12 +112,12 @@ class RunOptions(TargetOptions):
         )
         settings.trials &= not self.no_trials
         specs = self.specs(names, settings)
-        sources = choose_sources(self.cases or [], self.scripts or [], settings)
+        sources = choose_sources(self.cases or [], self.scripts or [], settings, self.pytest or [])
         suite = choose_suite(self.suite, sources, any(spec.kind == "reference" for spec in specs))
-        selection = select(sources, self.keyword, self.only or [], are_all_modelled(specs), suite)
-        return Request(
-            specs, selection, settings, workers, list(self._rerun_flags()), hosts=hosts, shard=shard
-        )
+        search = Search(sources, self.keyword, self.only or [], are_all_modelled(specs), suite)
+        if hosts and search.pytest_suites:
+            raise UsageError("pytest suites run on this machine, not with --tx; --shard splits them")
+        return Request(specs, search, settings, workers, list(self._rerun_flags()), hosts=hosts, shard=shard)
 
     def _hosts(self, workers: int | None) -> list["Address"]:
         if not self.tx:
@@ -135,6 +143,7 @@ class RunOptions(TargetOptions):
         repeated = {
             "--cases": self.cases,
             "--scripts": self.scripts,
+            "--pytest": self.pytest,
             "--with": self.extra,
             "-r": self.requirements,
             "--tx": self.tx,

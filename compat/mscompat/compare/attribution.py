@@ -102,7 +102,8 @@ class Explainer:
         """The fewest changes that, when turned round, give the goal's result."""
         agrees = cache(lambda ids: self.comparer.alike(goal.observation, turned(ids)))
         candidates = [change for change in candidates if change.is_in(goal.release) is not None]
-        words = set(re.findall(r"\w+", Path(self.case.path).read_text("utf-8", "replace")))
+        path = Path(self.case.path)  # a folder, for tests that could not be collected
+        words = set(re.findall(r"\w+", path.read_text("utf-8", "replace") if path.is_file() else ""))
         mentioned = [each for each in candidates if any(api.split(".")[-1] in words for api in each.api)]
         for group in (mentioned, candidates):  # the first is only a short cut
             ids = tuple(change.id for change in group)

@@ -31,6 +31,7 @@ from mscompat.records.results import (
 )
 from mscompat.run.execution import Progress
 from mscompat.run.jobs import Request, compare_targets
+from mscompat.run.plan import Selection
 
 SET_UP = "set-up"
 
@@ -71,7 +72,7 @@ class _TargetNight:
         self._progress = progress
         (self._spec,) = request.specs
         self._masks = Masks(request.settings.masks)
-        self._sources = {case.id: case.source_hash for case in request.selection.cases}
+        self._sources: dict[str, str] = {}
 
     def run(self) -> None:
         run = self._check()
@@ -110,12 +111,15 @@ class _TargetNight:
 
     def _check(self) -> Run:
         try:
-            return compare_targets(self._request, self._progress)
+            return compare_targets(self._request, self._progress, self._note_sources)
         except (MscompatError, OSError) as error:  # such as requirements that only this release cannot meet
             target = TargetInfo(self._spec.name, "measured" if has_speed(self._spec) else "modelled")
             target.error = str(error)
             targets = [TargetInfo("golden", "recorded"), target]
             return Run(FORMAT, targets, [], {}, interrupted=False, exit_code=EXIT_INCOMPLETE)
+
+    def _note_sources(self, selection: Selection) -> None:
+        self._sources = {case.id: case.source_hash for case in selection.cases}
 
     def _visit(self, target: TargetInfo, goldens: TargetInfo, machine: str, facts: dict[str, str]) -> Visit:
         device, mode = self._spec.device or target.device, self._spec.mode or target.mode

@@ -1,4 +1,4 @@
-"""Run one `@case` function in this process, and report what it returned or raised."""
+"""Run one `@case` function or test in this process, and report what it returned or raised."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import sys
 from importlib.machinery import SourceFileLoader
 from typing import Any, NoReturn
 
-from mscompat.probe import context
+from mscompat.probe import context, pytest_runner
 from mscompat.probe.modelling import disown_accident
 from mscompat.probe.report import Unobservable, describe_error, emit
 
@@ -27,6 +27,8 @@ def _run(job: dict[str, Any]) -> dict[str, object]:
     try:
         if job["imports_mindspore"]:
             context.prepare(importlib.import_module("mindspore"), job)
+        if job.get("pytest"):
+            return pytest_runner.run(job)
         function = getattr(_load(job["path"], job["root"]), job["function"])
         arguments = [] if job["row"] is None else [function.each[job["row"]]]
         may_raise = function.may_raise

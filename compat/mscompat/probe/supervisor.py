@@ -15,7 +15,7 @@ import time
 import traceback
 from typing import Any, NoReturn
 
-from mscompat.probe import case_runner, cleanup, inheritance, script_hooks
+from mscompat.probe import case_runner, cleanup, inheritance, pytest_runner, script_hooks
 from mscompat.probe.report import MAX_OUTPUT_BYTES
 
 LIFELINE = 0
@@ -57,6 +57,8 @@ def supervise(job: dict[str, Any], environment: dict[str, str], client: socket.s
     """Run the job to its end, leave nothing of it behind, and say how it ended."""
     is_judged_by_output = job["function"] is None and not job.get("any_output")
     stdout, stderr = _Capture(None if is_judged_by_output else _STDOUT_TAIL_BYTES), _Capture(_TAIL_BYTES)
+    if job.get("pytest") and not job["fresh"]:
+        pytest_runner.load_pytest()
     started = time.time()
     child = os.fork()
     if child == 0:

@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 import pytest
 
-from mscompat.cases.discovery import Source, discover, look_up
+from mscompat.cases.discovery import Source, discover, distinct, look_up
 from mscompat.cases.suites import is_in_suite
 from mscompat.compare.judging import not_run
 from mscompat.errors import UsageError, did_you_mean
@@ -21,7 +21,7 @@ from mscompat.hosts.allotment import Berth
 from mscompat.records.results import CaseResult, HostInfo
 from mscompat.report.text import count
 from mscompat.run.live_targets import LocalTargets
-from mscompat.run.plan import Plan, Planner, Selection
+from mscompat.run.plan import Collected, Plan, Planner, Selection
 from mscompat.run.session import CaseSession
 from mscompat.run.spreading import LocalWorkers, Retries
 from mscompat.run.worker import Worker
@@ -59,11 +59,14 @@ def select(
     only: Sequence[str],
     modelled: bool = False,
     suite: str = "all",
+    tests: Collected | None = None,
 ) -> Selection:
+    tests = tests or Collected()
     named = look_up(sources, set(only))
     found = list(named.values()) if only and named.keys() == set(only) else discover(sources, modelled)
+    found = distinct([*found, *tests.cases])
     cases = [case for case in found if only or is_in_suite(case, suite)]
-    if not cases:
+    if not (cases or only):
         raise UsageError(f"nothing to run: none of these cases is in the {suite} suite")
     outside_suite = frozenset(case.id for case in found) - {case.id for case in cases}
     if only:
@@ -82,9 +85,10 @@ def select(
             raise KeyboardInterrupt
         if status == pytest.ExitCode.USAGE_ERROR:
             raise UsageError(complaint.getvalue().strip().removeprefix("ERROR: "))
-        if not session.selected:
+        # As under pytest, -k does not hide a failure to collect: the test that it means may be in there.
+        selected = tests.failed.intersection(case.id for case in cases).union(session.selected)
+        if not selected:
             raise UsageError(f"nothing to run: -k {keyword!r} selects none of the {len(cases)} cases")
-        selected = set(session.selected)
         cases = [case for case in cases if case.id in selected]
     return Selection(sources, cases, not (keyword or only), outside_suite)
 

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from mscompat.errors import SetupError, UsageError
 from mscompat.records.results import EXIT_INTERRUPTED, CaseResult, Recording, Run, Verdict, conclude
 from mscompat.run import shards
+from mscompat.run.collecting import collect, list_on_targets
 from mscompat.run.execution import Harvest, Progress, execute, execute_on_hosts
 from mscompat.run.live_targets import Lineup, LocalTargets, unstarted
 from mscompat.run.plan import Plan, Planner, Selection
 from mscompat.run.recording import open_goldens, record
+from mscompat.run.search import Search
 from mscompat.settings import Settings
 from mscompat.targets.fleet import Fleet
 from mscompat.targets.spec import Spec
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Request:
     specs: Sequence[Spec]
-    selection: Selection
+    search: Search
     settings: Settings
     workers: int | None
     flags: Sequence[str]  # what a command that reruns one case must repeat
@@ -32,16 +34,30 @@ class Request:
     hosts: Sequence["Address"] = ()  # none for this machine
     shard: shards.Shard | None = None
 
+    @property
+    def selection(self) -> Selection:
+        """For a job that needs its cases before any target has started."""
+        if self.search.pytest_suites:
+            raise UsageError("only compare, check, record and nightly run pytest suites; give --cases")
+        return self.search.at_first
 
-def compare_targets(request: Request, progress: Progress) -> Run:
+
+def compare_targets(
+    request: Request, progress: Progress, on_selected: Callable[[Selection], None] = lambda selection: None
+) -> Run:
     """Compare the targets in order, or a lone one with its goldens."""
-    lineup, selection = Lineup(request.specs, request.settings, request.shims), request.selection
-    if request.shard and not request.shard.share(selection.cases):
+    lineup, selection = Lineup(request.specs, request.settings, request.shims), request.search.at_first
+    harvest = None
+    share = (request.shard or shards.WHOLE).share(selection.cases)
+    if share or request.search.pytest_suites:
+        with _started(request, lineup, progress) as (planner, carry_out):
+            selection = planner.selection
+            on_selected(selection)
+            harvest = carry_out() if planner.cases else None
+    if harvest is None:
         run = conclude(list(map(unstarted, request.specs)), [], interrupted=False)
         run.exit_code = 0  # more shards than cases is no fault; `report` gives the verdict
     else:
-        with _started(request, lineup, progress) as (planner, carry_out):
-            harvest = carry_out()
         _add_reruns(request, planner.plan(), harvest.results)
         run = conclude(planner.plan().targets, harvest.results, harvest.interrupted, harvest.hosts)
     run.outside_suite = len(selection.outside_suite) * selection.is_whole
@@ -50,7 +66,7 @@ def compare_targets(request: Request, progress: Progress) -> Run:
 
 
 def record_target(request: Request, progress: Progress, prune: bool) -> Recording:
-    if prune and not request.selection.is_whole:
+    if prune and (request.search.keyword or request.search.only):
         raise UsageError("--prune needs every case, so it cannot go with -k or --only")
     if request.shard:
         raise UsageError("record writes one folder of goldens, so it takes no --shard; --tx spreads it")
@@ -61,7 +77,7 @@ def record_target(request: Request, progress: Progress, prune: bool) -> Recordin
             raise SetupError(f"{info.name}: {info.error}")
         open_goldens(info, request.settings)  # a corrupt file stops us now, not after the run
         harvest = carry_out()
-    recording = record(info, request.selection, harvest.results, request.settings, prune)
+    recording = record(info, planner.selection, harvest.results, request.settings, prune)
     recording.hosts = harvest.hosts
     for host in harvest.hosts:
         recording.exit_code = recording.exit_code or host.exit_code
@@ -76,7 +92,7 @@ def _started(
     request: Request, lineup: Lineup, progress: Progress
 ) -> Iterator[tuple[Planner, Callable[[], Harvest]]]:
     """Start the targets, here or on the hosts. Gives the planner, and what carries out its plan."""
-    shard = request.shard or shards.WHOLE
+    shard, search = request.shard or shards.WHOLE, request.search
     if request.hosts and lineup.live:
         from mscompat.hosts.crew import Crew
 
@@ -87,7 +103,11 @@ def _started(
         if request.hosts:
             progress.say("goldens need nothing run, so no host is used")
         with closing(LocalTargets(Fleet(request.settings, progress.say))) as targets:
-            planner = Planner(lineup, request.selection, targets, shard)
+            planner = Planner(lineup, search.at_first, targets, shard)
+            if search.pytest_suites:
+                live, settings = targets.with_pytest(progress.say), request.settings
+                listings = list_on_targets(search, live, settings, targets.scratch, progress.say)
+                planner.choose(search.with_tests(collect(search, listings, planner.recorded())))
             yield planner, lambda: execute(planner, targets, request.workers, progress)
 
 

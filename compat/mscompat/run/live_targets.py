@@ -1,16 +1,17 @@
 """The targets of a run that are not goldens, and starting them on this machine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from mscompat.errors import UsageError
+from mscompat.errors import SetupError, UsageError
 from mscompat.hosts import machine
 from mscompat.hosts.allotment import Berth, Offer, allot
 from mscompat.records.results import TargetInfo
 from mscompat.settings import Settings
 from mscompat.targets.fleet import Fleet, Launched
 from mscompat.targets.live import Endpoint
+from mscompat.targets.pytest_supply import supply_pytest
 from mscompat.targets.spec import Spec
 
 
@@ -79,6 +80,17 @@ class LocalTargets:
             self._identify()
             self._is_confirmed = True
         return [target.endpoint for target in self._launched]
+
+    def with_pytest(self, say: Callable[[str], None]) -> list[Endpoint]:
+        """As `confirm`; but a target that cannot be given pytest is of no use."""
+        endpoints = self.confirm()
+        for target in self._launched:
+            try:
+                if not target.endpoint.info.error:
+                    supply_pytest(target, say)
+            except SetupError as error:
+                target.endpoint.info.error = str(error)
+        return endpoints
 
     def cards(self) -> dict[str, list[str]]:
         # Only a target can say which device it takes, and waiting for that would slow a run on the CPU.

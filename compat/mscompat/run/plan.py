@@ -1,6 +1,6 @@
 """What a run is to do, as data that can be sent to pytest-xdist's workers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from mscompat.cases.discovery import Source
 from mscompat.cases.model import Case
 from mscompat.errors import UsageError
 from mscompat.files import BUNDLED_SUITES
+from mscompat.probe.node_ids import file_of, lineage
 from mscompat.records.golden import GoldenFile
 from mscompat.records.results import TargetInfo
 from mscompat.run.live_targets import Lineup, LiveTargets
@@ -34,6 +35,14 @@ class Plan(msgspec.Struct):
 
 
 @dataclass(frozen=True)
+class Collected:
+    """What the targets found in pytest suites."""
+
+    cases: Sequence[Case] = ()
+    failed: frozenset[str] = frozenset()  # the nodes that some target failed to collect
+
+
+@dataclass(frozen=True)
 class Selection:
     sources: list[Source]
     cases: list[Case]
@@ -43,11 +52,15 @@ class Selection:
     def lacks(self, named: Iterable[tuple[str, bool]]) -> list[str]:
         """Of (id, is bundled) pairs, the ids that belong to these sources but are not found in them."""
         present = {case.id for case in self.cases} | self.outside_suite
+        # A node that could not be collected stands for its tests, be it among these or among those named.
+        nodes = {case.id for case in self.cases if case.kind == "test"}
+        present.update(holder for node in nodes for holder in lineage(node))
         return [
             case_id
             for case_id, is_bundled in named
             if self.is_whole
             and case_id not in present
+            and nodes.isdisjoint(lineage(case_id))
             and any(s.covers(case_id) and is_bundled == (s.root == BUNDLED_SUITES) for s in self.sources)
         ]
 
@@ -63,28 +76,26 @@ class Planner:
 
     def __init__(self, lineup: Lineup, selection: Selection, live: LiveTargets, shard: Shard = WHOLE) -> None:
         self._lineup, self._settings, self._live, self._shard = lineup, lineup.settings, live, shard
-        self.selection, self.cases = selection, shard.share(selection.cases)
-        _refuse_uncopyable(self.cases if lineup.live else [], lineup.settings.link)
+        self.choose(selection)
         live.start(lineup)
         self.is_live = live.is_live
         self.finished: Plan | None = None
-        self._unused: list[str] = []
+
+    def choose(self, selection: Selection) -> None:
+        """It may be called again until the plan is asked for."""
+        self.selection, self.cases = selection, self._shard.share(selection.cases)
+        _refuse_uncopyable(self.cases if self._lineup.live else [], self._settings.link)
+
+    def recorded(self) -> list[GoldenFile]:
+        """The goldens among the targets."""
+        infos = (endpoint.info for endpoint in self._endpoints() if endpoint.info.evidence == "recorded")
+        return [goldens.load(Path(info.location)) for info in infos if info.location and not info.error]
 
     def plan(self) -> Plan:
         if self.finished is None:
-            lineup, cases = self._lineup, self.cases
-            live = iter(self._live.confirm())
-            endpoints = [
-                self._goldens(spec.name, str(spec.release), spec.device, spec.mode)
-                if spec.kind == "golden"
-                else next(live)
-                for spec in lineup.specs
-            ]
-            if not lineup.is_recording:
-                if len(endpoints) == 1:
-                    endpoints.insert(0, self._own_goldens(endpoints[0].info))
-                if self._shard.number == 1:  # it alone is never empty
-                    cases = cases + self._absent_cases()
+            lineup, cases, endpoints = self._lineup, self.cases, self._endpoints()
+            if not lineup.is_recording and self._shard.number == 1:  # it alone is never empty
+                cases = cases + self._absent_cases()
             releases = {endpoint.info.release for endpoint in endpoints if not endpoint.info.error}
             has_adviser = self.is_live and self._settings.trials and not lineup.shims and len(releases) > 1
             self.finished = Plan(
@@ -92,14 +103,25 @@ class Planner:
             )
         return self.finished
 
+    def _endpoints(self) -> list[Endpoint]:
+        live = iter(self._live.confirm())
+        endpoints = [
+            self._goldens(spec.name, str(spec.release), spec.device, spec.mode)
+            if spec.kind == "golden"
+            else next(live)
+            for spec in self._lineup.specs
+        ]
+        if len(endpoints) == 1 and not self._lineup.is_recording:
+            endpoints.insert(0, self._own_goldens(endpoints[0].info))
+        return endpoints
+
     def _goldens(self, name: str, release: str, device: str | None, mode: str | None) -> Endpoint:
         case_ids = {case.id for case in self.selection.cases}
         folder = self._settings.golden
         if self._settings.against:
             device, other_mode = split_place(self._settings.against)
             mode = other_mode or mode
-        info, file = goldens.find(name, release, device or "CPU", mode or "pynative", folder, case_ids)
-        self._unused += self.selection.unused(file) if file else []
+        info, _ = goldens.find(name, release, device or "CPU", mode or "pynative", folder, case_ids)
         return Endpoint(info)
 
     def _own_goldens(self, info: TargetInfo) -> Endpoint:
@@ -113,13 +135,14 @@ class Planner:
             (entry.case, (BUNDLED_SUITES / entry.case.partition("::")[0]).is_file())
             for entry in self._settings.accept
         )
-        return [Case(case_id, "absent") for case_id in dict.fromkeys(accepted + self._unused)]
+        unused = [case_id for file in self.recorded() for case_id in self.selection.unused(file)]
+        return [Case(case_id, "absent") for case_id in dict.fromkeys(accepted + unused)]
 
 
 def _refuse_uncopyable(cases: list[Case], links: list[str]) -> None:
-    scripts = [case for case in cases if case.kind == "script"]
-    for root in {script.root for script in scripts}:
+    copied = [case for case in cases if case.kind in ("script", "test")]
+    for root in {case.root for case in copied}:
         linked = {name for name, kind in survey(Path(root), links).items() if kind == "link"}
-        for script in scripts:
-            if script.root == root and linked & {script.id, *map(str, Path(script.id).parents)}:
-                raise UsageError(f"{script.path} is under `link`, so it would write to your own folder")
+        for case in copied:
+            if case.root == root and linked.intersection(lineage(file_of(case.id))):
+                raise UsageError(f"{case.path} is under `link`, so it would write to your own folder")

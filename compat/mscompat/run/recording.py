@@ -9,7 +9,8 @@ from mscompat.compare.noise import Masks
 from mscompat.compare.tolerance import Tolerance
 from mscompat.compare.verdicts import Comparer
 from mscompat.files import BUNDLED_SUITES
-from mscompat.records.golden import Entry, Provenance
+from mscompat.probe.node_ids import encloses
+from mscompat.records.golden import Entry, GoldenFile, Provenance
 from mscompat.records.observation import Missing, Observation, Raised, Returned, TimedOut, ran, summarize
 from mscompat.records.results import (
     EXIT_DIFFERENT,
@@ -58,6 +59,8 @@ def record(
                 old = file.cases.get(case.id)
                 if old and _differs_in_noise_only(old.observation, observation, comparer):
                     observation = old.observation  # keeps timings out of the git diff
+                if case.kind == "test":
+                    _drop_superseded(file, case.id, ran(observation))
                 file.cases[case.id] = Entry(
                     source=case.source_hash,
                     environment=environment,
@@ -77,6 +80,15 @@ def record(
     elif recording.not_run:
         recording.exit_code = EXIT_INCOMPLETE
     return recording
+
+
+def _drop_superseded(file: GoldenFile, node_id: str, has_run: bool) -> None:
+    """A node that cannot be collected is recorded in place of its tests, and they in place of it."""
+    while holder := goldens.uncollected_holder(node_id, file.cases):
+        del file.cases[holder]
+    for other in [] if has_run else list(file.cases):
+        if other.startswith(node_id.removesuffix(".")) and other != node_id and encloses(node_id, other):
+            del file.cases[other]
 
 
 def _place(info: TargetInfo, settings: Settings) -> tuple[Path, str, str, str]:

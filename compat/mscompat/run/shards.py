@@ -19,7 +19,17 @@ from mscompat.targets import goldens
 from mscompat.targets.spec import Spec
 
 # These are paths, which differ between machines, or they count through the cases and targets.
-_INDIRECT_SETTINGS = {"cases", "scripts", "golden", "link", "targets", "with", "requirements", "env"}
+_INDIRECT_SETTINGS = {
+    "cases",
+    "scripts",
+    "pytest",
+    "golden",
+    "link",
+    "targets",
+    "with",
+    "requirements",
+    "env",
+}
 
 Item = TypeVar("Item")
 

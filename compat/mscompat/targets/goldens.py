@@ -1,15 +1,17 @@
 """Find the goldens of a release, device and mode, and answer from them."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from pathlib import Path
 
 from mscompat.cases.model import Case
+from mscompat.cases.node_hashing import NodeHasher
 from mscompat.errors import SetupError
 from mscompat.files import BUNDLED_GOLDEN
-from mscompat.records.golden import GoldenFile
-from mscompat.records.observation import Missing, Observation
+from mscompat.probe.node_ids import lineage
+from mscompat.records.golden import Golden, GoldenFile
+from mscompat.records.observation import Killed, Missing, Observation, Raised
 from mscompat.records.results import Execution, TargetInfo
 from mscompat.targets import golden_store
 from mscompat.targets.golden_store import golden_path
@@ -69,15 +71,23 @@ class GoldenObserver:
         self._goldens = load(Path(info.location)).cases
 
     def observe(self, case: Case, attempt: int = 0) -> Observation:
-        golden = self._goldens.get(case.id)
+        golden, source_hash = self._goldens.get(case.id), case.source_hash
+        if golden is None and case.kind == "test" and (holder := uncollected_holder(case.id, self._goldens)):
+            golden, source_hash = self._goldens[holder], NodeHasher(Path(case.root)).hash(holder)
         self.last_execution = Execution(sink=golden.sink) if golden and golden.sink else None
         if golden is None:
             return Missing(f"missing golden for {self.info.release}; `mscompat record` writes it")
-        if golden.source != case.source_hash:
+        if golden.source != source_hash:
             return Missing(
                 f"stale golden for {self.info.release}: the case has changed since it was recorded"
             )
         return golden.observation
+
+
+def uncollected_holder(test_id: str, goldens: Mapping[str, Golden]) -> str | None:
+    """The class, file or folder of a test, if that was recorded in its place as it could not be collected."""
+    holders = (node for node in lineage(test_id)[1:] if node in goldens)
+    return next((node for node in holders if isinstance(goldens[node].observation, Raised | Killed)), None)
 
 
 def bundled_observation(info: TargetInfo, case: Case) -> Observation | None:

@@ -59,12 +59,13 @@ class LiveObserver:
         self._endpoint, self._workspace, self._timeout, self._cores = endpoint, workspace, timeout, cores
         self._connections: dict[str, socket.socket] = {}
 
-    def observe(self, case: Case, attempt: int = 0, *, imports_mindspore: bool = True) -> Observation:
+    def observe(self, case: Case, attempt: int = 0, **particulars: Any) -> Observation:
+        """With the target's shims. `particulars` are added to the probe's job."""
         shims = self.info.shims
         if shims and shims.applied and self.info.evidence == "modelled":
-            return self.observe_as(case, str(self.info.release), shims.like, shims.applied)
+            return self.observe_as(case, str(self.info.release), shims.like, shims.applied, **particulars)
         settings = {"like": shims.like, "only": shims.applied} if shims and shims.applied else None
-        return self._observe(case, attempt, imports_mindspore=imports_mindspore, shims=settings)
+        return self._observe(case, attempt, shims=settings, **particulars)
 
     def observe_under(self, case: Case, condition: Condition) -> Observation:
         if condition == Condition.OLDER_INSTRUCTIONS:
@@ -78,13 +79,15 @@ class LiveObserver:
     def observe_like(self, case: Case, like: str, only: Sequence[str]) -> Observation:
         return self._observe(case, 0, shims={"like": like, "only": list(only)})
 
-    def observe_as(self, case: Case, release: str, like: str, only: Sequence[str]) -> Observation:
+    def observe_as(
+        self, case: Case, release: str, like: str, only: Sequence[str], **particulars: Any
+    ) -> Observation:
         """On the reference: observe as `release`, but with some changes as the release `like` has them."""
         variables = {RELEASE_VARIABLE: release, FLIPPED_VARIABLE: " ".join(f"{each}={like}" for each in only)}
         options = replace(case.options, env={**(case.options.env or {}), **variables})
-        return self._observe(replace(case, options=options), 0)
+        return self._observe(replace(case, options=options), 0, **particulars)
 
-    def observe_with(self, case: Case, **particulars: object) -> Observation:
+    def observe_with(self, case: Case, **particulars: Any) -> Observation:
         """With these entries added to the probe's job, or in place of its own."""
         return self._observe(case, 0, **particulars)
 
@@ -92,7 +95,7 @@ class LiveObserver:
         while self._connections:
             self._connections.popitem()[1].close()
 
-    def _observe(self, case: Case, attempt: int, *, address: str = "", **particulars: object) -> Observation:
+    def _observe(self, case: Case, attempt: int, *, address: str = "", **particulars: Any) -> Observation:
         self.last_execution, self._last_used = None, []
         address = address or self._endpoint.addresses[attempt % len(self._endpoint.addresses)]
         timeout = case.options.timeout or self._timeout
@@ -129,6 +132,7 @@ class LiveObserver:
             "root": site.root,
             "function": case.function,
             "row": case.row,
+            "pytest": case.suite,
             "fresh": not is_forked,
             "imports_mindspore": True,
             "shims": None,
@@ -184,6 +188,8 @@ class LiveObserver:
             observation = Killed(_signal_name(-reply["status"]))
         elif case.kind == "script":
             observation = _script_observation(reply, events, "".join(own_stderr))
+        elif case.kind == "test" and "refused" in events:
+            observation = Missing(f"{self.info.name}: {events['refused']}")
         else:
             observation = _function_observation(reply, events)
         hit_full_disk = not ran(observation) and "No space left on device" in repr(observation)
@@ -229,7 +235,8 @@ def _function_observation(reply: dict[str, Any], events: dict[str, Any]) -> Obse
         return Missing(events["refused"])
     if "error" in events:
         error = events["error"]
-        return Raised(error["type"], real_cause(error["message"]), events.get("declared", False))
+        during = f" (in {events['during']})" if events.get("during") else ""
+        return Raised(error["type"], real_cause(error["message"]) + during, bool(events.get("declared")))
     cause = (
         f"the process ended with status {reply['status']} before the case did. {_last_line(reply['stderr'])}"
     )

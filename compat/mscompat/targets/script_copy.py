@@ -46,8 +46,8 @@ def survey(root: Path, links: Collection[str]) -> dict[str, Kind]:
             load[name.partition(os.sep)[0]] += size + MAX_BYTES // MAX_ENTRIES
             if total_bytes > MAX_BYTES or len(entries) > MAX_ENTRIES:
                 raise UsageError(
-                    f"scripts run in a copy of {root}, which holds more than {MAX_BYTES >> 30} GiB or "
-                    f"{MAX_ENTRIES:,} files. Move them to a smaller folder, or have large data linked, not "
+                    f"your code runs in a copy of {root}, which holds more than {MAX_BYTES >> 30} GiB or "
+                    f"{MAX_ENTRIES:,} files. Move it to a smaller folder, or have large data linked, not "
                     f"copied: in [tool.mscompat], link = [{str(root / load.most_common(1)[0][0])!r}]"
                 )
     return entries

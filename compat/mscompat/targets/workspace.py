@@ -50,6 +50,9 @@ class Workspace:
                 copy = self._restored_copy(case.root).folder
                 script = copy / os.path.relpath(case.path, case.root)
                 cwd, root, path, places = script.parent, str(copy), script.name, {str(copy.parent): "<work>"}
+            elif case.kind == "test":
+                cwd = self._restored_copy(case.root).folder
+                root, path, places = str(cwd), "", {str(cwd): "<cases>", str(cwd.parent): "<work>"}
             else:
                 cwd, root, path, places = (
                     work,

@@ -1,0 +1,55 @@
+"""Run pytest in this process, in the copy of a user's project: to list its tests, or for one of them."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+# In an environment that we installed, this folder has pytest. It is apart, so that cases never see it.
+SUPPLIED_FOLDER = "mscompat-pytest"
+
+
+def load_pytest() -> None:
+    """A supervisor calls this too, so that its forks need not import pytest."""
+    supplied = os.path.join(sys.prefix, SUPPLIED_FOLDER)
+    if supplied not in sys.path and os.path.isdir(supplied):
+        sys.path.append(supplied)
+    with suppress(Exception):  # the job meets the error again, and reports it
+        for name in ("pytest_outcome", "pytest_overrides"):
+            importlib.import_module(f"mscompat.probe.{name}")
+
+
+def run(job: dict[str, Any]) -> dict[str, object]:
+    load_pytest()
+    import pytest
+
+    from mscompat.probe.pytest_collecting import Collection, Lister
+    from mscompat.probe.pytest_outcome import OneTest
+    from mscompat.probe.pytest_overrides import Overrides
+
+    own_folder = Path(job["report"]).parent
+    (own_folder / "values").touch()
+    plugin: Collection
+    if "listing" in job:
+        plugin = Lister(job["progress"], **job["listing"])
+    else:
+        plugin = OneTest(job["function"], str(own_folder / "values"))
+    # The search for settings ends here, and so never reaches those of a project that holds TMPDIR.
+    Path(job["root"]).with_name("pytest.ini").touch()
+    sys.path.insert(0, job["root"])  # as `python -m pytest` does
+    argument = os.path.join(os.curdir, job["pytest"])
+    options = [
+        "--rootdir=.",
+        "--confcutdir=.",
+        f"--override-ini=cache_dir={own_folder / 'cache'}",
+        "-Wignore::pytest.PytestAssertRewriteWarning",  # about packages that the server has imported
+    ]
+    try:
+        pytest.main([*options, argument], plugins=[plugin, Overrides(argument)])
+    except BaseException as error:
+        plugin.note_fatal(error)
+    return plugin.result()

@@ -1,0 +1,43 @@
+"""Have a running target list the tests of a pytest suite."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mscompat.cases.model import Case
+from mscompat.errors import UsageError
+from mscompat.probe.node_ids import encloses, file_of
+from mscompat.targets.live import LiveObserver
+
+MAX_TESTS = 100_000
+
+
+@dataclass
+class Listing:
+    """Node ids. Those `failed` and `skipped` are of folders, files and classes whose tests are not known."""
+
+    tests: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+
+
+def list_tests(observer: LiveObserver, suite: Case, within: Sequence[str], journal: Path) -> Listing:
+    """Where a file ends the collection, as by a crash or a hang, it is tried again without that file."""
+    avoided: list[str] = []
+    while True:
+        journal.write_bytes(b"")
+        observer.observe(suite, listing={"within": within, "avoided": avoided}, progress=str(journal))
+        entered = []
+        for event in map(json.loads, journal.read_text("ascii").split("\n")[:-1]):
+            if "tests" in event:
+                if len(event["tests"]) > MAX_TESTS:
+                    raise UsageError(f"{suite.path} has more than {MAX_TESTS:,} tests; give a part of it")
+                return Listing(event["tests"], event["failed"] + avoided, event["skipped"])
+            if "entered" in event:
+                entered.append(file_of(event["entered"]))
+            else:
+                del entered[-1:]
+        if not entered or entered[-1] in avoided or encloses(entered[-1], suite.id):
+            return Listing(failed=[suite.id])
+        avoided.append(entered[-1])
