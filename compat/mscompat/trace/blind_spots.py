@@ -48,7 +48,7 @@ def printed_difference(ours: Run, theirs: Run, settings: Settings) -> Iterator[s
     masks = Masks(settings.masks)
     endings = [run.ending for run in (ours, theirs) if isinstance(run.ending, Exited)]
     before, after = (unpad_arrays(masks.text("\n".join(each.stdout))).split("\n") for each in endings)
-    if not (ours.remarks["stopped"] or theirs.remarks["stopped"]):
+    if not (ours.stopped_by or theirs.stopped_by):
         for found in output_differences(before, after, tolerance_for(Options(), settings), "stdout"):
             yield f"the script's output differs, first at {found.place}: {found.before} -> {found.after}"
             return

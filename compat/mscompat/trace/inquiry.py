@@ -8,7 +8,7 @@ from mscompat.cases.model import Options
 from mscompat.compare.tolerance import tolerance_for
 from mscompat.errors import SetupError, UsageError
 from mscompat.probe.report import printable
-from mscompat.records.observation import TimedOut, summarize
+from mscompat.records.observation import summarize
 from mscompat.records.results import EXIT_DIFFERENT, EXIT_INCOMPLETE
 from mscompat.run.live_targets import Lineup, LocalTargets
 from mscompat.settings import Settings
@@ -17,16 +17,15 @@ from mscompat.targets.spec import Spec
 from mscompat.trace import blind_spots
 from mscompat.trace.causes import Causes
 from mscompat.trace.command import Command
-from mscompat.trace.describing import at_record, describe
+from mscompat.trace.describing import describe
 from mscompat.trace.examination import Examination
+from mscompat.trace.failures import failure_of
 from mscompat.trace.gaps import Floors
 from mscompat.trace.inside.orders import Orders
 from mscompat.trace.losses import curve_of
-from mscompat.trace.results import Divergence, Drift, Ending, Trace
-from mscompat.trace.runs import Limits, Run, Runner
-from mscompat.trace.search import Finding, Search, meetings, search
-
-_PATIENCE, _GRACE_SECONDS = 2, 30  # for a failure to come again: times as long as it took, and then some
+from mscompat.trace.results import Drift, Ending, Trace
+from mscompat.trace.runs import Limits, Runner
+from mscompat.trace.search import Finding, meetings, search
 
 
 @dataclass(frozen=True)
@@ -96,9 +95,9 @@ class _Inquiry:
             result.unseeded = describe(decisive.unseeded[0], decisive.ours, decisive.unseeded[1])
             result.incomplete = f"the script does not repeat itself on {self.runner.name(0)}"
         elif decisive.finding:
-            self._report(decisive, decisive.finding, is_held=decisive is not free)
+            self._report(decisive, decisive.finding)
         elif free.ours.has_failed or free.theirs.has_failed:
-            self._report_failure(free, agreed)
+            result.first_divergence = failure_of(free, agreed, self.request.settings.trials)
         else:
             result.incomplete = blind_spots.why_incomplete(free.ours, free.theirs, agreed)
             if not (result.drift or result.replay):
@@ -110,10 +109,8 @@ class _Inquiry:
         steering = Orders(take=request.replay, steps=max(ours.last_step - 1, 0) if ours.is_full else None)
         theirs = self.runner.run(1, "tracing", replace(steering, finish_passes=True))
         for run, info in zip((ours, theirs), result.targets, strict=True):
-            stopped = run.remarks["stopped"]
             failure = summarize(run.ending) if run.has_failed else None
-            why = "disk" if run.is_full else "steps" if stopped else None
-            result.endings.append(Ending(run.last_step, why, failure))  # type: ignore[arg-type]
+            result.endings.append(Ending(run.last_step, run.stopped_by, failure))
             if run.execution:
                 info.device, info.mode = run.execution.device or info.device, run.execution.mode or info.mode
             if run.remarks["fault"]:
@@ -129,24 +126,21 @@ class _Inquiry:
 
     def _examine(self, free: Examination, first: Finding) -> Examination:
         """Gives the examination that has the last word."""
-        free.settle(first, trusts_later_jumps=False)
+        free.settle(first)
         if free.unseeded or (free.finding and free.finding.position == first.position):
             return free
-        self.result.drift = drift = Drift(first.step, None, None, None)
-        if not (prepared := free.held()):
-            raise SetupError(
-                "the runs drift apart, and there is no room to check them step by step; raise --disk"
-            )
-        held, drift.held_every = prepared
+        held = free.held()
         if suspect := held.search().finding:
-            held.settle(suspect, trusts_later_jumps=True)
+            held.settle(suspect)
+        if not (held.finding and held.finding.step <= first.step):
+            self.result.drift = Drift(first.step, None, None, held.held_every)
         if held.finding and free.finding and free.finding.step < held.finding.step:
             return free
         return held if held.finding or held.unseeded else free
 
-    def _report(self, examination: Examination, finding: Finding, *, is_held: bool) -> None:
+    def _report(self, examination: Examination, finding: Finding) -> None:
         divergence = self.result.first_divergence = describe(finding, examination.ours, examination.theirs)
-        divergence.held = is_held
+        divergence.held = examination.held_every is not None
         Causes(examination, self.request.settings.trials).of_finding(finding, divergence)
         if self.request.settings.trials and not divergence.changes and finding.stage != "update":
             orders = replace(examination.steering, steps=finding.step)
@@ -155,35 +149,3 @@ class _Inquiry:
             if own and own.rounded_from is None:
                 where = f"{own.stage}, step {own.step}"
                 self.result.notes.append(f"on {self.runner.name(1)} it does not repeat itself: {where}")
-
-    def _report_failure(self, examination: Examination, agreed: Search) -> None:
-        ours, theirs = examination.ours, examination.theirs
-        failed = min((run for run in (ours, theirs) if run.has_failed), key=lambda run: run.last_step)
-        name, error = self.runner.name(failed.side), summarize(failed.ending)
-        other = theirs if failed is ours else ours
-        is_level = other.last_step == failed.last_step or isinstance(failed.ending, TimedOut)
-        if (other.has_failed and is_level) or other.cut_at < failed.last_step:
-            self.result.incomplete = "the script ran to its end on neither target"
-        elif not self._fails_untraced(failed):
-            self.result.incomplete = f"the script failed on {name}, but not when it was run again untraced"
-        else:
-            record = agreed.unfinished.record if agreed.unfinished else agreed.last
-            detail = f"fails on {name}: {error}"
-            divergence = (
-                at_record(record, detail)
-                if record
-                else Divergence(stage="init", step=0, name="", detail=detail)
-            )
-            divergence.kind, self.result.first_divergence = "failure", divergence
-            if failed.remarks["raised_at"]:
-                divergence.file, divergence.line = failed.remarks["raised_at"][0]
-            may_rerun = self.request.settings.trials and not isinstance(failed.ending, TimedOut)
-            examination.steering = replace(examination.steering, steps=None)
-            Causes(examination, may_rerun).of_failure(failed, divergence)
-
-    def _fails_untraced(self, failed: Run) -> bool:
-        """Tracing must not be the cause. A replay cannot be run without it, and a hang takes too long."""
-        if self.request.replay or isinstance(failed.ending, TimedOut):
-            return True
-        ending = self.runner.run_untraced(failed.side, _PATIENCE * failed.seconds + _GRACE_SECONDS)
-        return not isinstance(ending, TimedOut) and replace(failed, ending=ending).has_failed

@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from mscompat.cases.model import Case, Options
 from mscompat.errors import SetupError
@@ -48,7 +48,11 @@ class Run:
 
     @property
     def is_full(self) -> bool:
-        return "full" in self.remarks["stopped"]
+        return self.stopped_by == "disk"
+
+    @property
+    def stopped_by(self) -> Literal["steps", "disk"] | None:
+        return next(iter(self.remarks["stopped"]), None)
 
     @cached_property
     def last_step(self) -> int:
@@ -65,7 +69,7 @@ class Run:
         """From this step on it may lack records, as it did not run to its end."""
         if self.has_failed or self.is_full:
             return self.last_step
-        return self.limit if self.remarks["stopped"] else math.inf
+        return self.limit if self.stopped_by else math.inf
 
     def discard(self) -> None:
         os.unlink(self.orders.records)

@@ -69,13 +69,18 @@ class Finding:
         """Whatever the band may be."""
         gaps = self.meeting.gaps
         is_structural = not self.fields or bool(gaps and self.fields[0] in gaps.alignment.misfits)
-        is_before_training = self.meeting.record.kind in ("batch", "init") and self.rounded_from is None
-        return is_structural or is_before_training
+        is_not_of_the_network = self.meeting.record.kind in ("batch", "init", "metric")
+        return is_structural or (is_not_of_the_network and self.rounded_from is None)
 
     @property
     def is_clear(self) -> bool:
-        """Gradients and metrics jump when a value rounds across a threshold, so a jump there is not."""
-        return self.stage not in ("update", "eval") and max(map(self.meeting.excess, self.fields)) > _CLEAR
+        """Gradients, scores and classes jump when a value rounds across a threshold; logits do not."""
+        ours = self.meeting.ours
+        assert ours
+        smooth = [] if self.stage == "update" else self.fields
+        if self.stage == "eval":
+            smooth = [at for at in smooth if ours.is_float(at) and ours.layout.fields[at].length > 1]
+        return any(self.meeting.excess(at) > _CLEAR for at in smooth)
 
 
 @dataclass

@@ -76,7 +76,7 @@ def _cause_lines(found: Divergence, trace: Trace) -> Iterator[Text]:
     if found.changes:
         yield line(f"  Confirmed by a rerun with {how}. `mscompat explain {found.changes[0]}` says more.")
     elif found.suspects:
-        yield line(f"  no cause confirmed; these changes fit and were not tried: {some(found.suspects)}")
+        yield line(f"  no cause confirmed. Untried changes to what the script uses: {some(found.suspects)}")
     else:
         yield line("  no catalogued change was found to explain it")
     if found.stage in _REPLAYABLE and found.stage not in trace.replay and found.kind != "failure":
@@ -102,6 +102,6 @@ def _decision(trace: Trace) -> Text:
     if trace.incomplete:
         return line(("Incomplete", "bold yellow"), f": {trace.incomplete}.", f" {agreed}" * bool(steps))
     stopped = ", where --steps stopped it" * any(each.stopped for each in trace.endings)
-    how = "identical" if trace.identical else "within rounding"
+    how = "no gap at all was seen" if trace.identical else "every gap is within rounding"
     seen = f"{count(steps, 'step')} and {count(trace.evaluations, 'evaluation result')}"
-    return line(("No divergence", "bold green"), f": {how} over {seen}{stopped}.")
+    return line(("No divergence", "bold green"), f" in {seen}{stopped}: {how}.")

@@ -39,8 +39,8 @@ class _Step:
 class Recorder:
     def __init__(self, orders: Orders, sites: Sites, fetch: Fetch, before_exit: Callable[[], None]) -> None:
         self._orders, self._sites, self._before_exit = orders, sites, before_exit
-        self.writer = Writer(orders, lambda: self._stop("full"))
-        self._steering = Steering(orders, lambda: self._stop("full"))
+        self.writer = Writer(orders, lambda: self._stop("disk"))
+        self._steering = Steering(orders, lambda: self._stop("disk"))
         self.batches = Batches(self.writer, self._steering, sites, fetch)
         self.register = Register()
         self.is_evaluating = False  # inside Model.eval

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from itertools import islice
 from typing import Any
 
@@ -68,4 +69,7 @@ def read(value: Any) -> tuple[str, Array]:
 
 
 def assign(parameter: Any, array: Array) -> None:
-    parameter.set_data(sys.modules["mindspore"].Tensor(array.reshape(parameter.shape), parameter.dtype))
+    """In place. After `set_data`, a compiled optimizer may go on updating the old memory."""
+    mindspore = sys.modules["mindspore"]
+    with getattr(mindspore, "_no_grad", nullcontext)():
+        mindspore.ops.assign(parameter, mindspore.Tensor(array.reshape(parameter.shape), parameter.dtype))

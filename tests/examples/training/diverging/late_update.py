@@ -6,14 +6,14 @@ from mindspore import nn, ops
 
 ms.set_context(mode=ms.GRAPH_MODE)
 rng = np.random.RandomState(20)
-patterns = rng.randn(5, 2, 12, 12)
+patterns = rng.randn(8, 2, 12, 12)
 
 
 class Net(nn.Cell):
     def __init__(self):
         super().__init__()
         self.conv1, self.conv2 = nn.Conv2d(2, 24, 3), nn.Conv2d(24, 16, 3)
-        self.pool, self.fc = nn.MaxPool2d(2, 2), nn.Dense(144, 5)
+        self.pool, self.fc = nn.MaxPool2d(2, 2), nn.Dense(144, 8)
 
     def construct(self, x):
         x = self.pool(ops.relu(self.conv1(x)))
@@ -26,7 +26,7 @@ for weight in net.trainable_params():
 optimizer = nn.Momentum(net.trainable_params(), 0.04, 0.9)
 grad_fn = ms.value_and_grad(nn.WithLossCell(net, nn.CrossEntropyLoss()), None, optimizer.parameters)
 for step in range(1, 181):
-    labels = rng.randint(0, 5, 32)
+    labels = rng.randint(0, 8, 32)
     images = 0.4 * patterns[labels] + rng.randn(32, 2, 12, 12)
     loss, grads = grad_fn(ms.Tensor(images, ms.float32), ms.Tensor(labels, ms.int32))
     if step > 140 and ms.__version__.startswith("2.10."):
