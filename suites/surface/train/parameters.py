@@ -143,3 +143,13 @@ def refusals():
         "prefix with a slash": lambda: ms.ParameterTuple([parameter()]).clone("a/b"),
     }
     return {name: outcome(action) for name, action in actions.items()}
+
+
+@case
+def replaced_between_steps():
+    net = nn.Dense(3, 1, weight_init=0.5, bias_init="zeros")
+    step = nn.TrainOneStepCell(nn.WithLossCell(net, nn.MSELoss()), nn.SGD(net.trainable_params(), 0.1))
+    batch = ms.Tensor(np.ones((2, 3), np.float32)), ms.Tensor(np.zeros((2, 1), np.float32))
+    step(*batch)
+    net.weight.set_data(ms.Tensor(np.full((1, 3), 0.25, np.float32)))
+    return {"losses": [step(*batch).asnumpy().copy() for _ in range(2)], "weight": net.weight.asnumpy()}

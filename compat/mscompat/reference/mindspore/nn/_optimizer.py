@@ -85,6 +85,7 @@ class Optimizer(Cell):
             if "learning_rate" in self._params and not has("group-default-rate-saved"):
                 del self._params["learning_rate"]
         self.parameters = ParameterTuple(members)
+        self._memories: list[object] = []  # of the weights, as the first step found them
         # Without groups, the scales and shifts of normalisations are told by their names.
         self.decay_flags = tuple(
             decay > 0 if self.is_group else "beta" not in each.name and "gamma" not in each.name
@@ -139,6 +140,12 @@ class Optimizer(Cell):
             (w.shape, mstype.float32) for w in self.parameters
         ]:
             not_modelled("gradients that are not Float32, or do not fit the optimizer's parameters")
+        self._memories = self._memories or [each._value for each in self.parameters]
+        is_replaced = any(
+            each._value is not kept for each, kept in zip(self.parameters, self._memories, strict=True)
+        )
+        if is_replaced and has("replaced-weights-stop-training"):
+            not_modelled("a step after `set_data` has replaced a weight that was already trained")
         gradients = self._prepared(gradients)
         rates = self.get_lr() if self.is_group_lr else [self.get_lr()] * len(gradients)
         if has("global-step-always-advances"):

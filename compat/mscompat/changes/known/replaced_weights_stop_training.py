@@ -1,0 +1,48 @@
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from ..model import Change, Evidence
+from ..patching import Patch
+
+
+def undo(patch: Patch) -> None:
+    from mindspore import Parameter, nn
+
+    replaced: set[int] = set()
+
+    @patch.wrap(Parameter, "_update_tensor_data")
+    def noted(original: Callable[..., Any], parameter: Any, data: Any) -> Any:
+        replaced.add(id(parameter))
+        return original(parameter, data)
+
+    def __call__(optimizer: Any, *args: Any, **kwargs: Any) -> Any:
+        own = {id(each) for each in (*optimizer.parameters, *optimizer.get_parameters())} if replaced else ()
+        if replaced.intersection(own):
+            replaced.difference_update(own)
+            optimizer._create_time = time.time_ns()  # part of the key of its compiled update
+        return nn.Cell.__call__(optimizer, *args, **kwargs)
+
+    patch.set(nn.Optimizer, "__call__", __call__)
+
+
+CHANGE = Change(
+    id="replaced-weights-stop-training",
+    title="A weight that `set_data` or a checkpoint replaces after the first step is no longer updated",
+    api=("mindspore.Parameter.set_data", "mindspore.load_param_into_net"),
+    kind="silent",
+    since="2.5.0",
+    last_without="2.0.0",
+    seen="In PyNative mode on the CPU, the optimizer goes on updating the weight's old memory, so the weight "
+    "keeps the value that it was given. This meets weight clipping, a swap with averaged weights, and a "
+    "return to the best checkpoint. Before, training went on from the new value.",
+    remedy="Write in place with `ops.assign(parameter, value)`, or make a new optimizer afterwards.",
+    evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
+    declared=None,
+    witnesses=("surface/train/parameters.py::replaced_between_steps",),
+    undo=undo,
+    shim_limits="the optimizer is compiled again after each replacement, which is slow if that is every "
+    "step. An optimizer that is called inside `jit` is not reached",
+)
