@@ -1,10 +1,11 @@
 """How users' pytest suites run on real releases. One project holds all the situations, for one run."""
 
 import shlex
+import subprocess
 
 import pytest
 
-from harness import NEW, OLD, Project, snapshot
+from harness import NEW, OLD, Project, installed, snapshot
 
 HEAD = "import os, signal, unittest\nimport pytest\nfrom shop import NEW\n"
 PROJECT = {
@@ -176,3 +177,96 @@ def test_the_rerun_finds_the_change_and_its_shim_undoes_it(run):
     detail = project.run(*rerun).detail(STRINGS)
     assert (detail["changes"], detail["grounds"]) == (["string-columns-as-arrays"], "shims")
     assert project.run(*rerun, "--shims").verdicts == {STRINGS: "same"}
+
+
+RECORDED = {
+    "tests/test_a.py": """
+        def test_reads(observe): observe("rows", open("data/rows.txt").read())
+        def test_edited(): assert 1
+        def test_kept(): pass
+        def test_removed(): pass
+    """,
+    "tests/test_b.py": "open('data/rows.txt').read().index('rows')\ndef test_inside(): pass",
+    "tests/test_c.py": "open('data/rows.txt').read().index('other')\ndef test_inside(): pass",
+}
+
+
+def test_goldens_hold_values_and_go_stale_one_test_at_a_time(project):
+    write(project, RECORDED)
+    project.write("pyproject.toml", "[tool.mscompat]\npytest = ['tests']\nportable = false")
+    recording = project.run("record", NEW, "-n", 1)
+    assert (recording.code, list(recording.json["failing"])) == (0, ["tests/test_c.py"])
+
+    project.write("data/rows.txt", "other")
+    edited = project.folder / "tests/test_a.py"
+    edited.write_text(
+        edited.read_text().replace("assert 1", "assert 2").replace("test_removed", "test_added")
+    )
+    result = project.run("check", NEW, "-n", 1)
+    assert {
+        name: (result.verdicts[name], result.detail(name).get("reason", "")[:7]) for name in result.cases
+    } == {
+        "tests/test_a.py::test_reads": ("changed", ""),
+        "tests/test_a.py::test_edited": ("not-run", "stale g"),
+        "tests/test_a.py::test_kept": ("same", ""),
+        "tests/test_a.py::test_added": ("not-run", "missing"),
+        "tests/test_a.py::test_removed": ("not-run", "unused "),
+        "tests/test_b.py::test_inside": ("broke", ""),
+        "tests/test_c.py::test_inside": ("fixed", ""),
+    }
+    offline = project.run("compare", f"golden@{NEW}", f"golden@{NEW}", "-k", "kept or edited")
+    assert offline.verdicts == {
+        "tests/test_a.py::test_edited": "not-run",
+        "tests/test_a.py::test_kept": "same",
+    }
+
+
+def borrowing(release, folder):
+    """An environment of the user's own, which has a real release and no pytest."""
+    environment = installed(release)
+    subprocess.run([environment / "bin/python", "-m", "venv", "--without-pip", folder], check=True)
+    (packages,) = environment.glob("lib/python*/site-packages")
+    (folder / packages.relative_to(environment) / "release.pth").write_text(str(packages))
+    return folder
+
+
+def test_an_environment_of_your_own_is_not_given_pytest(project, tmp_path):
+    project.write("test_a.py", "def test_it(): pass")
+    result = project.run("check", borrowing(NEW, tmp_path / "own"), "--pytest", "test_a.py")
+    assert (result.code, result.verdicts) == (3, {"test_a.py": "not-run"})
+    assert "--pytest needs pytest 7 or later" in result.json["targets"][1]["error"]
+
+
+@pytest.mark.matrix
+def test_the_oldest_release_and_its_pytest_give_the_same_verdicts(run):
+    project, _, result = run
+    assert (
+        project.run("compare", "2.0.0", NEW, "--pytest", "tests", "--no-trials").verdicts == result.verdicts
+    )
+
+
+@pytest.mark.matrix
+def test_plugins_are_installed_and_hide_nothing(project):
+    plugins = ("mock", "xdist", "cov", "forked", "rerunfailures")
+    project.write("plugins.txt", "\n".join(f"pytest-{name}" for name in plugins))
+    project.write("pytest.ini", "[pytest]\naddopts = -n 2 --cov --cov-fail-under=100 --reruns 2")
+    project.write(
+        "test_a.py",
+        """
+        import os, pytest
+        NEW, tries = "new" in os.environ, []
+
+        def test_fixtures(mocker, worker_id, no_cover): assert worker_id == "master"
+
+        @pytest.mark.forked
+        def test_forked(observe): observe("new", NEW)
+
+        @pytest.mark.flaky(reruns=2)
+        def test_tried_again():
+            tries.append(1)
+            assert len(tries) > NEW
+        """,
+    )
+    project.write("pyproject.toml", f"[tool.mscompat.targets.new]\ntarget = '{NEW}'\nenv = {{ new = '' }}")
+    result = project.run("compare", NEW, "new", "--pytest", ".", "-r", "plugins.txt")
+    assert list(result.verdicts.values()) == ["same", "changed", "broke"]

@@ -6,8 +6,9 @@ import dis
 import importlib
 import os
 import site
+import sys
 import sysconfig
-from types import TracebackType
+from types import FrameType, TracebackType
 
 from mscompat.probe.report import emit, printable
 
@@ -28,6 +29,11 @@ def load_all() -> None:
 
 def report_not_modelled(reason: str) -> None:
     """Works from any process of a case, data workers included."""
+    asker: FrameType | None = sys._getframe(1)
+    while asker and asker.f_code.co_filename.startswith(REFERENCE + os.sep):
+        asker = asker.f_back
+    if asker and asker.f_globals.get("__name__") == "_pytest.compat":
+        raise AttributeError(reason)  # pytest tries its own attributes on all that a test file imports
     if REPORT_VARIABLE in os.environ:
         emit(os.environ[REPORT_VARIABLE], not_modelled=printable(reason))
 

@@ -88,6 +88,7 @@ class Lister(Collection):
         if not (yield).excinfo:
             emit(self._journal, left=True)
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         emit(
             self._journal,

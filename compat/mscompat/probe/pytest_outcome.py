@@ -69,7 +69,7 @@ class OneTest(Collection):
         if self._reports:
             return "a plugin kept the test from running"
         if self._holds_tests:
-            return "it can be collected alone but not with the rest; `pytest --collect-only` says why"
+            return "some target cannot collect it with the rest; `pytest --collect-only` there says why"
         return "pytest collects no test with this id"
 
 

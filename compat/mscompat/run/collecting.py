@@ -88,7 +88,8 @@ def _node_ids(suite: Source, listings: list[Listing], recorded: list[str], only:
     named = [node_id for node_id in only if suite.covers(node_id) and closed.keys() & lineage(node_id)]
     found = dict.fromkeys([*tests, *recorded, *named, *closed])
     holders = {holder for node_id in found for holder in lineage(node_id)[1:]}
-    return [node_id for node_id in found if node_id in tests or node_id in named or node_id not in holders]
+    kept = {*tests, *named, *(_clamped(suite, node) for listing in listings for node in listing.entangled)}
+    return [node_id for node_id in found if node_id in kept or node_id not in holders]
 
 
 def _closed(suite: Source, listings: list[Listing]) -> dict[str, None]:

@@ -60,6 +60,8 @@ def compare_targets(
     else:
         _add_reruns(request, planner.plan(), harvest.results)
         run = conclude(planner.plan().targets, harvest.results, harvest.interrupted, harvest.hosts)
+    if request.search.pytest_suites and not lineup.live:
+        run.targets[-1].notes.append("no target collected the tests, so any that no golden holds is left out")
     run.outside_suite = len(selection.outside_suite) * selection.is_whole
     run.shard = request.shard and shards.describe(request.shard, selection.cases, lineup, run.targets)
     return run

@@ -20,9 +20,19 @@ class Listing:
     tests: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    entangled: list[str] = field(default_factory=list)  # failed only in company, so no test would show it
 
 
 def list_tests(observer: LiveObserver, suite: Case, within: Sequence[str], journal: Path) -> Listing:
+    listing = _list(observer, suite, within, journal)
+    for node in listing.failed:
+        alone = [] if encloses(node, suite.id) else [file_of(node)]
+        if not _list(observer, suite, alone, journal).failed:
+            listing.entangled.append(node)
+    return listing
+
+
+def _list(observer: LiveObserver, suite: Case, within: Sequence[str], journal: Path) -> Listing:
     """Where a file ends the collection, as by a crash or a hang, it is tried again without that file."""
     avoided: list[str] = []
     while True:
