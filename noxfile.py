@@ -127,3 +127,10 @@ def benchmark_verify(session: nox.Session) -> None:
     """Measure `mscompat verify` against plain hashlib."""
     session.install(".", *nox.project.dependency_groups(PROJECT, "test"))
     session.run("python", "benchmarks/verify_speed.py", *session.posargs)
+
+
+@nox.session
+def benchmark_trace(session: nox.Session) -> None:
+    """Measure what `mscompat trace` adds to a training run, in time and in memory."""
+    session.install(".", *nox.project.dependency_groups(PROJECT, "test"))
+    session.run("python", "benchmarks/trace_cost.py", *session.posargs)
