@@ -1,0 +1,224 @@
+"""Hold each use that the walk meets to the snapshots and to the rules."""
+
+from __future__ import annotations
+
+import ast
+from functools import partial
+from typing import NamedTuple
+
+from mscompat.api.snapshot import Absent, Snapshot
+from mscompat.changes import lookup
+from mscompat.scan import rewrites
+from mscompat.scan.faults import Fault, Node, point_of, span_of
+from mscompat.scan.flow.scopes import Frame
+from mscompat.scan.flow.values import GUESS, Api, Doubt, Instance, Value
+from mscompat.scan.releases import Claim, Upgrade
+from mscompat.scan.rules import RULES
+from mscompat.scan.rules.model import Rule
+from mscompat.scan.signatures import Mismatch, Shape, Signature, mismatches, positions
+from mscompat.scan.symbols import PACKAGE, Step, Symbol
+from mscompat.scan.uses import Arguments, Event, Use
+
+_ERRORS: dict[Step, str] = {
+    "import": "ModuleNotFoundError",
+    "from": "ImportError",
+    "star": "NameError",
+    "attribute": "AttributeError",
+    "instance": "AttributeError",
+}
+
+
+class _Misfit(NamedTuple):
+    mismatch: Mismatch
+    claim: Claim
+    fitted_before: bool | None
+    rewrite: rewrites.Rewrite | None
+
+
+class Checker:
+    def __init__(self, upgrade: Upgrade) -> None:
+        self.upgrade = upgrade
+        self.root = Symbol(upgrade, PACKAGE)
+        self.outside = Symbol(upgrade, "python")  # the few things of Python's and NumPy's that rules name
+        self.faults: dict[object, Fault] = {}
+        self.used: set[Symbol] = set()
+        self._relevant = [(rule, rule.paths()) for rule in RULES if self._is_relevant(rule)]
+        self._rules: dict[Symbol, dict[str, list[Rule]]] = {}
+        self._misfits: dict[tuple[Symbol, Shape], tuple[list[_Misfit], bool]] = {}
+
+    def _is_relevant(self, rule: Rule) -> bool:
+        if rule.error:
+            return self.upgrade.may_fail(Claim(None, lookup(rule.change), rule.needs_change))
+        return lookup(rule.change).crossing(self.upgrade.before.version, self.upgrade.after.version) is not None
+
+    def name(self, frame: Frame, holder: Api, name: str, step: Step, node: Node, receiver: Value = None) -> Api:
+        """Take one step from `holder`, and note it if there is nothing there after the upgrade."""
+        symbol = holder.symbol.child(name, step)
+        if holder.fault:
+            moved = holder.moved and holder.moved.child(name)
+            if moved and not moved.after:
+                holder.fault.rewrite = None
+            return Api(symbol, receiver, holder.doubt, holder.fault, moved)
+        value = Api(symbol, receiver, holder.doubt)
+        if frame.attempts and (step != "instance" or symbol.found):
+            self._attempt(frame, _ERRORS[step], fails_before=symbol.before is False)
+        if symbol.may_be_gone and not frame.is_quiet and self._is_telling(value):
+            value.fault = self._note(frame, node, symbol, symbol.claim, value.doubt, _ERRORS[step])
+            if symbol.rule and symbol.rule.new_path:
+                value.moved = symbol.at(symbol.rule.new_path_from(symbol.path))
+                if value.moved.after:
+                    value.fault.rewrite = partial(rewrites.move, symbol.path, value.moved.path)
+            elif symbol.rule:
+                value.fault.rewrite = symbol.rule.rewrite
+        return value
+
+    def _is_telling(self, value: Api) -> bool:
+        """What neither release has may belong to a subclass, or to something that is not MindSpore's."""
+        symbol = value.symbol
+        if symbol.rule or symbol.before or (symbol.before is None and symbol.found):
+            return True
+        if symbol.step != "instance":
+            return value.doubt is None
+        is_exact = type(value.receiver) is Instance and value.receiver.is_exact and value.doubt is None
+        return is_exact and all(isinstance(symbol.answer(each), Absent) for each in self.upgrade.snapshots)
+
+    def call(self, frame: Frame, use: Use, node: ast.expr, is_explained: bool = False) -> None:
+        is_explained |= self.event(frame, use, node)
+        given = use.arguments
+        shape = Shape(len(given.positional), tuple(given.keywords), given.has_star or given.has_mapping)
+        key = (use.symbol, shape)
+        if key not in self._misfits:
+            self._misfits[key] = self._fit(*key)
+        misfits, fails_before = self._misfits[key]
+        if frame.attempts:
+            self._attempt(frame, "TypeError", fails_before)
+        doubt = use.doubt or (GUESS if given.has_mapping else None)
+        for misfit in () if is_explained or frame.is_quiet else misfits:
+            if doubt is None or misfit.fitted_before is not False:
+                at = _argument(node, misfit.mismatch.parameter)
+                fault = self._note(frame, node, use.symbol, misfit.claim, doubt, "TypeError", at, misfit.mismatch)
+                fault.mismatch, fault.rewrite = misfit.mismatch, misfit.rewrite
+
+    def _fit(self, symbol: Symbol, shape: Shape) -> tuple[list[_Misfit], bool]:
+        """How a call fails after the upgrade, and whether it failed before."""
+        olds = [symbol.signature(each) for each in self.upgrade.before.snapshots]
+        old = olds[0] if all(each and olds[0] and positions(each) == positions(olds[0]) for each in olds) else None
+        new = symbol.signature(self.upgrade.after.snapshots[0 if self.upgrade.is_downgrade else -1])
+        misfits = []
+        for mismatch in mismatches(shape, new, old) if new is not None else ():
+            claim = Claim(partial(_fits, symbol, shape, old, mismatch))
+            if self.upgrade.may_fail(claim):
+                rewrite = _by_name(shape, mismatch, old, new or ()) if old else None
+                misfits.append(_Misfit(mismatch, claim, self.upgrade.before.holds(claim), rewrite))
+        return misfits, all(each is not None and mismatches(shape, each) for each in olds)
+
+    def call_of_gone(self, callee: Api, given: Arguments) -> None:
+        """A move is mechanical only if each call means the same in the new place."""
+        if not (callee.fault and callee.moved and (given.positional or given.keywords or given.has_mapping)):
+            return
+        old, new = (each.found.signature if each.found else None for each in (callee.symbol, callee.moved))
+        new = callee.moved.signature(self.upgrade.after.snapshots[-1]) if new else None
+        if old is None or new is None:
+            callee.fault.rewrite = None
+            return
+        count = len(old) if given.has_star else len(given.positional)
+        keywords = [each.name for each in old] if given.has_mapping else given.keywords
+        first = int(callee.symbol.kind == "function" and callee.symbol.name != callee.moved.name)  # what it wraps
+        is_alike = positions(old)[first:count] == positions(new)[first:count]
+        if not is_alike or any(name not in [each.name for each in new] for name in keywords):
+            callee.fault.rewrite = None
+
+    def event(self, frame: Frame, use: Use, node: Node, then: str = "", given: Arguments | None = None) -> bool:
+        """Apply the rules for a use, or for what is `then` done with its result.
+
+        Returns whether one of them speaks for the signature, so that the snapshots need not.
+        """
+        if use.symbol not in self._rules:
+            self._rules[use.symbol] = self._rules_of(use.symbol)
+        if frame.is_quiet:
+            return False
+        if not then and frame.reach.after:
+            self.used.add(use.symbol)
+        rules = self._rules[use.symbol].get(then)
+        if not rules or frame.module.source is None or not isinstance(node, ast.expr | ast.stmt):
+            return False
+        handled = frozenset(error for attempt in frame.attempts for error in attempt.errors)
+        function = frame.function.name if frame.function else ""
+        event = Event(use, node, given or Arguments(), function, handled, frame.module.source.text)
+        matched = [rule for rule in rules if rule.when(event if rule.sees_event else use)]
+        for rule in matched:
+            claim = Claim(None, lookup(rule.change), rule.needs_change)
+            at = _argument(node, rule.keyword)
+            fault = self._note(frame, node, use.symbol, claim, use.doubt, rule.error, at, rule.change)
+            fault.rule, fault.rewrite, fault.failed_before = rule, rule.rewrite, rule.failed_before(use)
+        return any(rule.error == "TypeError" or rule.rewrite for rule in matched)
+
+    def _rules_of(self, symbol: Symbol) -> dict[str, list[Rule]]:
+        by_event: dict[str, list[Rule]] = {}
+        for rule, paths in self._relevant:
+            if any(symbol.matches(path) for path in paths):
+                for then in rule.then or ("",):
+                    by_event.setdefault(then, []).append(rule)
+        return by_event
+
+    def _attempt(self, frame: Frame, error: str, fails_before: bool = False, fails_after: bool = False) -> bool:
+        """Tell the enclosing `try` statements how a use fares. Returns whether one of them recovers."""
+        for attempt in reversed(frame.attempts):
+            attempt.uses_mindspore = True
+            attempt.raised_before.update([error] * fails_before)
+            attempt.raised_after.update([error] * fails_after)
+            if error in attempt.recovers_from:
+                if fails_before:
+                    frame.reach = frame.reach._replace(before=False)
+                if fails_after:
+                    frame.reach = frame.reach._replace(after=False, guard="its `try` has already failed")
+                return True
+        return False
+
+    def _note(
+        self,
+        frame: Frame,
+        node: Node,
+        symbol: Symbol,
+        claim: Claim,
+        doubt: Doubt | None,
+        error: str,
+        at: Node | None = None,
+        cause: object = None,
+    ) -> Fault:
+        span = span_of(node)
+        fault = Fault(frame.module, frame.unit, frame.reach, span, point_of(at or node), symbol, claim, doubt)
+        if error and frame.attempts:
+            fault.is_handled = self._attempt(frame, error, fails_after=frame.reach.after)
+        # A function may be walked several times, and a value may be one of several.
+        key = (frame.module, span, cause or symbol.name)
+        earlier = self.faults.get(key)
+        if earlier is None or (earlier.doubt and earlier.doubt.method and not (doubt and doubt.method)):
+            self.faults[key] = fault
+        return fault
+
+
+def _fits(
+    symbol: Symbol, shape: Shape, old: Signature | None, mismatch: Mismatch, snapshot: Snapshot
+) -> bool | None:
+    signature = symbol.signature(snapshot)
+    if signature is None:
+        return False if symbol.exists(snapshot) is False else None
+    found = mismatches(shape, signature, old)
+    if mismatch.kind == "keyword":
+        return mismatch not in found
+    return not any(each.kind != "keyword" for each in found)
+
+
+def _by_name(shape: Shape, mismatch: Mismatch, old: Signature, new: Signature) -> rewrites.Rewrite | None:
+    """Arguments that lost their positions can be named, if their parameters kept their names."""
+    names = positions(old)[: shape.positional]
+    accepted = {each.name for each in new if each.kind in ("either", "keyword")}
+    if mismatch.kind not in ("moved", "surplus") or len(names) < shape.positional or shape.is_open:
+        return None
+    displaced = names[mismatch.position :]
+    return rewrites.name_arguments(mismatch.position, *displaced) if accepted.issuperset(displaced) else None
+
+
+def _argument(node: Node, keyword: str) -> ast.keyword | None:
+    return next((each for each in getattr(node, "keywords", ()) if each.arg == keyword), None)

@@ -1,0 +1,210 @@
+"""What a name or an expression may stand for. None is a value of which nothing is known."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    from mscompat.scan.faults import Fault
+    from mscompat.scan.flow.modules import Module
+    from mscompat.scan.flow.scopes import Reach, Scope, Unit
+    from mscompat.scan.symbols import Symbol
+    from mscompat.scan.uses import Use
+
+MAX_ITEMS = 64
+_MAX_OPTIONS = 6
+
+
+class Doubt(NamedTuple):
+    """Why a value may not be MindSpore's. Of such a value, only what the upgrade alters is reported."""
+
+    method: str = ""  # set if the shape of this call is the only evidence
+    keywords: frozenset[str] = frozenset()
+
+
+GUESS = Doubt()
+
+
+class Undecided(Enum):
+    OPAQUE = "depends on the release, in a way that could not be worked out"
+    FREE = "depends on something other than the release"
+
+
+@dataclass(slots=True, eq=False)
+class Versioned:
+    """A value that is computed from the release, on each side of the upgrade."""
+
+    before: Any = Undecided.OPAQUE
+    after: Any = Undecided.OPAQUE
+
+
+@dataclass(slots=True, eq=False)
+class Const:
+    value: Any
+
+
+@dataclass(slots=True, eq=False)
+class Api:
+    """A module, class, function or method of MindSpore's."""
+
+    symbol: Symbol
+    receiver: Value = None
+    doubt: Doubt | None = None
+    fault: Fault | None = None  # set if this, or what holds it, has been reported as gone
+    moved: Symbol | None = None  # what it becomes once that fault is fixed
+    optional: Versioned | None = None  # whether it is there, if None stands in for it elsewhere
+
+
+@dataclass(slots=True, eq=False)
+class Instance:
+    """What a call into MindSpore returned."""
+
+    symbol: Symbol | None  # its class
+    made_by: Use | None = None
+    doubt: Doubt | None = None
+    is_exact: bool = False  # of that very class, and not of a subclass
+
+
+@dataclass(slots=True, eq=False)
+class Foreign:
+    path: str
+
+
+@dataclass(slots=True, eq=False)
+class Items:
+    kind: Literal["list", "tuple", "dict", "generator"]
+    items: list[Value] = field(default_factory=list)
+    keys: dict[str, Value] = field(default_factory=dict)
+    is_open: bool = False  # it may hold more, or these in other places
+
+    def extend(self, items: Iterable[Value]) -> None:
+        self.items = [*self.items, *items][:MAX_ITEMS]
+        self.is_open = True
+
+
+@dataclass(slots=True, eq=False)
+class Either:
+    options: tuple[Value, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Function:
+    module: Module
+    scope: Scope
+    unit: Unit
+    reach: Reach
+    lines: tuple[int, int]
+    positions: list[str]
+    parameters: dict[str, Value]  # what annotations and defaults say of each
+    owner: Class | None
+    kind: str  # its decorator, if that is staticmethod, classmethod or property
+    name: str
+    pending: ast.FunctionDef | ast.AsyncFunctionDef | None  # until it is first walked
+    results: dict[object, Value] = field(default_factory=dict)  # by the arguments that it was walked with
+
+    def tree(self) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
+        return self.pending or (self.module.source.definition(*self.lines) if self.module.source else None)
+
+
+@dataclass(slots=True, eq=False)
+class Bound:
+    function: Function
+
+
+@dataclass(slots=True, eq=False)
+class Class:
+    module: Module
+    unit: Unit
+    members: dict[str, Value]
+    bases: list[Value]  # all of them, in the order of lookup
+    attributes: dict[str, Value] = field(default_factory=dict)  # of its instances
+    is_explored: bool = False
+
+    def derives_from(self, path: str) -> bool:
+        return any(type(base) is Api and base.symbol.is_a(path) for base in self.bases)
+
+    def method(self, name: str) -> Function | None:
+        owners = (each for each in (self, *self.bases) if type(each) is Class and name in each.members)
+        member = next((owner.members[name] for owner in owners), None)
+        return member if type(member) is Function else None
+
+
+@dataclass(slots=True, eq=False)
+class Own:
+    """An instance of one of the project's classes."""
+
+    cls: Class
+    is_super: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Imported:
+    """A name in another of the project's modules, which is read only once the name is used."""
+
+    module: Module
+    name: str
+    is_resolving: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Starred:
+    """A name that `import *` took from MindSpore, which is checked where it is used."""
+
+    holder: Api
+    name: str
+
+
+Value: TypeAlias = (
+    "Api | Instance | Const | Versioned | Foreign | Items | Either | Function | Bound | Class | Own | Module"
+    " | Imported | Starred | None"
+)
+
+
+def options(value: Value) -> tuple[Value, ...]:
+    return value.options if type(value) is Either else (value,)
+
+
+def is_none(value: Value) -> bool:
+    return type(value) is Const and value.value is None
+
+
+def doubted(value: Value) -> Value:
+    if (type(value) is Api or type(value) is Instance) and value.doubt is None:
+        return replace(value, doubt=GUESS)
+    return value
+
+
+def join(values: Iterable[Value]) -> Value:
+    """One value for several. Whatever may be MindSpore's is kept, since it may be what runs."""
+    distinct = {_identity(each): each for value in values for each in options(value)}
+    if len(distinct) <= 1:
+        return next(iter(distinct.values()), None)
+    present = [each for each in distinct.values() if not is_none(each)]
+    kept: list[Value] = [each for each in present if each is not None and type(each) not in (Const, Items)]
+    if containers := [each for each in present if type(each) is Items]:
+        merged = Items(containers[0].kind, is_open=True)
+        for each in containers:
+            merged.extend(each.items)
+            merged.keys.update(each.keys)
+        kept.append(merged)
+    if any(type(each) is Versioned for each in kept):
+        kept = [each for each in kept if type(each) is not Versioned] or [Versioned()]
+    if len(present) > 1:
+        kept = [doubted(each) for each in sorted(kept, key=lambda each: type(each) not in (Api, Instance))]
+    return Either(tuple(kept[:_MAX_OPTIONS])) if len(kept) > 1 else next(iter(kept), None)
+
+
+def _identity(value: Value) -> object:
+    if type(value) is Const:
+        return (type(value.value), value.value) if isinstance(value.value, str | int | None) else value
+    if type(value) is Api:
+        return value.symbol
+    if type(value) is Instance:
+        return (value.symbol, value.made_by and value.made_by.symbol)
+    if type(value) is Own:
+        return (value.cls,)
+    return value.path if type(value) is Foreign else value

@@ -1,0 +1,137 @@
+"""A name of MindSpore's as code reaches it, and what each release has there."""
+
+from __future__ import annotations
+
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Literal
+
+from mscompat.api.snapshot import Absent, Answer, Found, Parameter, Snapshot, Unknowable
+from mscompat.changes import lookup
+from mscompat.scan.releases import Claim, Upgrade
+from mscompat.scan.rules.names import NameRule, name_rules
+
+PACKAGE = "mindspore"
+
+# How a name is reached from its parent: `import a.b`, `from a import b`, `from a import *`, `a.b`, `a().b`.
+Step = Literal["import", "from", "star", "attribute", "instance"]
+
+
+class Symbol:
+    """There is one for each route, so whatever is worked out about it is worked out once."""
+
+    def __init__(self, upgrade: Upgrade, name: str, parent: Symbol | None = None, step: Step = "import"):
+        self.upgrade, self.name, self.parent, self.step = upgrade, name, parent, step
+        self.path: str = f"{parent.path}.{name}" if parent else name
+        self._children: dict[tuple[str, Step], Symbol] = {}
+        self._answers: dict[Snapshot, Answer] = {}
+        self._ancestry: dict[str, bool] = {}
+
+    def child(self, name: str, step: Step = "attribute") -> Symbol:
+        try:
+            return self._children[name, step]
+        except KeyError:
+            return self._children.setdefault((name, step), Symbol(self.upgrade, name, self, step))
+
+    def at(self, path: str) -> Symbol:
+        """Any other symbol of the same package."""
+        symbol = self
+        while symbol.parent:
+            symbol = symbol.parent
+        for name in path.split(".")[1:]:
+            symbol = symbol.child(name)
+        return symbol
+
+    def answer(self, snapshot: Snapshot) -> Answer:
+        if snapshot not in self._answers:
+            self._answers[snapshot] = self._ask(snapshot)
+        return self._answers[snapshot]
+
+    def _ask(self, snapshot: Snapshot) -> Answer:
+        if self.parent is None or self.step == "import":
+            return snapshot.module(self.path)
+        if self.step == "star":
+            names = snapshot.star_names(self.parent.path)
+            if names is not None and self.name not in names:
+                return Absent(self.path, self.path)
+        answer = snapshot.member(self.parent.answer(snapshot), self.name, instance=self.step == "instance")
+        if self.step != "instance" and not isinstance(answer, Found) and self.path in snapshot.modules:
+            return snapshot.module(self.path)
+        return answer
+
+    def exists(self, snapshot: Snapshot) -> bool | None:
+        answer = self.answer(snapshot)
+        if isinstance(answer, Unknowable):
+            # A Cell's `__getattr__` only looks among what was assigned to it.
+            return False if self.step == "instance" and answer.cause == "dynamic" else None
+        return isinstance(answer, Found)
+
+    def signature(self, snapshot: Snapshot) -> tuple[Parameter, ...] | None:
+        answer = self.answer(snapshot)
+        return answer.signature if isinstance(answer, Found) else None
+
+    @cached_property
+    def rule(self) -> NameRule | None:
+        return next((rule for rule in name_rules().get(self.name, ()) if self.matches(rule.path)), None)
+
+    @cached_property
+    def claim(self) -> Claim:
+        if self.rule is None:
+            return Claim(self.exists)
+        return Claim(self.exists, lookup(self.rule.change), self.rule.is_added)
+
+    @cached_property
+    def before(self) -> bool | None:
+        return self.upgrade.before.holds(self.claim)
+
+    @cached_property
+    def after(self) -> bool | None:
+        return self.upgrade.after.holds(self.claim)
+
+    @cached_property
+    def may_be_gone(self) -> bool:
+        return self.upgrade.may_fail(self.claim)
+
+    @cached_property
+    def found(self) -> Found | None:
+        """On the release that the code was written for, or failing that on the other."""
+        answers = (self.answer(snapshot) for snapshot in self.upgrade.snapshots)
+        return next((answer for answer in answers if isinstance(answer, Found)), None)
+
+    @cached_property
+    def kind(self) -> str | None:
+        return self.found.kind if self.found else None
+
+    @cached_property
+    def label(self) -> str:
+        """The path as it was written. A member goes by the class that defines it, if that is public."""
+        for snapshot in self.upgrade.snapshots if self.step == "instance" else ():
+            answer = self.answer(snapshot)
+            if isinstance(answer, Found):
+                paths = snapshot.public_paths(answer)
+                return paths[0] if paths and "._" not in paths[0].rpartition(".")[0] else self.path
+        return self.path
+
+    def is_a(self, path: str) -> bool:
+        """Whether it is the object at `path`, or a subclass of that."""
+        if path not in self._ancestry:
+            self._ancestry[path] = path == self.path or self._is_related(path, by_descent=True)
+        return self._ancestry[path]
+
+    def matches(self, pattern: str) -> bool:
+        """Whether it is the name that a rule gives, under any of its paths. The last part may hold `*`."""
+        holder, _, name = pattern.rpartition(".")
+        if self.parent is None or not fnmatchcase(self.name, name):
+            return False
+        if self.parent.is_a(holder):
+            return True
+        return self.parent.kind != "class" and self._is_related(f"{holder}.{self.name}", by_descent=False)
+
+    def _is_related(self, path: str, by_descent: bool) -> bool:
+        for snapshot in self.upgrade.snapshots:
+            own, other = self.answer(snapshot), snapshot.resolve(path)
+            if isinstance(own, Found) and isinstance(other, Found):
+                bases = own.bases if by_descent and own.kind == "class" else ()
+                if other.identity == own.identity or other.identity in bases:
+                    return True
+        return False
