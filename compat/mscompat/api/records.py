@@ -1,8 +1,10 @@
-"""The stored format of a snapshot: a table of objects that refer to each other by position."""
+"""The formats of `api`: a snapshot, whose objects refer to each other by position, and the results."""
 
 from typing import Literal
 
 from msgspec import Struct
+
+from mscompat.records.results import TargetInfo
 
 FORMAT = 1
 
@@ -77,3 +79,84 @@ class SnapshotFile(Struct):
             raise ValueError("it refers to objects that it does not hold")
         if not any(e.name == self.package and e.kind == "module" and e.members for e in self.entries):
             raise ValueError(f"it does not hold {self.package}")
+
+
+# In the order in which a summary shows them: the silent kinds first.
+FindingKind = Literal[
+    "default-changed",
+    "parameters-reordered",
+    "removed",
+    "renamed",
+    "moved",
+    "unimportable",
+    "kind-changed",
+    "base-removed",
+    "parameter-removed",
+    "parameter-renamed",
+    "parameter-required",
+    "parameter-restricted",
+    "needs-import",
+    "unexported",
+    "deprecated",
+    "parameter-deprecated",
+    "added",
+    "base-added",
+    "parameter-added",
+    "parameter-relaxed",
+]
+
+
+class Finding(Struct, kw_only=True):
+    """One cause, however many paths lead to it."""
+
+    path: str
+    kind: FindingKind
+    aliases: list[str] = []  # other import paths, and the same member of inheriting classes
+    object: Kind
+    breaking: bool  # code that was right may now fail, or mean something else
+    private: bool = False
+    message: str  # one line, to follow the path
+    parameter: str | None = None
+    before: str | None = None
+    after: str | None = None  # for `moved` and `renamed`, the path to use
+    contents: list[str] = []  # the paths that went or came with a module or a base class
+    changes: list[str] = []  # known changes that speak of it
+
+
+class Unknown(Struct, kw_only=True):
+    """Something that may have changed unseen."""
+
+    path: str
+    aliases: list[str] = []
+    cause: Literal["module", "name", "signature"]
+    message: str
+
+
+class ApiDiff(Struct, kw_only=True):
+    format: int = FORMAT
+    targets: list[TargetInfo]
+    private: bool = False  # whether private names are included
+    only: list[str] = []
+    compared: int = 0  # objects that both targets have; 0 if a target has no snapshot
+    counts: dict[str, int] = {}  # of findings, by kind
+    findings: list[Finding] = []
+    unknown: list[Unknown] = []
+    doc_only: list[str] = []  # objects of which only the docstring changed
+    opaque: int = 0  # callables whose parameters neither target shows
+    unread: list[str] = []  # modules imported on neither target: tools, or with the same source on both
+    private_findings: int = 0  # left out, for want of --private
+    exit_code: int
+
+
+class StoredSnapshot(Struct):
+    target: str
+    path: str
+    objects: int
+    failed_modules: list[str]
+
+
+class ApiRecording(Struct, kw_only=True):
+    format: int = FORMAT
+    targets: list[TargetInfo]
+    snapshots: list[StoredSnapshot]
+    exit_code: int

@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from mscompat.cli.api import api
 from mscompat.cli.catalogue import changes, explain, vendor
 from mscompat.cli.coverage import coverage
 from mscompat.cli.fetch import fetch
@@ -81,9 +82,9 @@ def check(target: Target, options: RunOptions, json_file: JsonFile = None, out: 
 
 
 def _judge(targets: list[str], options: RunOptions, destinations: Destinations, shims: bool = False) -> None:
+    from mscompat.jobs import compare_targets
     from mscompat.report.progress import TerminalProgress
     from mscompat.report.summary import run_lines
-    from mscompat.run.jobs import compare_targets
 
     request = replace(options.request(targets), shims=shims)
     with TerminalProgress() as progress:
@@ -104,9 +105,9 @@ def record(
     out: OutFolder = None,
 ) -> None:
     """Run cases on a target, and write what they do as goldens (into ./golden by default)."""
+    from mscompat.jobs import record_target
     from mscompat.report.listings import recording_lines
     from mscompat.report.progress import TerminalProgress
-    from mscompat.run.jobs import record_target
 
     destinations, request = Destinations(json_file, out), options.request([target])
     request.settings.portable &= not this_machine
@@ -134,7 +135,7 @@ def doctor(target: Target, options: TargetOptions, json_file: JsonFile = None, o
 
 
 app.command(cls=TraceCommand)(trace)
-for command in (nightly, speed, files, report, fetch, coverage, changes, explain, vendor, verify):
+for command in (nightly, speed, api, files, report, fetch, coverage, changes, explain, vendor, verify):
     app.command()(command)
 
 
