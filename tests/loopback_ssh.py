@@ -10,7 +10,7 @@ import time
 
 import psutil
 
-from mscompat.targets.cache import cache_home
+from mscompat.home import cache_home
 
 
 def free_port():

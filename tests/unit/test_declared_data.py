@@ -15,13 +15,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from mscompat.cases.case_file import read_cases
+from mscompat.cases.data_files import DataFile
 from mscompat.cases.hashing import Neighbours
 from mscompat.data import download
-from mscompat.data.declaration import DataFile
 from mscompat.data.limits import Limits
 from mscompat.data.store import Store
 from mscompat.errors import SetupError, UsageError
-from mscompat.targets.cache import cache_home
+from mscompat.home import cache_home
 
 BODY = gzip.compress(bytes(range(256)) * 1000, compresslevel=0, mtime=0)
 MD5, SHA256 = hashlib.md5(BODY).hexdigest(), hashlib.sha256(BODY).hexdigest()

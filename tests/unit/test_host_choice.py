@@ -9,12 +9,12 @@ import pytest
 from mscompat.errors import UsageError
 from mscompat.hosts.address import parse_addresses
 from mscompat.hosts.admission import admit
-from mscompat.hosts.allotment import Berth, Offer, allot
-from mscompat.hosts.machine import cards_for
 from mscompat.records.results import HostInfo, TargetInfo
 from mscompat.run.live_targets import Lineup
 from mscompat.run.spreading import LocalWorkers
 from mscompat.settings import Settings
+from mscompat.targets.allotment import Berth, Offer, allot
+from mscompat.targets.machine import cards_for
 from mscompat.targets.spec import parse_target
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
+from mscompat.cases.data_files import DataFile, declared_files
 from mscompat.cases.hashing import CaseHasher, Neighbours
 from mscompat.cases.model import Case, Options
 from mscompat.cases.source import parse_file
-from mscompat.data.declaration import DataFile, declared_files
 from mscompat.errors import UsageError, did_you_mean
 from mscompat.settings import explain_invalid
 

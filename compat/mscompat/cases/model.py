@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from mscompat.data.declaration import DataFile
+from mscompat.cases.data_files import DataFile
 from mscompat.settings import Seconds, Tolerance, Variables
 
 

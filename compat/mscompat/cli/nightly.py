@@ -34,11 +34,11 @@ def nightly(
     out: OutFolder = None,
 ) -> None:
     """Check and time each target, and say what is new since the last night."""
-    from mscompat.hosts.machine import local_name
     from mscompat.nightly.night import Orders, run_night
     from mscompat.nightly.summary import night_lines
     from mscompat.report.progress import TerminalProgress
     from mscompat.report.text import visible
+    from mscompat.targets.machine import local_name
     from mscompat.targets.releases import RECORDED
 
     if accept_speed and (no_speed or options.tx):

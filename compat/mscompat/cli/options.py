@@ -14,7 +14,7 @@ from mscompat.errors import UsageError
 
 if TYPE_CHECKING:
     from mscompat.hosts.address import Address
-    from mscompat.run.jobs import Request
+    from mscompat.jobs import Request
     from mscompat.settings import Settings
     from mscompat.targets.spec import Spec
 
@@ -93,7 +93,7 @@ class RunOptions(TargetOptions):
     def request(self, names: list[str]) -> "Request":
         from mscompat.cases.discovery import choose_sources
         from mscompat.cases.suites import choose_suite
-        from mscompat.run.jobs import Request
+        from mscompat.jobs import Request
         from mscompat.run.search import Search
         from mscompat.run.shards import Shard
         from mscompat.settings import override

@@ -11,11 +11,11 @@ from msgspec import Struct
 
 from mscompat.cases.model import Case
 from mscompat.errors import SetupError, UsageError, did_you_mean
+from mscompat.jobs import Request
 from mscompat.probe.surface import AREAS
 from mscompat.records.observation import Raised, Returned, ran, summarize
 from mscompat.records.results import EXIT_DIFFERENT, EXIT_INCOMPLETE, FORMAT, TargetInfo
 from mscompat.run.execution import Progress, default_workers
-from mscompat.run.jobs import Request
 from mscompat.targets.fleet import Fleet
 from mscompat.targets.identity import check_case
 from mscompat.targets.live import Endpoint, LiveObserver

@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 import pooch  # type: ignore[import-untyped]
 import requests
 
-from mscompat.data.declaration import DataFile
+from mscompat.cases.data_files import DataFile
 from mscompat.data.limits import DEADLINE, MAX_MB, TIMEOUT, Limits
 
 ATTEMPTS = 3

@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from mscompat.cases.data_files import DataFile
 from mscompat.cases.model import Case
-from mscompat.data.declaration import DataFile
 from mscompat.data.limits import Limits
 from mscompat.data.store import Origin, Store, data_home
 from mscompat.errors import SetupError, UsageError

@@ -15,12 +15,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from mscompat.data.declaration import DataFile
+from mscompat.cases.data_files import DataFile
 from mscompat.data.limits import OFFLINE, Limits
 from mscompat.errors import SetupError
 from mscompat.files import mark_as_cache
+from mscompat.home import cache_home, preferred_home, take_lock
 from mscompat.probe.cleanup import remove_tree
-from mscompat.targets.cache import cache_home, preferred_home, take_lock
 
 Origin = Literal["cached", "downloaded", "copied"]
 _BACKDATE_SECONDS = 10

@@ -34,12 +34,12 @@ try:
     if folder:
         os.makedirs(os.path.expanduser(folder), exist_ok=True)
         os.chdir(os.path.expanduser(folder))
-    from mscompat.hosts import machine, station
+    from mscompat.hosts import station
 except Exception as error:
     missing = getattr(error, "name", None) if isinstance(error, ImportError) else None
     channel.send(("answer", (None, missing, sys.executable, str(error))))
 else:
-    channel.send(("answer", (machine.code_digest(), None, sys.executable, "")))
+    channel.send(("answer", (station.machine.code_digest(), None, sys.executable, "")))
     station.serve(channel)
 """
 

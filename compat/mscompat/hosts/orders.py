@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from mscompat.hosts.allotment import Berth
 from mscompat.records.results import HostInfo
 from mscompat.run.plan import Plan
 from mscompat.settings import Settings
+from mscompat.targets.allotment import Berth
 
 
 class Places(Struct):

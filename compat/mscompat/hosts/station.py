@@ -15,7 +15,7 @@ import msgspec
 from mscompat.cases.model import Case
 from mscompat.errors import MscompatError
 from mscompat.files import BUNDLED_SUITES, mark_as_cache
-from mscompat.hosts import machine
+from mscompat.home import cache_home
 from mscompat.hosts.orders import Assignment, Order, Places, Readiness, Wanted
 from mscompat.hosts.parcels import unpack
 from mscompat.probe.cleanup import remove_tree
@@ -26,7 +26,7 @@ from mscompat.run.plan import Plan
 from mscompat.run.session import CaseSession
 from mscompat.run.worker import Worker
 from mscompat.settings import Settings
-from mscompat.targets.cache import cache_home
+from mscompat.targets import machine
 from mscompat.targets.fleet import Fleet
 from mscompat.targets.golden_store import golden_path
 from mscompat.targets.spec import Spec, parse_target

@@ -8,8 +8,8 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from mscompat.hosts import machine
 from mscompat.records.results import HostInfo, TargetInfo
+from mscompat.targets import machine
 from mscompat.targets.spec import Spec
 
 _LEADING = ("MindSpore", "MindSpore build", "Python", "numpy")

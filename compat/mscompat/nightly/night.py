@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from mscompat.compare.noise import Masks
 from mscompat.errors import MscompatError
+from mscompat.jobs import Request, compare_targets
 from mscompat.nightly import baseline, environment
 from mscompat.nightly.baseline import Reading
 from mscompat.nightly.history import BaselineUpdate, History, HistoryError
@@ -30,7 +31,6 @@ from mscompat.records.results import (
     Verdict,
 )
 from mscompat.run.execution import Progress
-from mscompat.run.jobs import Request, compare_targets
 from mscompat.run.plan import Selection
 
 SET_UP = "set-up"

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from mscompat.home import cache_home
 from mscompat.records.results import EXIT_INTERRUPTED, Recording
 from mscompat.report.summary import target_lines
 from mscompat.report.text import count, line
-from mscompat.targets.cache import Environment, cache_home
+from mscompat.targets.cache import Environment
 from mscompat.targets.doctor import Diagnosis
 
 

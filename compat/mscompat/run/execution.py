@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 from unittest.mock import patch
 
 import pytest
@@ -16,8 +16,6 @@ from mscompat.cases.suites import is_in_suite
 from mscompat.compare.judging import not_run
 from mscompat.errors import UsageError, did_you_mean
 from mscompat.files import PACKAGE
-from mscompat.hosts import machine
-from mscompat.hosts.allotment import Berth
 from mscompat.records.results import CaseResult, HostInfo
 from mscompat.report.text import count
 from mscompat.run.live_targets import LocalTargets
@@ -26,15 +24,14 @@ from mscompat.run.session import CaseSession
 from mscompat.run.spreading import LocalWorkers, Retries
 from mscompat.run.worker import Worker
 from mscompat.settings import Settings
-
-if TYPE_CHECKING:
-    from mscompat.hosts.crew import Crew
+from mscompat.targets import machine
+from mscompat.targets.allotment import Berth
 
 MAX_DEFAULT_WORKERS = 8
 # These print, or leave files behind.
 _UNWANTED_PLUGINS = ("terminal", "cacheprovider", "tmpdir", "capture", "faulthandler", "logging")
-_SPREADING_PLUGINS = ("-pxdist.plugin", "-pmscompat.pytest_plugin")
-_HERE = (f"--rootdir={PACKAGE}", str(PACKAGE))
+SPREADING_PLUGINS = ("-pxdist.plugin", "-pmscompat.pytest_plugin")
+HERE = (f"--rootdir={PACKAGE}", str(PACKAGE))
 ISOLATING_VARIABLES = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
 
 
@@ -80,7 +77,7 @@ def select(
     if keyword:
         session = CaseSession(lambda: Plan(cases, Settings()), partial(Worker, berth=Berth(None)))
         with redirect_stderr(io.StringIO()) as complaint:
-            status = _pytest([session], ["--collect-only", f"-k={keyword}", *_HERE])
+            status = _pytest([session], ["--collect-only", f"-k={keyword}", *HERE])
         if status == pytest.ExitCode.INTERRUPTED:
             raise KeyboardInterrupt
         if status == pytest.ExitCode.USAGE_ERROR:
@@ -107,14 +104,14 @@ def execute(planner: Planner, targets: LocalTargets, workers: int | None, progre
     berths = targets.berths(workers)
     if len(berths) < workers:
         progress.say(f"{count(len(berths), 'worker')}, as each needs a device of its own")
-    run = _Run(planner, berths[0], targets.close, progress)
+    run = Harvester(planner, berths[0], targets.close, progress)
     local = LocalWorkers(lambda: run.session.plan, berths)
     if len(berths) > 1:
         run.under_pytest(
-            [local, Retries()], [*_SPREADING_PLUGINS, f"-n{len(berths)}", "--dist=worksteal", *_HERE]
+            [local, Retries()], [*SPREADING_PLUGINS, f"-n{len(berths)}", "--dist=worksteal", *HERE]
         )
     else:
-        run.under_pytest([], _HERE)
+        run.under_pytest([], HERE)
     results = run.results("no worker reported a result")
     host = machine.describe([target for target in planner.plan().targets if target.evidence != "recorded"])
     host.lost_workers = local.lost
@@ -123,24 +120,7 @@ def execute(planner: Planner, targets: LocalTargets, workers: int | None, progre
     return Harvest(results, run.interrupted, [host])
 
 
-def execute_on_hosts(planner: Planner, crew: "Crew", progress: Progress) -> Harvest:
-    from mscompat.hosts.session import CrewPlugin
-
-    run, retries = _Run(planner, Berth(None), crew.close, progress), Retries()
-    if planner.is_live:
-        crew.deploy(run.session.plan)
-    else:
-        run.under_pytest([], _HERE)
-    if any(seat.link for seat in crew.seats):
-        # The workers are given these arguments too, so none may name a path of this machine.
-        run.under_pytest([CrewPlugin(crew), retries], [*_SPREADING_PLUGINS, f"--rootdir={os.sep}"])
-    results = run.results("no host was left to run it")
-    for result in results:
-        result.host = result.host or retries.last_host.get(result.id)
-    return Harvest(results, run.interrupted, crew.hosts)
-
-
-class _Run:
+class Harvester:
     """Collects results. Cases run in this process, on `berth`, unless a plugin spreads them."""
 
     def __init__(self, planner: Planner, berth: Berth, stop: Callable[[], None], progress: Progress) -> None:

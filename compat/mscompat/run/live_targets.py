@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from mscompat.errors import SetupError, UsageError
-from mscompat.hosts import machine
-from mscompat.hosts.allotment import Berth, Offer, allot
 from mscompat.records.results import TargetInfo
 from mscompat.settings import Settings
+from mscompat.targets import machine
+from mscompat.targets.allotment import Berth, Offer, allot
 from mscompat.targets.fleet import Fleet, Launched
 from mscompat.targets.live import Endpoint
 from mscompat.targets.pytest_supply import supply_pytest

@@ -12,10 +12,10 @@ import msgspec
 from mscompat.cases.hashing import digest
 from mscompat.cases.model import Case
 from mscompat.errors import UsageError
-from mscompat.hosts.machine import code_digest
 from mscompat.records.results import MAX_SHARDS, ShardInfo, TargetInfo
 from mscompat.run.live_targets import Lineup
 from mscompat.targets import goldens
+from mscompat.targets.machine import code_digest
 from mscompat.targets.spec import Spec
 
 # These are paths, which differ between machines, or they count through the cases and targets.

@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 import pytest
 
-from mscompat.hosts.allotment import Berth
 from mscompat.run.plan import Plan
+from mscompat.targets.allotment import Berth
 
 MAX_TRIES = 3  # of a case whose worker dies
 

@@ -8,11 +8,11 @@ from mscompat.cases.model import Case
 from mscompat.compare.attribution import Aids
 from mscompat.compare.judging import Judge, Observer
 from mscompat.errors import MscompatError
-from mscompat.hosts.allotment import Berth
 from mscompat.records.observation import Missing, Observation
 from mscompat.records.results import CaseResult, TargetInfo
 from mscompat.run.plan import Plan
 from mscompat.settings import Settings
+from mscompat.targets.allotment import Berth
 from mscompat.targets.fleet import Fleet
 from mscompat.targets.goldens import GoldenObserver, bundled_observation
 from mscompat.targets.live import LiveObserver

@@ -15,11 +15,11 @@ from packaging.version import Version
 from mscompat.changes import LATEST, coverage_gaps
 from mscompat.errors import SetupError, UsageError
 from mscompat.files import PACKAGE, mark_as_cache
+from mscompat.home import cache_home
 from mscompat.probe.cleanup import remove_tree
 from mscompat.probe.modelling import REFERENCE, RELEASE_VARIABLE
 from mscompat.records.results import TargetInfo
 from mscompat.settings import Settings
-from mscompat.targets.cache import cache_home
 from mscompat.targets.conditions import limits_here, older_instruction_set
 from mscompat.targets.identity import CHECK_SECONDS, identify, try_shims
 from mscompat.targets.live import Endpoint, LiveObserver

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from mscompat.targets.cache import cache_home, is_writable
+from mscompat.home import cache_home, is_writable
 
 
 class UvError(Exception):

@@ -10,7 +10,7 @@ from mscompat.errors import SetupError, UsageError
 from mscompat.records.results import EXIT_INTERRUPTED, CaseResult, Recording, Run, Verdict, conclude
 from mscompat.run import shards
 from mscompat.run.collecting import collect, list_on_targets
-from mscompat.run.execution import Harvest, Progress, execute, execute_on_hosts
+from mscompat.run.execution import Harvest, Progress, execute
 from mscompat.run.live_targets import Lineup, LocalTargets, unstarted
 from mscompat.run.plan import Plan, Planner, Selection
 from mscompat.run.recording import open_goldens, record
@@ -97,6 +97,7 @@ def _started(
     shard, search = request.shard or shards.WHOLE, request.search
     if request.hosts and lineup.live:
         from mscompat.hosts.crew import Crew
+        from mscompat.hosts.execution import execute_on_hosts
 
         with closing(Crew(request.hosts, shard.share(request.selection.cases), progress.say)) as crew:
             planner = Planner(lineup, request.selection, crew, shard)
