@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 import functools
 import inspect
+import re
 import sys
 import zlib
 from collections import Counter
@@ -21,6 +22,7 @@ Entry = dict[str, Any]
 
 _PARAMETER_KINDS = ("positional", "either", "*", "keyword", "**")  # in the order of inspect's
 _PLAIN = (str, bytes, int, float, tuple, frozenset, type(None))  # Python shares these between unrelated names
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+")  # native functions print their defaults into their docstrings
 _BOOKKEEPING = frozenset({"_abc_impl", "_pybind11_conduit_v1_", "__new_member__", "__annotate_func__"})
 
 
@@ -226,6 +228,6 @@ def _assigned_by(member: Any) -> list[str]:
 
 
 def _document(entry: Entry, doc: object) -> None:
-    if isinstance(doc, str) and (words := " ".join(doc.split())):
+    if isinstance(doc, str) and (words := " ".join(_ADDRESS.sub("", doc).split())):
         entry["doc"] = f"{zlib.crc32(words.encode(errors='replace')) >> 8:06x}"
         entry["deprecated"] = entry.get("deprecated") or notices.of_doc(doc, entry["name"].rpartition(".")[2])

@@ -47,7 +47,7 @@ class Imported:
                 self._import_below(name, path)
 
     def _import(self, name: str, child: str) -> tuple[str, str] | None:
-        if child == "__main__" or (child in _TOOLS and name.count(".") == 1):
+        if child == "__main__" or name.split(".")[1] in _TOOLS:
             return "skipped", "it is a tool, not a library"
         if _REGISTRATIONS in name:
             return "skipped", "it only registers kernels"
