@@ -7,6 +7,7 @@ from typing import Protocol, runtime_checkable
 from mscompat.cases.model import Case
 from mscompat.compare.acceptance import apply_acceptances, fingerprint, stale_message
 from mscompat.compare.attribution import Aids, Explainer, Side
+from mscompat.compare.exhibiting import Exhibitor
 from mscompat.compare.noise import Masks
 from mscompat.compare.tolerance import tolerance_for
 from mscompat.compare.verdicts import Comparer
@@ -82,7 +83,7 @@ class _Runs:
 class Judge:
     def __init__(self, observers: Sequence[Observer], settings: Settings, aids: Aids | None = None) -> None:
         self.observers, self.settings, self.aids = observers, settings, aids or Aids()
-        self.masks = Masks(settings.masks)
+        self.masks, self.exhibitor = Masks(settings.masks), Exhibitor()
         self.acceptances: dict[str, list[Acceptance]] = {}
         for entry in settings.accept:
             self.acceptances.setdefault(entry.case, []).append(entry)
@@ -123,6 +124,7 @@ class Judge:
             )
             details[at].changes, details[at].grounds = explainer.explain(runs[at].side, runs[at + 1].side)
         result.changes = list(dict.fromkeys(change for detail in details for change in detail.changes))
+        self.exhibitor.add(result, case, [each.side for each in runs], comparers)
         return result
 
     def sample(self, case: Case) -> CaseResult:

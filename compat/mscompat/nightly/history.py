@@ -14,7 +14,7 @@ import msgspec
 
 from mscompat.errors import UsageError
 from mscompat.nightly.environment import differences
-from mscompat.nightly.records import Finding, Pace, Sample, Trend, Visit
+from mscompat.nightly.records import KEPT_NIGHTS, Finding, Pace, PastNight, Sample, Trend, Visit
 from mscompat.nightly.trends import RECENT_NIGHTS, Span, Status, trend_of
 
 FORMAT = 1
@@ -119,6 +119,7 @@ class History:
             earlier = self._db.execute(
                 "SELECT id FROM visits WHERE series = ? ORDER BY id DESC LIMIT ?", (series, RECENT_NIGHTS)
             ).fetchall()
+            visit.past = self._past(series)
             tonight = self._insert_visit(series, visit, started)
             if earlier:
                 visit.previous = self._started(earlier[0][0])
@@ -192,6 +193,22 @@ class History:
                 self._db.execute("DELETE FROM baselines WHERE (series, metric) = (?, ?)", key[:2])
             samples = msgspec.json.encode(update.samples).decode()
             self._db.execute("INSERT INTO baselines VALUES (?, ?, ?, ?, ?)", (*key, tonight, samples))
+
+    def _past(self, series: int) -> list[PastNight]:
+        visits = "SELECT id, started, exit_code, counts FROM visits WHERE series = ? ORDER BY id DESC LIMIT ?"
+        speeds = "SELECT metric, verdict, ratio, low, high FROM speeds WHERE visit = ?"
+        nights = [
+            {
+                "started": started,
+                "exit_code": exit_code,
+                "counts": msgspec.json.decode(counts),
+                "speed": self._db.execute(speeds, (visit,)).fetchall(),
+            }
+            for visit, started, exit_code, counts in self._db.execute(
+                visits, (series, KEPT_NIGHTS)
+            ).fetchall()
+        ]
+        return msgspec.convert(nights[::-1], list[PastNight])
 
     def _spans(self, series: int) -> dict[str, list[Span]]:
         spans: dict[str, list[Span]] = {}

@@ -73,10 +73,12 @@ class _TargetNight:
         (self._spec,) = request.specs
         self._masks = Masks(request.settings.masks)
         self._sources: dict[str, str] = {}
+        self._left_out = 0
 
     def run(self) -> None:
         run = self._check()
         self._night.interrupted = run.interrupted
+        self._left_out = run.outside_suite + (max(run.shard.cases - len(run.cases), 0) if run.shard else 0)
         goldens, target = run.targets[0], run.targets[-1]
         problem = target.error or goldens.error
         cases = [
@@ -125,9 +127,8 @@ class _TargetNight:
         device, mode = self._spec.device or target.device, self._spec.mode or target.mode
         if not (device and mode):
             device, mode = self._history.last_place(target.name, device, mode, machine)
-        return Visit(
-            target, device, mode, machine, environment.of_target(self._spec, target, goldens) | facts
-        )
+        facts = environment.of_target(self._spec, target, goldens) | facts
+        return Visit(target, device, mode, machine, facts, goldens=goldens, left_out=self._left_out)
 
     def _statuses(self, visit: Visit, cases: list[CaseResult]) -> list[Status]:
         visit.counts = dict(Counter(case.verdicts[0] for case in cases))

@@ -14,6 +14,8 @@ from mscompat.records.results import (
     Verdict,
 )
 
+KEPT_NIGHTS = 30
+
 
 class Sample(Struct, array_like=True):
     """One workload in one process. Times are in seconds, for a row or a step."""
@@ -83,6 +85,21 @@ class Finding(Struct):
     case: CaseResult | None = None
 
 
+class PastSpeed(Struct, array_like=True):
+    metric: str
+    verdict: Pace
+    ratio: float | None  # to the baseline of that night, and its interval
+    low: float | None
+    high: float | None
+
+
+class PastNight(Struct):
+    started: str
+    exit_code: int
+    counts: dict[Verdict, int]
+    speed: list[PastSpeed]
+
+
 class Visit(Struct):
     """One night of one target, on one device, in one mode, on one machine."""
 
@@ -98,6 +115,9 @@ class Visit(Struct):
     speed: list[Measurement] = []
     machine_ratio: float | None = None  # the yardstick's time, over its time in the baseline
     exit_code: int = 0
+    past: list[PastNight] = []  # the `KEPT_NIGHTS` before this one, oldest first
+    goldens: TargetInfo | None = None  # what it was checked against
+    left_out: int = 0  # cases that `--suite` and `--shard` left out
 
 
 class Night(Struct):

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from mscompat.records.exhibits import Cause, Histogram, Picture, Source
 from mscompat.records.observation import Observation
 
 FORMAT = 1
@@ -130,6 +131,9 @@ class PairDetail(Struct, omit_defaults=True):
     rerun: str = ""
     changes: list[str] = []
     grounds: Grounds | None = None
+    causes: list[Cause] = []  # `changes`, described
+    histogram: Histogram | None = None
+    picture: Picture | None = None
 
 
 class Outcome(Struct, omit_defaults=True):
@@ -153,6 +157,7 @@ class CaseResult(Struct):
     changes: list[str] = []  # of all pairs
     stale: list[str] = []  # `accept` entries that no longer hold
     host: str | None = None  # None if `--tx` found no host for it
+    source: Source | None = None  # kept unless every verdict is `same` or `not-run`
 
     @property
     def exit_code(self) -> int:

@@ -42,6 +42,22 @@ def type_of(value: Value) -> str:
     return str(value["type"]) if isinstance(value, dict) else type(value).__name__
 
 
+def counterparts(before: Value, after: Value, place: str = "result") -> Iterator[tuple[str, Value, Value]]:
+    """The arrays, and the lists of plain values, that stand at one place in both trees."""
+    match before, after:
+        case {"values": _}, {"values": _}:
+            yield place, before, after
+        case {"items": dict(old)}, {"items": dict(new)}:
+            for key in sorted(old.keys() & new.keys()):
+                yield from counterparts(old[key], new[key], f"{place}[{key!r}]")
+        case ({"items": list(old)}, {"items": list(new)}) | (list(old), list(new)):
+            if any(isinstance(item, list | dict) for item in old):
+                for at, pair in enumerate(zip(old, new, strict=False)):
+                    yield from counterparts(*pair, f"{place}[{at}]")
+            else:
+                yield place, old, new
+
+
 def preview(value: Value, width: int = 120) -> str:
     """The value roughly as Python would print it, cut to `width`."""
     text = ""

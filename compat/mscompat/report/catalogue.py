@@ -6,6 +6,7 @@ from textwrap import TextWrapper
 from msgspec.structs import asdict
 from rich.text import Text
 
+from mscompat.causes import headline as headline
 from mscompat.changes import Change, Crossing, between, catalogue, coverage_gaps, release_of
 from mscompat.records.listing import Entry, Listing, Met
 from mscompat.records.results import FORMAT
@@ -28,14 +29,6 @@ def entry_of(change: Change) -> Entry:
         read=change.evidence.read,
         shims=[name for name in ("undo", "port") if getattr(change, name)],
     )
-
-
-def headline(change: Change, start: str, end: str) -> str:
-    """The change's title, as someone who goes from `start` to `end` meets it."""
-    older, newer = sorted((start, end), key=release_of)
-    forwards = change.crossing(older, newer)
-    title = change.title_when_gone if forwards and not forwards.arrives else change.title
-    return title if start == older else f"in reverse: {title}"
 
 
 def listing_of(start: str, end: str) -> Listing:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rich.text import Text
 
+from mscompat.causes import headline
 from mscompat.changes import lookup
 from mscompat.files import BUNDLED_GOLDEN
 from mscompat.records.results import (
@@ -18,7 +19,6 @@ from mscompat.records.results import (
     TargetInfo,
     Verdict,
 )
-from mscompat.report.catalogue import headline
 from mscompat.report.hosts import host_lines, moved_dependencies, some
 from mscompat.report.text import count, line
 

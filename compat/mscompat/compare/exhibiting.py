@@ -1,0 +1,39 @@
+"""Add to a case's result what a report shows beside the verdict."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from mscompat.cases.model import Case
+from mscompat.causes import cause_of
+from mscompat.compare.attribution import Side
+from mscompat.compare.excerpts import SourceFile
+from mscompat.compare.histograms import histogram
+from mscompat.compare.verdicts import Comparer
+from mscompat.records.observation import Returned
+from mscompat.records.results import CaseResult, Verdict
+
+
+class Exhibitor:
+    def __init__(self) -> None:
+        self._source_file = lru_cache(maxsize=64)(SourceFile)
+
+    def add(
+        self, result: CaseResult, case: Case, sides: Sequence[Side], comparers: Sequence[Comparer]
+    ) -> None:
+        if set(result.verdicts) <= {Verdict.SAME, Verdict.NOT_RUN}:
+            return
+        source_file = self._source_file(Path(case.path))
+        result.source = source_file.excerpt(case)
+        for at, (verdict, detail) in enumerate(zip(result.verdicts, result.details, strict=True)):
+            releases = [side.info.release for side in sides[at : at + 2]]
+            detail.causes = [cause_of(change, *releases) for change in detail.changes]
+            if verdict != Verdict.CHANGED:
+                continue
+            tolerance = comparers[at].tolerance
+            before, after = (comparers[at].without_noise(side.observation) for side in sides[at : at + 2])
+            detail.histogram = histogram(before, after, tolerance)
+            if isinstance(before, Returned) and isinstance(after, Returned):
+                from mscompat.compare.pictures import picture  # NumPy is slow to import
+
+                detail.picture = picture(before.value, after.value, tolerance, source_file.uses_vision)
