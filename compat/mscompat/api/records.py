@@ -53,6 +53,7 @@ class Entry(Struct, omit_defaults=True, eq=False, gc=False):
     exports: tuple[str, ...] | None = None  # `__all__`
     lazy: bool = False  # importing the top package does not import it
     failure: Failure | None = None
+    other_names: tuple[str, ...] = ()  # under which `import` finds it too
     # Classes.
     bases: tuple[int, ...] = ()  # in the order of lookup, without `object`
     attributes: tuple[str, ...] = ()  # what its methods assign to `self`; if foreign, all of its names

@@ -24,6 +24,7 @@ from mscompat.targets.goldens import DEFAULT_FOLDER
 from mscompat.targets.live import LiveObserver
 from mscompat.targets.spec import Spec
 
+PACKAGE = "mindspore"
 _JOB = str(Path(__file__).with_name("inside") / "job.py")
 _MOST_FATAL_MODULES = 8
 
@@ -86,7 +87,7 @@ def _live(fleet: Fleet, target: Launched, timeout: float) -> Taken:
     except (SetupError, OSError, msgspec.DecodeError) as error:
         info.error = f"no snapshot could be taken: {error}"
         return Taken(info)
-    file = SnapshotFile(FORMAT, "mindspore", str(info.release), str(info.python), info.dependencies, entries)
+    file = SnapshotFile(FORMAT, PACKAGE, str(info.release), str(info.python), info.dependencies, entries)
     return Taken(info, Snapshot(file))
 
 

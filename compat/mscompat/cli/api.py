@@ -35,8 +35,10 @@ def api(
     Exit codes: 0 nothing but additions, deprecations and docs, 1 a change that can break code,
     2 wrong usage, 3 something could not be compared.
     """
+    from mscompat.api.comparing import compare_apis
+    from mscompat.api.diff.ledger import Scope
     from mscompat.api.recording import record_snapshots
-    from mscompat.api.summary import recording_lines
+    from mscompat.api.summary import diff_lines, recording_lines
     from mscompat.report.progress import TerminalProgress
     from mscompat.settings import override
 
@@ -51,3 +53,6 @@ def api(
         with TerminalProgress() as progress:
             recording = record_snapshots(specs, settings, progress.say)
         destinations.deliver(recording, recording_lines(recording), recording.exit_code)
+    with TerminalProgress() as progress:
+        result = compare_apis(specs, settings, Scope(private, only or ()), progress.say)
+    destinations.deliver(result, diff_lines(result, everything), result.exit_code)

@@ -60,9 +60,12 @@ class Table:
         key = name if module is None else id(module)
         if key not in self._positions:
             own_name = str(vars(module).get("__name__")) if module else name
-            name = own_name if imported.modules.get(own_name) is module and module else name
-            lazy = name not in imported.by_default
-            self._new(key, module, name, "module", lazy=lazy, failure=imported.failures.get(name))
+            home = own_name if imported.modules.get(own_name) is module and module else name
+            lazy = home not in imported.by_default
+            self._new(key, module, home, "module", lazy=lazy, failure=imported.failures.get(home))
+        entry = self.entries[self._positions[key]]
+        if entry["name"] != name:
+            entry.setdefault("other_names", []).append(name)
         return self._positions[key]
 
     def _fill_module(self, entry: Entry, namespace: dict[str, Any]) -> None:

@@ -1,0 +1,1 @@
+"""Two snapshots to findings. `compare.diff_snapshots` is the way in."""

@@ -1,0 +1,86 @@
+"""Follow each path of one snapshot's modules into the other snapshot."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from mscompat.api.diff.routes import Route, Single
+from mscompat.api.records import Entry
+from mscompat.api.snapshot import Absent, Found, Snapshot, Unknowable
+from mscompat.api.surface import Surface
+
+
+class Side:
+    """A snapshot, with its private paths too."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.entries = snapshot, snapshot.entries
+        surface = Surface(snapshot.file, private=True)
+        self.bindings = [
+            (Route(not surface.is_public(path), 0, rank, path), entry)
+            for rank, (path, entry) in enumerate(surface.bindings)
+        ]
+        self.routes: dict[Entry, list[Route]] = defaultdict(list)
+        self.at: dict[str, Entry] = {}  # a function wins over the module that it hides
+        for route, entry in self.bindings:
+            self.routes[entry].append(route)
+            if entry.kind != "module" or route.path not in self.at:
+                self.at[route.path] = entry
+
+    def public_path(self, entry: Entry) -> str | None:
+        return next((route.path for route in self.routes.get(entry, ()) if not route.is_private), None)
+
+
+@dataclass
+class Followed:
+    kept: dict[tuple[Entry, Entry], list[Route]] = field(default_factory=lambda: defaultdict(list))
+    lost: list[Single] = field(default_factory=list)
+    carried: list[Single] = field(default_factory=list)  # lost only as the contents of those
+    computed: dict[Entry, list[Route]] = field(default_factory=lambda: defaultdict(list))  # by a __getattr__
+    unread: dict[str, list[Route]] = field(default_factory=lambda: defaultdict(list))  # by failed module
+
+
+def follow(here: Side, there: Side) -> Followed:
+    followed = Followed()
+    absent: dict[str, tuple[Route, Entry]] = {}
+    for route, entry in here.bindings:
+        path = route.path
+        is_at_home = entry.kind == "module" and entry.name == path
+        if other := (is_at_home and there.snapshot.modules.get(path)) or there.at.get(path):
+            if here.at[path] is entry or other.kind == "module":
+                followed.kept[entry, other].append(route)
+            continue
+        match there.snapshot.resolve(path):
+            case Found(entry=other):
+                followed.kept[entry, other].append(route)
+            case Unknowable(cause="dynamic"):
+                followed.computed[entry].append(route)
+            case Unknowable(cause="dependency" | "error" | "skipped", at=module):
+                followed.unread[module].append(route)
+            case Absent() | Unknowable():  # the latter is below a function that took a module's name
+                if here.at[path] is entry:
+                    absent[path] = route, entry
+    followed.lost, followed.carried = _by_cause(absent)
+    return followed
+
+
+def _by_cause(absent: dict[str, tuple[Route, Entry]]) -> tuple[list[Single], list[Single]]:
+    """What goes with its module is that module's content, and no loss of its own."""
+    lost: dict[Entry, Single] = {}
+    carried: list[tuple[Route, Entry, Entry]] = []
+    for path, (route, entry) in absent.items():
+        module = None
+        while path := path.rpartition(".")[0]:
+            if path in absent and absent[path][1].kind == "module":
+                module = absent[path][1]
+        if module:
+            carried.append((route, entry, module))
+        else:
+            lost.setdefault(entry, Single(entry, [])).routes.append(route)
+    contents: dict[Entry, Single] = {}
+    for route, entry, module in carried:
+        lost[module].contents.append(route)
+        if entry not in lost:
+            contents.setdefault(entry, Single(entry, [])).routes.append(route)
+        elif route.is_private >= lost[entry].routes[0].is_private:
+            lost[entry].routes.append(route)
+    return list(lost.values()), list(contents.values())
