@@ -22,7 +22,7 @@ from mscompat.cli.merge import report
 from mscompat.cli.nightly import nightly, speed
 from mscompat.cli.options import RunOptions, TargetOptions, with_options
 from mscompat.cli.output import Destinations, JsonFile, OutFolder
-from mscompat.cli.publish import notes
+from mscompat.cli.publish import notes, schemas
 from mscompat.cli.trace import TraceCommand, trace
 from mscompat.cli.verify import verify
 from mscompat.errors import MscompatError, SetupError, UsageError
@@ -136,7 +136,21 @@ def doctor(target: Target, options: TargetOptions, json_file: JsonFile = None, o
 
 
 app.command(cls=TraceCommand)(trace)
-for command in (nightly, speed, api, files, report, fetch, coverage, changes, explain, notes, vendor, verify):
+for command in (
+    nightly,
+    speed,
+    api,
+    files,
+    report,
+    fetch,
+    coverage,
+    changes,
+    explain,
+    notes,
+    schemas,
+    vendor,
+    verify,
+):
     app.command()(command)
 
 

@@ -22,6 +22,13 @@ def notes(folder: Folder, check: Check = False) -> None:
     _publish("notes", release_notes, MARK, folder, check)
 
 
+def schemas(folder: Folder, check: Check = False) -> None:
+    """Write the JSON schemas of results, goldens and settings."""
+    from mscompat.publishing.schemas import MARK, schema_files
+
+    _publish("schemas", schema_files, MARK, folder, check)
+
+
 def _publish(
     command: str, generate: Callable[[], dict[str, str]], mark: str, folder: Path, check: bool
 ) -> None:

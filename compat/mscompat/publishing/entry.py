@@ -98,7 +98,7 @@ def _declaration(event: Event) -> str:
     change, note = event.change, event.change.declared_note
     verdict = {True: "Declared", False: "Not declared", None: "Not checked"}[change.declared]
     if change.until and note and change.declared is not None:
-        verdict = f"Its going was {verdict.lower()}"
+        verdict = f"Its removal was {verdict.lower()}"
     return prose(f"{verdict}{', ' if change.declared else '; '}{note}." if note else f"{verdict}.")
 
 
@@ -110,9 +110,7 @@ def _evidence(event: Event, example: Example | None, link: Linker) -> str:
     others = listed([f"[`{each}`]({link(each, True)})" for each in example.shared_with])
     shared = f"The example also shows {others}." * bool(others)
     if example.is_modelled:
-        caveat = (
-            "The results above come from a model that was written from that source, so they prove nothing."
-        )
+        caveat = "The results above come from a model written from that source, so they are no proof."
         return sentences("Not measured.", source, caveat, shared)
     return sentences(f"Measured on {build_names(example.builds)}.", source, shared)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mscompat.cases.model import Case
-from mscompat.changes import between
+from mscompat.changes import between, release_of
 from mscompat.errors import SetupError
 from mscompat.publishing.contrast import Contrast, children, contrasts
 from mscompat.publishing.excerpt import Excerpt, excerpt
@@ -16,6 +16,7 @@ from mscompat.records.observation import Observation, Returned
 from mscompat.targets.releases import MODELLED, RECORDED
 
 MAX_PLACES = 2
+_MODELLED_RELEASES = sorted({str(release_of(each)) for each in MODELLED}, key=release_of)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def example_of(event: Event, witnesses: Witnesses) -> Example | None:
     if event.kind == "docs":
         return None
     for is_modelled in (False, True):
-        builds = event.sides(MODELLED if is_modelled else RECORDED)
+        builds = event.sides(_MODELLED_RELEASES if is_modelled else RECORDED)
         if builds and (best := _best(_candidates(event, witnesses, builds, is_modelled))):
             shown = best.places[:MAX_PLACES]
             program = excerpt(best.case, _trims(best.before, best.after, shown))
@@ -69,7 +70,7 @@ def _best(candidates: Iterator[_Candidate]) -> _Candidate | None:
 def _candidates(
     event: Event, witnesses: Witnesses, builds: tuple[str, str], is_modelled: bool
 ) -> Iterator[_Candidate]:
-    """In the catalogue's order; but the first witness is for a change's arrival, so its going tries it last."""
+    """In the catalogue's order. The first witness is for a change's arrival, so its going tries it last."""
     observe = witnesses.modelled if is_modelled else witnesses.recorded
     others = [each.change for each in between(*builds) if each.change is not event.change]
     first, *rest = event.change.witnesses

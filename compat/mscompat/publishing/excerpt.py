@@ -13,6 +13,17 @@ from mscompat.publishing.syntax import bound_names, global_names, is_docstring, 
 from mscompat.publishing.trimming import Trim, cut_entries, with_row, without_unshown
 
 _MAX_SHOWN_LINES = 24
+# In place of helpers that import mscompat, which a reader's MindSpore environment does not have.
+_STAND_INS = {
+    "observing.py::outcome": """\
+def outcome(action):
+    try:
+        result = action()
+        str(result)  # operators run lazily, and fail only when they are read
+    except Exception as error:
+        return {"raises": type(error).__name__}
+    return result"""
+}
 
 
 @dataclass(frozen=True)
@@ -117,6 +128,7 @@ def _pieces(path: Path) -> list[_Piece]:
             marks = [each for each in getattr(statement, "decorator_list", []) if not _is_case_mark(each)]
             first = min(each.lineno for each in (statement, *marks))
             text = "\n".join(lines[first - 1 : statement.end_lineno])
+            text = _STAND_INS.get(f"{path.name}::{getattr(statement, 'name', '')}", text)
             pieces.append(_Piece(path, first, text, frozenset(bound_names(statement))))
     return pieces
 

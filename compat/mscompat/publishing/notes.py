@@ -71,7 +71,7 @@ class _Notes:
                 _headline(events),
             ),
             "Read each row between the release that you have and the one that you want.",
-            table(["Step", "Silent", "Breaking", "Other", "Not declared", "Evidence"], rows),
+            table(["Step", "Silent", "Breaking", "Other", "Not declared", "Unchecked", "Evidence"], rows),
             self._warning_of_undated(),
             "## Find what touches your code",
             _commands(self.steps[-3].start, self.steps[-1].end),
@@ -119,9 +119,7 @@ class _Notes:
         if builds is None:
             return self._never_run(step)
         nightlies = [each for each in builds if Version(each).is_devrelease]
-        late = (
-            "A nightly stands for its release, so a change made late in that cycle is listed a step too late."
-        )
+        late = "A nightly stands for its release, so a change made late in its cycle is listed a step late."
         return blocks(
             self._spanned(step) if step.is_undated else "",
             sentences(self._survey(builds, step), late * bool(nightlies)),
@@ -129,10 +127,11 @@ class _Notes:
 
     def _never_run(self, step: Step) -> str:
         unrun = [each for each in (step.start, step.end) if not recorded_build(each)]
+        were = "was" if len(unrun) == 1 else "were"
         text = (
-            f"{listed(unrun)} could not be installed, and {'was' if len(unrun) == 1 else 'were'} never run. "
-            "Upstream's source, docs or release notes place these changes here. Their examples were run on the "
-            "nearest builds on either side, or else on a model, and each says which."
+            f"{listed(unrun)} could not be installed, and {were} never run. "
+            "Upstream's source, docs or release notes place these changes here. Their examples were run "
+            "on the nearest builds on either side, or else on a model, and each says which."
         )
         events = self._undated.events if self._undated else ()
         if self._undated and (maybe := [each for each in events if each.may_fall_in(step.start, step.end)]):
@@ -161,10 +160,10 @@ class _Notes:
         for case_id in differing:
             if not any(change.is_witnessed_by(case_id) for change in changes):
                 raise SetupError(f"{case_id} differs from {builds[0]} to {builds[1]}; catalogue its change")
-        where = "these documents" if step.is_undated else "this page"
+        where = "here or in those steps" if step.is_undated else "here"
         return sentences(
             f"The same {len(verdicts):,} cases were run on {builds[0]} and {builds[1]}, on a CPU.",
-            f"Results differ in {len(differing):,}, and each of those is accounted for in {where}."
+            f"Results differ in {len(differing):,}, and each of those is accounted for {where}."
             if differing
             else "No result differs.",
         )
@@ -175,31 +174,37 @@ class _Notes:
         start, end = self._undated.start, self._undated.end
         return (
             f"The releases between {start} and {end} could not be installed, and were never run. So "
-            f"{len(self._undated.events)} changes cannot be placed in one step; they are listed once, as undated. "
-            "If your upgrade crosses any part of that span, read them too."
+            f"{len(self._undated.events)} changes cannot be placed in one step; they are listed once, "
+            "as undated. If your upgrade crosses any part of that span, read them too."
         )
 
 
 def _headline(events: Sequence[Event]) -> str:
     if not events:
         return "No change is known."
-    silent, breaking, other, undeclared = _tally(events)
+    silent, breaking, other, undeclared, unchecked = _tally(events)
     parts = [f"{n} {word}" for n, word in ((silent, "silent"), (breaking, "breaking"), (other, "other")) if n]
-    unchecked = sum(each.change.declared is None for each in events)
     harmful = [each for each in events if each.kind in ("silent", "breaking")]
     shimmed = sum(bool(each.shim) for each in harmful)
     return sentences(
         f"**{count(len(events), 'known change')}: {listed(parts)}.**",
-        f"Upstream's release notes leave out {undeclared}." * bool(undeclared),
-        f"For {unchecked}, upstream's notes were not checked." * bool(unchecked),
-        f"Shims give the old behaviour back for {shimmed} of the {len(harmful)} that are silent or breaking."
-        * bool(shimmed),
+        f"{_some(undeclared, events).capitalize()} went unmentioned in the upstream notes that were read."
+        * bool(undeclared),
+        f"Upstream's notes were not checked for {_some(unchecked, events)}." * bool(unchecked),
+        f"Silent or breaking changes that a shim undoes: {shimmed} of {len(harmful)}." * bool(harmful),
     )
 
 
-def _tally(events: Sequence[Event]) -> tuple[int, int, int, int]:
+def _some(number: int, events: Sequence[Event]) -> str:
+    if number < len(events):
+        return f"{number} of them"
+    return {1: "it", 2: "both"}.get(number, "all of them")
+
+
+def _tally(events: Sequence[Event]) -> tuple[int, ...]:
     silent, breaking = (len(_of_kind(events, kind)) for kind in ("silent", "breaking"))
-    return silent, breaking, len(events) - silent - breaking, [*map(declared_mark, events)].count("no")
+    marks = [declared_mark(each) for each in events]
+    return silent, breaking, len(events) - silent - breaking, marks.count("no"), marks.count("unchecked")
 
 
 def _overview(events: Sequence[Event], step: Step) -> str:
@@ -210,7 +215,7 @@ def _overview(events: Sequence[Event], step: Step) -> str:
             f"[{prose(each.title)}](#{each.anchor})",
             *[f"after {each.after}, by {each.by}" if each.after else each.by] * has_dates,
             declared_mark(each),
-            "yes" if each.shim else "no",
+            "yes" if each.shim else "ports it back" if each.arrives and each.change.port else "no",
         ]
         for each in events
     ]
@@ -260,9 +265,10 @@ _GLOSSARY = {
     "Silent": "No error, but other results. These come first, as nothing else will tell you of them",
     "Example": "A test case of mscompat's, cut down. `-` is what it gave before, and `+` after",
     "Measured": "The results were recorded from real builds",
-    "Modelled": "No build at hand could show the change. The results come from a NumPy model of upstream's source",
+    "Modelled": "No build at hand shows the change. The results come from a NumPy model of upstream's source",
     "Read in": "The upstream source or docs that show the change, or date it",
-    "Declared": "Upstream's release notes mention it. `unchecked`: nobody looked, or they could not be read",
+    "Declared": "Upstream's release notes mention it. The notes of some releases could not be found or read "
+    "whole, and the entries that depend on those say so",
     "Shim": "A patch that gives the old behaviour back. Call it after `import mscompat.shims`, before you "
     "build anything; without `only=`, it shims all that it can",
 }

@@ -26,16 +26,18 @@ class Trim:
 
 
 def with_row(body: str, parameter: str, row: str) -> str:
-    """A table's row takes its parameter's place if that is used once, and else is assigned to it."""
+    """A table's row takes its parameter's one use if it fits there, and else is assigned to it."""
     tree, value = ast.parse(body), _expression(row)
     mentions = [node for node in uses(tree) if node.id == parameter]
+    inlined = ""
     if len(mentions) == 1 and f"{{{parameter}" not in body:
         if isinstance(value, ast.Constant | ast.Name | ast.Attribute | ast.Tuple):
-            return replaced(body, mentions[0], row)
+            inlined = replaced(body, mentions[0], row)
         call = next((n for n in ast.walk(tree) if isinstance(n, ast.Call) and n.func is mentions[0]), None)
         if call and isinstance(value, ast.Lambda) and (result := _applied(row, value, body, call)):
-            return replaced(body, call, result)
-    return f"{parameter} = {row}\n{body}"
+            inlined = replaced(body, call, result)
+    fits = inlined and all(len(line) <= _LINE_WIDTH for line in inlined.split("\n"))
+    return inlined if fits else f"{parameter} = {row}\n{body}"
 
 
 def _applied(row: str, function: ast.Lambda, body: str, call: ast.Call) -> str:

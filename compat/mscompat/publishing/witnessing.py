@@ -1,7 +1,6 @@
 """What the bundled cases did on each release: from the goldens, or else from the reference."""
 
 from contextlib import ExitStack, closing
-from functools import cached_property
 
 from mscompat.cases.discovery import choose_sources, discover
 from mscompat.cases.model import Case
@@ -18,6 +17,7 @@ from mscompat.targets.fleet import Fleet
 from mscompat.targets.golden_store import golden_path
 from mscompat.targets.live import LiveObserver
 from mscompat.targets.releases import RECORDED
+from mscompat.targets.spec import parse_target
 from mscompat.targets.workspace import Workspace
 
 
@@ -26,7 +26,8 @@ class Witnesses:
 
     def __init__(self) -> None:
         self._settings, self._held = Settings(), ExitStack()
-        self._modelled: dict[tuple[str, str], Observation] = {}
+        self._fleet = self._held.enter_context(closing(Fleet(self._settings, lambda message: None)))
+        self._references: dict[str, LiveObserver] = {}
         self._goldens = {
             build: golden_store.load(golden_path(BUNDLED_GOLDEN, build, "CPU", "pynative")).cases
             for build in RECORDED
@@ -48,9 +49,7 @@ class Witnesses:
         return golden.observation if golden else None
 
     def modelled(self, case: Case, release: str) -> Observation:
-        if (case.id, release) not in self._modelled:
-            self._modelled[case.id, release] = self._reference.observe_as(case, release, release, [])
-        observation = self._modelled[case.id, release]
+        observation = self._reference(release).observe(case)
         if isinstance(observation, Missing):
             raise SetupError(f"reference@{release} did not run {case.id}: {observation.reason}")
         return observation
@@ -66,8 +65,14 @@ class Witnesses:
     def close(self) -> None:
         self._held.close()
 
-    @cached_property
-    def _reference(self) -> LiveObserver:
-        fleet = self._held.enter_context(closing(Fleet(self._settings, lambda message: None)))
-        observer = LiveObserver(fleet.launch_adviser(), Workspace(fleet.scratch), self._settings.timeout)
-        return self._held.enter_context(closing(observer))
+    def _reference(self, release: str) -> LiveObserver:
+        if release not in self._references:
+            (target,) = self._fleet.launch(
+                [parse_target(f"reference@{release}", self._settings)], preload=True
+            )
+            endpoint = self._fleet.confirm(target)
+            if endpoint.info.error:
+                raise SetupError(f"{endpoint.info.name}: {endpoint.info.error}")
+            observer = LiveObserver(endpoint, Workspace(self._fleet.scratch), self._settings.timeout)
+            self._references[release] = self._held.enter_context(closing(observer))
+        return self._references[release]
