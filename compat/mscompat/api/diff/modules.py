@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from mscompat.api.diff.routes import Route, Single
+from mscompat.api.diff.routes import Route, Single, is_special
 from mscompat.api.records import Entry
 from mscompat.api.snapshot import Absent, Found, Snapshot, Unknowable
 from mscompat.api.surface import Surface
@@ -25,6 +25,10 @@ class Side:
             self.routes[entry].append(route)
             if entry.kind != "module" or route.path not in self.at:
                 self.at[route.path] = entry
+
+    def single(self, entry: Entry) -> Single:
+        own = (name for name, at in entry.members.items() if self.entries[at].name == f"{entry.name}.{name}")
+        return Single(entry, [], defines=frozenset(name for name in own if not is_special(name)))
 
     def public_path(self, entry: Entry) -> str | None:
         return next((route.path for route in self.routes.get(entry, ()) if not route.is_private), None)
@@ -59,11 +63,11 @@ def follow(here: Side, there: Side) -> Followed:
             case Absent() | Unknowable():  # the latter is below a function that took a module's name
                 if here.at[path] is entry:
                     absent[path] = route, entry
-    followed.lost, followed.carried = _by_cause(absent)
+    followed.lost, followed.carried = _by_cause(absent, here)
     return followed
 
 
-def _by_cause(absent: dict[str, tuple[Route, Entry]]) -> tuple[list[Single], list[Single]]:
+def _by_cause(absent: dict[str, tuple[Route, Entry]], here: Side) -> tuple[list[Single], list[Single]]:
     """What goes with its module is that module's content, and no loss of its own."""
     lost: dict[Entry, Single] = {}
     carried: list[tuple[Route, Entry, Entry]] = []
@@ -75,12 +79,12 @@ def _by_cause(absent: dict[str, tuple[Route, Entry]]) -> tuple[list[Single], lis
         if module:
             carried.append((route, entry, module))
         else:
-            lost.setdefault(entry, Single(entry, [])).routes.append(route)
+            lost.setdefault(entry, here.single(entry)).routes.append(route)
     contents: dict[Entry, Single] = {}
     for route, entry, module in carried:
         lost[module].contents.append(route)
         if entry not in lost:
-            contents.setdefault(entry, Single(entry, [])).routes.append(route)
+            contents.setdefault(entry, here.single(entry)).routes.append(route)
         elif route.is_private >= lost[entry].routes[0].is_private:
             lost[entry].routes.append(route)
     return list(lost.values()), list(contents.values())

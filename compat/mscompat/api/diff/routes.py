@@ -60,6 +60,7 @@ class Single:
     routes: list[Route]  # the usual one first
     contents: list[Route] = field(default_factory=list)
     is_member: bool = False
+    defines: frozenset[str] = frozenset()  # the names that a module or class defines, not those it imports
 
     @property
     def path(self) -> str:

@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
-from mscompat.api.diff.routes import Single, is_special, last_name
-from mscompat.api.records import Entry
+from mscompat.api.diff.routes import Single, last_name
 
 _LEAST_SHARED_MEMBERS = 3
 _ALIKE_MEMBERS = 0.6
@@ -45,7 +44,7 @@ def _places(single: Single) -> Iterable[str]:
 def _score(old: Single, new: Single, has_same_doc: bool) -> float:
     parameters = [[each.name for each in single.entry.signature or ()] for single in (old, new)]
     has_same_parameters = old.entry.signature is not None and parameters[0] == parameters[1]
-    members = _shared_members(old.entry, new.entry)
+    members = _shared_members(old, new)
     if not (has_same_doc or has_same_parameters or members):
         return 0
     names = [last_name(each.path).replace("_", "").lower() for each in (old, new)]
@@ -56,10 +55,8 @@ def _score(old: Single, new: Single, has_same_doc: bool) -> float:
     return likeness + has_same_doc + has_same_parameters + members if is_likely else 0
 
 
-def _shared_members(old: Entry, new: Entry) -> float:
-    if min(len(old.members), len(new.members)) < _LEAST_SHARED_MEMBERS:
-        return 0
-    before, after = ({name for name in each.members if not is_special(name)} for each in (old, new))
-    shared = len(before & after)
-    share = shared / len(before | after) if shared >= _LEAST_SHARED_MEMBERS else 0
+def _shared_members(old: Single, new: Single) -> float:
+    shared = len(old.defines & new.defines)
+    least = 1 if last_name(old.path) == last_name(new.path) else _LEAST_SHARED_MEMBERS
+    share = shared / len(old.defines | new.defines) if shared >= least else 0
     return share if share >= _ALIKE_MEMBERS else 0
