@@ -23,6 +23,7 @@ from mscompat.cli.nightly import nightly, speed
 from mscompat.cli.options import RunOptions, TargetOptions, with_options
 from mscompat.cli.output import Destinations, JsonFile, OutFolder
 from mscompat.cli.publish import notes, schemas
+from mscompat.cli.scan import scan
 from mscompat.cli.trace import TraceCommand, trace
 from mscompat.cli.verify import verify
 from mscompat.errors import MscompatError, SetupError, UsageError
@@ -136,6 +137,7 @@ def doctor(target: Target, options: TargetOptions, json_file: JsonFile = None, o
 
 
 app.command(cls=TraceCommand)(trace)
+app.command()(scan)
 for command in (
     nightly,
     speed,

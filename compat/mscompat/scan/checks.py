@@ -11,7 +11,7 @@ from mscompat.changes import lookup
 from mscompat.scan import rewrites
 from mscompat.scan.faults import Fault, Node, point_of, span_of
 from mscompat.scan.flow.scopes import Frame
-from mscompat.scan.flow.values import GUESS, Api, Doubt, Instance, Value
+from mscompat.scan.flow.values import GUESS, MAX_ITEMS, Api, Doubt, Instance, Own, Value
 from mscompat.scan.releases import Claim, Upgrade
 from mscompat.scan.rules import RULES
 from mscompat.scan.rules.model import Rule
@@ -39,37 +39,52 @@ class Checker:
     def __init__(self, upgrade: Upgrade) -> None:
         self.upgrade = upgrade
         self.root = Symbol(upgrade, PACKAGE)
-        self.outside = Symbol(upgrade, "python")  # the few things of Python's and NumPy's that rules name
         self.faults: dict[object, Fault] = {}
         self.used: set[Symbol] = set()
         self._relevant = [(rule, rule.paths()) for rule in RULES if self._is_relevant(rule)]
         self._rules: dict[Symbol, dict[str, list[Rule]]] = {}
         self._misfits: dict[tuple[Symbol, Shape], tuple[list[_Misfit], bool]] = {}
 
+    def _claim(self, rule: Rule) -> Claim:
+        """Code that a silent change touches needs the release to be as the old one was."""
+        change = lookup(rule.change)
+        crossing = (
+            None if rule.error else change.crossing(self.upgrade.before.version, self.upgrade.after.version)
+        )
+        return Claim(None, change, not crossing.arrives if crossing else rule.needs_change)
+
     def _is_relevant(self, rule: Rule) -> bool:
         if rule.error:
-            return self.upgrade.may_fail(Claim(None, lookup(rule.change), rule.needs_change))
-        return lookup(rule.change).crossing(self.upgrade.before.version, self.upgrade.after.version) is not None
+            return self.upgrade.may_fail(self._claim(rule))
+        return (
+            lookup(rule.change).crossing(self.upgrade.before.version, self.upgrade.after.version) is not None
+        )
 
-    def name(self, frame: Frame, holder: Api, name: str, step: Step, node: Node, receiver: Value = None) -> Api:
+    def name(
+        self, frame: Frame, holder: Api, name: str, step: Step, node: Node, receiver: Value = None
+    ) -> Api:
         """Take one step from `holder`, and note it if there is nothing there after the upgrade."""
         symbol = holder.symbol.child(name, step)
         if holder.fault:
             moved = holder.moved and holder.moved.child(name)
-            if moved and not moved.after:
+            if moved and not moved.after and symbol.before is not False:
                 holder.fault.rewrite = None
             return Api(symbol, receiver, holder.doubt, holder.fault, moved)
         value = Api(symbol, receiver, holder.doubt)
         if frame.attempts and (step != "instance" or symbol.found):
-            self._attempt(frame, _ERRORS[step], fails_before=symbol.before is False)
-        if symbol.may_be_gone and not frame.is_quiet and self._is_telling(value):
-            value.fault = self._note(frame, node, symbol, symbol.claim, value.doubt, _ERRORS[step])
-            if symbol.rule and symbol.rule.new_path:
-                value.moved = symbol.at(symbol.rule.new_path_from(symbol.path))
-                if value.moved.after:
-                    value.fault.rewrite = partial(rewrites.move, symbol.path, value.moved.path)
-            elif symbol.rule:
-                value.fault.rewrite = symbol.rule.rewrite
+            is_lacking = frame.is_quiet and symbol.after is False
+            _attempt(frame, _ERRORS[step], fails_before=symbol.before is False, fails_after=is_lacking)
+        if not symbol.may_be_gone or frame.is_quiet or not self._is_telling(value):
+            return value
+        fault = self._fault(frame, node, symbol, symbol.claim, value.doubt, _ERRORS[step])
+        fault.owner = receiver.cls if type(receiver) is Own else None
+        if symbol.rule and symbol.rule.becomes is not None:
+            value.moved = symbol.at(symbol.rule.new_path(symbol.path))
+            if value.moved.after:
+                fault.rewrite = partial(rewrites.move, symbol.path, value.moved.path)
+        elif symbol.rule:
+            fault.rewrite = symbol.rule.rewrite
+        value.fault = self._keep(fault, name)
         return value
 
     def _is_telling(self, value: Api) -> bool:
@@ -82,27 +97,34 @@ class Checker:
         is_exact = type(value.receiver) is Instance and value.receiver.is_exact and value.doubt is None
         return is_exact and all(isinstance(symbol.answer(each), Absent) for each in self.upgrade.snapshots)
 
-    def call(self, frame: Frame, use: Use, node: ast.expr, is_explained: bool = False) -> None:
-        is_explained |= self.event(frame, use, node)
+    def call(self, frame: Frame, use: Use, node: ast.expr) -> None:
+        is_explained = self.apply_rules(frame, use, node)
         given = use.arguments
-        shape = Shape(len(given.positional), tuple(given.keywords), given.has_star or given.has_mapping)
-        key = (use.symbol, shape)
+        key = (
+            use.symbol,
+            Shape(len(given.positional), tuple(given.keywords), given.has_star or given.has_mapping),
+        )
         if key not in self._misfits:
             self._misfits[key] = self._fit(*key)
         misfits, fails_before = self._misfits[key]
         if frame.attempts:
-            self._attempt(frame, "TypeError", fails_before)
+            _attempt(frame, "TypeError", fails_before)
         doubt = use.doubt or (GUESS if given.has_mapping else None)
         for misfit in () if is_explained or frame.is_quiet else misfits:
             if doubt is None or misfit.fitted_before is not False:
                 at = _argument(node, misfit.mismatch.parameter)
-                fault = self._note(frame, node, use.symbol, misfit.claim, doubt, "TypeError", at, misfit.mismatch)
+                fault = self._fault(frame, node, use.symbol, misfit.claim, doubt, "TypeError", at)
                 fault.mismatch, fault.rewrite = misfit.mismatch, misfit.rewrite
+                self._keep(fault, misfit.mismatch)
 
     def _fit(self, symbol: Symbol, shape: Shape) -> tuple[list[_Misfit], bool]:
         """How a call fails after the upgrade, and whether it failed before."""
         olds = [symbol.signature(each) for each in self.upgrade.before.snapshots]
-        old = olds[0] if all(each and olds[0] and positions(each) == positions(olds[0]) for each in olds) else None
+        old = (
+            olds[0]
+            if all(each and olds[0] and positions(each) == positions(olds[0]) for each in olds)
+            else None
+        )
         new = symbol.signature(self.upgrade.after.snapshots[0 if self.upgrade.is_downgrade else -1])
         misfits = []
         for mismatch in mismatches(shape, new, old) if new is not None else ():
@@ -123,59 +145,58 @@ class Checker:
             return
         count = len(old) if given.has_star else len(given.positional)
         keywords = [each.name for each in old] if given.has_mapping else given.keywords
-        first = int(callee.symbol.kind == "function" and callee.symbol.name != callee.moved.name)  # what it wraps
+        first = int(
+            callee.symbol.kind == "function" and callee.symbol.name != callee.moved.name
+        )  # what it wraps
         is_alike = positions(old)[first:count] == positions(new)[first:count]
         if not is_alike or any(name not in [each.name for each in new] for name in keywords):
             callee.fault.rewrite = None
 
-    def event(self, frame: Frame, use: Use, node: Node, then: str = "", given: Arguments | None = None) -> bool:
-        """Apply the rules for a use, or for what is `then` done with its result.
-
-        Returns whether one of them speaks for the signature, so that the snapshots need not.
-        """
-        if use.symbol not in self._rules:
-            self._rules[use.symbol] = self._rules_of(use.symbol)
-        if frame.is_quiet:
-            return False
-        if not then and frame.reach.after:
+    def apply_rules(self, frame: Frame, use: Use, node: Node) -> bool:
+        """Returns whether one of them speaks for the signature, so that the snapshots need not."""
+        if frame.reach.after:
             self.used.add(use.symbol)
-        rules = self._rules[use.symbol].get(then)
-        if not rules or frame.module.source is None or not isinstance(node, ast.expr | ast.stmt):
+        return self.follow(frame, use, node, "")
+
+    def follow(self, frame: Frame, use: Use, node: Node, then: str, given: Arguments | None = None) -> bool:
+        """Apply the rules for what is `then` done with the result of a use. Returns whether that raises."""
+        by_event = self._rules.get(use.symbol)
+        if by_event is None:
+            by_event = self._rules[use.symbol] = self._rules_of(use.symbol)
+        if not by_event or frame.is_quiet:
             return False
-        handled = frozenset(error for attempt in frame.attempts for error in attempt.errors)
-        function = frame.function.name if frame.function else ""
-        event = Event(use, node, given or Arguments(), function, handled, frame.module.source.text)
-        matched = [rule for rule in rules if rule.when(event if rule.sees_event else use)]
+        if then not in use.followed_by and len(use.followed_by) < MAX_ITEMS:
+            use.followed_by += (then,)
+        event = Event(use, node, given or Arguments(), frame)
+        matched = [rule for rule in by_event.get(then, ()) if rule.when(use) and rule.where(event)]
         for rule in matched:
-            claim = Claim(None, lookup(rule.change), rule.needs_change)
-            at = _argument(node, rule.keyword)
-            fault = self._note(frame, node, use.symbol, claim, use.doubt, rule.error, at, rule.change)
+            fault = self._fault(
+                frame,
+                node,
+                use.symbol,
+                self._claim(rule),
+                use.doubt,
+                rule.error,
+                _argument(node, rule.keyword),
+            )
             fault.rule, fault.rewrite, fault.failed_before = rule, rule.rewrite, rule.failed_before(use)
-        return any(rule.error == "TypeError" or rule.rewrite for rule in matched)
+            self._keep(fault, rule.change)
+        return any(rule.error for rule in matched)
+
+    def note_text_comparison(self, frame: Frame, node: Node) -> None:
+        fault = self._fault(frame, node, self.root.child("__version__"), Claim(), None, "")
+        fault.compares_text = True
+        self.faults.setdefault((frame.module, node.lineno, "text comparison"), fault)
 
     def _rules_of(self, symbol: Symbol) -> dict[str, list[Rule]]:
         by_event: dict[str, list[Rule]] = {}
         for rule, paths in self._relevant:
             if any(symbol.matches(path) for path in paths):
-                for then in rule.then or ("",):
+                for then in rule.then.split() or [""]:
                     by_event.setdefault(then, []).append(rule)
         return by_event
 
-    def _attempt(self, frame: Frame, error: str, fails_before: bool = False, fails_after: bool = False) -> bool:
-        """Tell the enclosing `try` statements how a use fares. Returns whether one of them recovers."""
-        for attempt in reversed(frame.attempts):
-            attempt.uses_mindspore = True
-            attempt.raised_before.update([error] * fails_before)
-            attempt.raised_after.update([error] * fails_after)
-            if error in attempt.recovers_from:
-                if fails_before:
-                    frame.reach = frame.reach._replace(before=False)
-                if fails_after:
-                    frame.reach = frame.reach._replace(after=False, guard="its `try` has already failed")
-                return True
-        return False
-
-    def _note(
+    def _fault(
         self,
         frame: Frame,
         node: Node,
@@ -184,18 +205,40 @@ class Checker:
         doubt: Doubt | None,
         error: str,
         at: Node | None = None,
-        cause: object = None,
     ) -> Fault:
-        span = span_of(node)
-        fault = Fault(frame.module, frame.unit, frame.reach, span, point_of(at or node), symbol, claim, doubt)
+        point = point_of(at or node)
+        fault = Fault(
+            frame.module, frame.unit, frame.reach, span_of(node), point, symbol, claim, doubt, error
+        )
         if error and frame.attempts:
-            fault.is_handled = self._attempt(frame, error, fails_after=frame.reach.after)
-        # A function may be walked several times, and a value may be one of several.
-        key = (frame.module, span, cause or symbol.name)
-        earlier = self.faults.get(key)
-        if earlier is None or (earlier.doubt and earlier.doubt.method and not (doubt and doubt.method)):
-            self.faults[key] = fault
+            fails_before = self.upgrade.before.holds(claim) is False
+            fault.is_handled = _attempt(frame, error, fails_before, fails_after=frame.reach.after)
         return fault
+
+    def _keep(self, fault: Fault, cause: object) -> Fault:
+        """A function may be walked several times, and a value may be one of several. The surest note stays."""
+        key = (fault.module, fault.span, cause)
+        earlier = self.faults.get(key)
+        if earlier is None or (
+            earlier.doubt and earlier.doubt.method and not (fault.doubt and fault.doubt.method)
+        ):
+            self.faults[key] = fault
+        return self.faults[key]
+
+
+def _attempt(frame: Frame, error: str, fails_before: bool = False, fails_after: bool = False) -> bool:
+    """Tell the enclosing `try` statements how a use fares. Returns whether one of them recovers."""
+    for attempt in reversed(frame.attempts):
+        attempt.uses_mindspore = True
+        attempt.raised_before.update([error] * fails_before)
+        attempt.raised_after.update([error] * fails_after)
+        if error in attempt.recovers_from:
+            if fails_before:
+                frame.reach = frame.reach._replace(before=False)
+            if fails_after:
+                frame.reach = frame.reach._replace(after=False, guard="in a `try` that has a fallback")
+            return True
+    return False
 
 
 def _fits(

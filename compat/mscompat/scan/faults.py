@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from mscompat.scan.flow.modules import Module
     from mscompat.scan.flow.scopes import Reach, Unit
-    from mscompat.scan.flow.values import Doubt
+    from mscompat.scan.flow.values import Class, Doubt
     from mscompat.scan.releases import Claim
     from mscompat.scan.rewrites import Rewrite
     from mscompat.scan.rules.model import Rule
@@ -51,8 +51,11 @@ class Fault:
     symbol: Symbol
     claim: Claim
     doubt: Doubt | None
+    error: str  # what is raised; "" for a silent change
     is_handled: bool = False  # an enclosing `try` recovers from it
     rule: Rule | None = None  # with neither a rule nor a mismatch, the name itself is gone
     mismatch: Mismatch | None = None
     failed_before: bool = False  # whatever the claim says
+    owner: Class | None = None  # of the project's, if the name is looked up on its instance
+    compares_text: bool = False  # it is a version test that orders releases as text
     rewrite: Rewrite | None = None

@@ -18,7 +18,9 @@ class Place(Struct):
     file_line: int  # in the file as it is stored
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}" if self.cell is None else f"{self.file}:cell {self.cell}:{self.line}"
+        return (
+            f"{self.file}:{self.line}" if self.cell is None else f"{self.file}:cell {self.cell}:{self.line}"
+        )
 
 
 class Remark(Place):
@@ -68,5 +70,7 @@ class ScanResult(Struct):
     def exit_code(self) -> int:
         if any(each.severity == "breaks" for each in self.findings):
             return EXIT_DIFFERENT
-        is_complete = self.files and self.end.snapshot and not (self.unread or self.undecided or self.unwritten)
+        is_complete = (
+            self.files and self.end.snapshot and not (self.unread or self.undecided or self.unwritten)
+        )
         return 0 if is_complete else EXIT_INCOMPLETE

@@ -25,6 +25,8 @@ class Release:
         earlier = [each for each in stored if release_of(each) < self.number]
         later = [each for each in stored if release_of(each) > self.number]
         self._nearest = [self.recorded] if self.recorded else earlier[-1:] + later[:1]
+        # As `mindspore.__version__` has it.
+        self.spelling = version + ".0" * (3 - len(self.number.release)) * (version == str(self.number))
         self.is_before_all = not (self.recorded or earlier)
 
     @cached_property

@@ -2,11 +2,11 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 from mscompat.scan.reading.source import Edit
-from mscompat.scan.sites import Site
+from mscompat.scan.sites import Site, name_of
 
 Edits = list[Edit] | None
 Rewrite = Callable[[Site], Edits]
@@ -57,7 +57,10 @@ def _name_arguments(first: int, names: tuple[str, ...], site: Site) -> Edits:
     if len(call.args) > first + len(names):
         return None
     slots = site.slots(call)
-    return [site.insertion(slots[each].start, f"{name}=") for each, name in zip(call.args[first:], names, strict=False)]
+    return [
+        site.insertion(slots[each].start, f"{name}=")
+        for each, name in zip(call.args[first:], names, strict=False)
+    ]
 
 
 def drop_argument(name: str, position: int, is_idle: Callable[[ast.expr], bool], *later: str) -> Rewrite:
@@ -139,13 +142,19 @@ def resize_with_v2(site: Site) -> Edits:
             return None
         return [*edits, site.insertion(site.slots(user)[user.args[0]].end, f", {size_text}")]
     arguments = [*call.args, *(each.value for each in call.keywords)]
-    names = {each.id for part in (name, *arguments) for each in ast.walk(part) if isinstance(each, ast.Name)}
+    parts = (each for part in (name, *arguments) for each in ast.walk(part))
+    names = {name_of(each) for each in parts if isinstance(each, ast.Name | ast.Attribute)}
     # A lambda reads its variables when it is called, so they must keep their values.
-    is_stable = all(_is_plain(each) for each in arguments) and names.isdisjoint(_rebound_after(site, call))
-    if not (is_stable and isinstance(user, ast.Assign | ast.AnnAssign | ast.Return)):
+    if not (
+        all(map(_is_plain, arguments)) and _is_only_called(site, user) and _are_settled(site, call, names)
+    ):
         return None
-    image = next(each for each in ("x", "image", "_".join(["image", *sorted(names)])) if each not in names)
-    return [site.insertion(start, f"lambda {image}: "), *edits, site.insertion(end, f"({image}, {size_text})")]
+    image = next(each for each in ("x", "image", "image_" * len(max(names, key=len))) if each not in names)
+    return [
+        site.insertion(start, f"lambda {image}: "),
+        *edits,
+        site.insertion(end, f"({image}, {size_text})"),
+    ]
 
 
 def _is_plain(value: ast.expr, also: tuple[type, ...] = ()) -> bool:
@@ -153,15 +162,24 @@ def _is_plain(value: ast.expr, also: tuple[type, ...] = ()) -> bool:
     return all(isinstance(each, _PLAIN + also) for each in ast.walk(value) if isinstance(each, ast.expr))
 
 
-def _rebound_after(site: Site, node: ast.expr) -> Iterator[str]:
-    """The variables of the enclosing function that may be assigned once `node` has run."""
+def _is_only_called(site: Site, statement: ast.AST) -> bool:
+    """A lambda has none of an operator's methods, such as `shard`."""
+    if not isinstance(statement, ast.Assign):
+        return isinstance(statement, ast.Return)
+    targets = statement.targets
+    return all(
+        isinstance(each, ast.Name | ast.Attribute) and name_of(each) not in site.tree.inspected
+        for each in targets
+    )
+
+
+def _are_settled(site: Site, node: ast.expr, names: set[str]) -> bool:
+    """Whether none of the variables and attributes may be assigned once `node` has run."""
     scope: ast.AST = node
     since = node.lineno
     while not isinstance(scope, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Module):
         scope = site.parents[scope]
         since = scope.lineno if isinstance(scope, _LOOPS) else since
-    for each in ast.walk(scope):
-        if isinstance(each, ast.Name) and (
-            isinstance(scope, ast.ClassDef) or (not isinstance(each.ctx, ast.Load) and each.lineno >= since)
-        ):
-            yield each.id
+    local, anywhere = site.tree.last_stores(scope), site.tree.last_stores(site.tree.root)
+    last_lines = ((anywhere if name.startswith(".") else local).get(name, 0) for name in names)
+    return not isinstance(scope, ast.ClassDef) and all(line < since for line in last_lines)

@@ -31,7 +31,9 @@ def mismatches(shape: Shape, signature: Signature, written_for: Signature | None
     kinds = {each.kind for each in signature}
     by_position = positions(signature)
     by_name = {each.name for each in signature if each.kind in ("either", "keyword")}
-    found = [Mismatch("keyword", name) for name in shape.keywords if name not in by_name and "**" not in kinds]
+    found = [
+        Mismatch("keyword", name) for name in shape.keywords if name not in by_name and "**" not in kinds
+    ]
     if moved := _first_moved(shape, signature, written_for or ()):
         return [*found, moved]
     if shape.positional > len(by_position) and "*" not in kinds:

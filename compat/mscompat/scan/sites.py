@@ -2,6 +2,8 @@
 
 import ast
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -26,27 +28,63 @@ class Slot(NamedTuple):
 
 
 class Tree:
-    """A file that has findings, parsed once more."""
+    """A file that has findings, parsed once more. Only the ways down to those are visited."""
 
     def __init__(self, source: Source) -> None:
         self.source, self.text = source, b"".join(source.lines)
+        self.root = ast.Module(source.statements(), [])
         self.parents: dict[ast.AST, ast.AST] = {}
-        self.nodes: dict[Span, Node] = {}
-        for parent in ast.walk(ast.Module(source.statements(), [])):
-            for child in ast.iter_child_nodes(parent):
-                if isinstance(child, Node):
-                    self.nodes[span_of(child)] = child
-                self.parents[child] = parent
+        self._children: dict[ast.AST, list[Node]] = {}
+        self._stores: dict[ast.AST, dict[str, int]] = {}
+
+    def find(self, span: Span) -> Node | None:
+        """None inside an f-string, where Python 3.11 gives positions that cannot be trusted."""
+        return next((each for each in self._around(span.line, span.column) if span_of(each) == span), None)
+
+    def is_in_string(self, line: int, column: int) -> bool:
+        return any(isinstance(each, ast.Constant | ast.JoinedStr) for each in self._around(line, column))
+
+    def last_stores(self, scope: ast.AST) -> dict[str, int]:
+        """The last line on which each variable or attribute is assigned."""
+        if scope not in self._stores:
+            targets = (each for each in ast.walk(scope) if isinstance(each, ast.Name | ast.Attribute))
+            stores = sorted(
+                (each.lineno, name_of(each)) for each in targets if not isinstance(each.ctx, ast.Load)
+            )
+            self._stores[scope] = {name: line for line, name in stores}
+        return self._stores[scope]
 
     @cached_property
-    def strings(self) -> dict[int, list[Span]]:
-        """The string literals that reach into each line."""
-        by_line: dict[int, list[Span]] = {}
-        for span, node in self.nodes.items():
-            if isinstance(node, ast.Constant) and isinstance(node.value, str | bytes):
-                for line in range(span.line, span.end_line + 1):
-                    by_line.setdefault(line, []).append(span)
-        return by_line
+    def inspected(self) -> set[str]:
+        """The variables and attributes that stand before a dot somewhere."""
+        holders = (each.value for each in ast.walk(self.root) if isinstance(each, ast.Attribute))
+        return {name_of(each) for each in holders if isinstance(each, ast.Name | ast.Attribute)}
+
+    def _around(self, line: int, column: int) -> Iterator[Node]:
+        """The nodes that hold that position, outermost first."""
+        node: ast.AST = self.root
+        while not isinstance(node, ast.JoinedStr):
+            if node not in self._children:
+                self._children[node] = sorted(self._placed_parts(node), key=_start)
+            at = bisect_right(self._children[node], (line, column), key=_start)
+            if not at or span_of(child := self._children[node][at - 1])[3:] <= (line, column):
+                return
+            yield child
+            node = child
+
+    def _placed_parts(self, node: ast.AST) -> Iterator[Node]:
+        for part in ast.iter_child_nodes(node):
+            self.parents[part] = node
+            yield from [part] if isinstance(part, Node) else self._placed_parts(part)
+
+
+def name_of(node: ast.Name | ast.Attribute) -> str:
+    return node.id if isinstance(node, ast.Name) else f".{node.attr}"
+
+
+def _start(node: Node) -> tuple[int, int]:
+    first = (getattr(node, "decorator_list", None) or [node])[0]
+    return first.lineno, first.col_offset
 
 
 @dataclass
@@ -65,14 +103,6 @@ class Site:
     @property
     def parent(self) -> ast.AST:
         return self.parents[self.node]
-
-    @property
-    def is_in_f_string(self) -> bool:
-        """There, Python 3.11 gives positions that cannot be trusted."""
-        node: ast.AST = self.node
-        while not isinstance(node, ast.stmt | ast.JoinedStr):
-            node = self.parents[node]
-        return isinstance(node, ast.JoinedStr)
 
     def extent(self, node: Node) -> tuple[int, int]:
         span, offset = span_of(node), self.tree.source.offset

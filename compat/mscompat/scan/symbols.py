@@ -16,6 +16,8 @@ PACKAGE = "mindspore"
 # How a name is reached from its parent: `import a.b`, `from a import b`, `from a import *`, `a.b`, `a().b`.
 Step = Literal["import", "from", "star", "attribute", "instance"]
 
+_NOT_IMPORTED = ("dependency", "error", "skipped")
+
 
 class Symbol:
     """There is one for each route, so whatever is worked out about it is worked out once."""
@@ -90,7 +92,7 @@ class Symbol:
 
     @cached_property
     def may_be_gone(self) -> bool:
-        return self.upgrade.may_fail(self.claim)
+        return self.upgrade.may_fail(self.claim) or self.hidden_because is not None
 
     @cached_property
     def found(self) -> Found | None:
@@ -101,6 +103,21 @@ class Symbol:
     @cached_property
     def kind(self) -> str | None:
         return self.found.kind if self.found else None
+
+    @cached_property
+    def star_names(self) -> list[str]:
+        """What `import *` takes from this module, on either side."""
+        listed = (snapshot.star_names(self.path) or () for snapshot in self.upgrade.snapshots)
+        return list(dict.fromkeys(name for names in listed for name in names))
+
+    @cached_property
+    def hidden_because(self) -> str | None:
+        """Set if it lies in a module that could not be imported for the snapshot of the new release alone."""
+        answers = [self.answer(snapshot) for snapshot in self.upgrade.after.snapshots]
+        reasons = (
+            each.reason for each in answers if isinstance(each, Unknowable) and each.cause in _NOT_IMPORTED
+        )
+        return next(reasons, None) if self.before else None
 
     @cached_property
     def label(self) -> str:

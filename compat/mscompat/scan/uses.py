@@ -2,17 +2,31 @@
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from mscompat.scan.flow.values import Api, Class, Const, Doubt, Instance, Items, Own, Value, is_none, options
+from mscompat.scan.flow.values import (
+    Api,
+    Class,
+    Const,
+    Doubt,
+    Function,
+    Instance,
+    Items,
+    Own,
+    Value,
+    is_none,
+    options,
+)
 
 if TYPE_CHECKING:
+    from mscompat.scan.faults import Node
+    from mscompat.scan.flow.scopes import Frame
     from mscompat.scan.symbols import Symbol
 
 UNKNOWN: Any = object()  # in place of a constant
+_MAX_CONTENTS = 256  # at each depth
 
 
 @dataclass(slots=True)
@@ -30,6 +44,7 @@ class Use:
     receiver: Value = None
     doubt: Doubt | None = None
     head: Use | None = None  # the call that began the pipeline which this one is made on
+    followed_by: tuple[str, ...] = ()  # what has been done with its result so far
 
     @property
     def given(self) -> dict[str, Value]:
@@ -55,12 +70,19 @@ class Use:
 
     def within(self, name: str) -> list[Value]:
         """What the argument may be or hold, also inside a `Compose`."""
-        return list(_flattened(self.given.get(name)))
+        return contents(self.given.get(name))
+
+    def leaves(self, name: str) -> list[Value]:
+        return [each for each in self.within(name) if type(each) is not Items]
 
     def made(self, name: str, pattern: str) -> list[Use]:
         """The calls of `pattern` whose results the argument may be or hold."""
-        makers = (each.made_by for each in self.within(name) if type(each) is Instance)
-        return [use for use in makers if use and use.symbol.matches(pattern)]
+        return _makers(self.within(name), pattern)
+
+    def made_anywhere(self, pattern: str) -> list[Use]:
+        """As `made`, for all arguments, also where the signature does not name them."""
+        values = (*self.arguments.positional, *self.arguments.keywords.values())
+        return _makers((part for value in values for part in contents(value)), pattern)
 
     def own_classes(self, name: str) -> list[Class]:
         return [each.cls for each in options(self.given.get(name)) if type(each) is Own]
@@ -78,11 +100,32 @@ class Event:
     """A use at its place in the code, or something that is done later with what the use returned."""
 
     use: Use
-    node: ast.expr | ast.stmt
+    node: Node
     then: Arguments  # of the later call; for an operator, its other operand
-    function: str  # the name of the enclosing one
-    handled: frozenset[str]  # the errors that enclosing handlers name
-    text: str  # of the file
+    frame: Frame
+
+    @property
+    def function(self) -> str:
+        """The name of the enclosing one."""
+        return self.frame.function.name if self.frame.function else ""
+
+    @property
+    def handled(self) -> set[str]:
+        """The errors that enclosing handlers name."""
+        return {error for attempt in self.frame.attempts for error in attempt.errors}
+
+    def is_near(self, word: str) -> bool:
+        """Whether the file mentions it anywhere."""
+        source = self.frame.module.source
+        return source is not None and source.mentions(word)
+
+    def result_of(self, function: Function) -> Value:
+        return self.frame.project.result_of(function)
+
+
+def _makers(values: Iterable[Value], pattern: str) -> list[Use]:
+    makers = (each.made_by for each in values if type(each) is Instance)
+    return [use for use in makers if use and use.symbol.matches(pattern)]
 
 
 def is_instance(value: Value, path: str) -> bool:
@@ -91,11 +134,20 @@ def is_instance(value: Value, path: str) -> bool:
     return type(value) is Instance and value.symbol is not None and value.symbol.is_a(path)
 
 
-def _flattened(value: Value, depth: int = 3) -> Iterator[Value]:
-    for each in options(value):
-        yield each
-        if depth and type(each) is Items:
-            for item in (*each.items, *each.keys.values()):
-                yield from _flattened(item, depth - 1)
-        elif depth and type(each) is Instance and each.made_by and each.made_by.symbol.name == "Compose":
-            yield from _flattened(each.made_by.given.get("transforms"), depth - 1)
+def contents(value: Value, depth: int = 3) -> list[Value]:
+    """The value, and what it holds down to that depth."""
+    found = level = list(options(value))
+    for _ in range(depth):
+        level = [option for each in level for part in _parts(each) for option in options(part)][
+            :_MAX_CONTENTS
+        ]
+        found = found + level
+    return found
+
+
+def _parts(value: Value) -> list[Value]:
+    if type(value) is Items:
+        return [*value.items, *value.keys.values()]
+    if type(value) is Instance and value.made_by and value.made_by.symbol.name == "Compose":
+        return [value.made_by.given.get("transforms")]
+    return []

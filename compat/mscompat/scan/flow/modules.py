@@ -68,7 +68,9 @@ class ModuleFinder:
     def _search_path(self, folder: Path) -> Iterator[Path]:
         """Each folder up to the project's top may be where a script is started. Packages come last."""
         way = [folder, *folder.parents]
-        top = max((at for at, each in enumerate(way) if each in self._roots and each != each.parent), default=0)
+        top = max(
+            (at for at, each in enumerate(way) if each in self._roots and each != each.parent), default=0
+        )
         while top + 1 < len(way) and "__init__.py" in self._listing(way[top]):
             top += 1
         way = way[: top + 1]

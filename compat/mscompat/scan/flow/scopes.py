@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from mscompat.scan.flow.values import Class, Function, Value, join
@@ -18,27 +19,52 @@ class Reach(NamedTuple):
     guard: str = ""  # why what fails here does not count
 
 
+UNDECIDED_TEST = "under a version test that could not be worked out"
+
+
 class Unit:
     """A module, class or function. It is guarded if all that refers to it is."""
 
-    __slots__ = ("is_referred_to", "parent", "users")
+    __slots__ = ("caught", "guard", "is_referred_to", "parent", "users", "walks")
 
     def __init__(self, parent: Unit | None = None) -> None:
-        self.parent, self.is_referred_to = parent, False
-        self.users: set[Unit | None] = set()  # those that refer to it with no guard; None for anyone
+        self.parent, self.is_referred_to, self.guard, self.walks = parent, False, "", 0
+        self.users: set[Unit] = set()  # those that refer to it with no guard
+        self.caught: frozenset[str] | None = None  # the errors that each of those recovers from by name
 
     def refer(self, frame: Frame) -> None:
-        if frame.unit is not self and not frame.is_quiet:
-            self.is_referred_to = True
-            if not frame.reach.guard:
-                self.users.add(frame.unit)
+        if frame.unit is self or frame.is_quiet:
+            return
+        self.is_referred_to = True
+        if frame.reach.guard:
+            self.guard = self.guard if self.guard == UNDECIDED_TEST else frame.reach.guard
+            return
+        self.users.add(frame.unit)
+        if self.caught is None or self.caught:
+            caught = frozenset(error for each in frame.attempts for error in each.recovers_from & each.errors)
+            self.caught = caught if self.caught is None else self.caught & caught
 
-    def is_guarded(self, known: dict[Unit, bool]) -> bool:
-        if self not in known:
-            known[self] = False  # in a cycle
-            is_unused = self.is_referred_to and all(user and user.is_guarded(known) for user in self.users)
-            known[self] = is_unused or (self.parent is not None and self.parent.is_guarded(known))
-        return known[self]
+
+def guards_of(units: list[Unit]) -> dict[Unit, str]:
+    """The guarded ones among them, each with the guard that it lies behind."""
+    inner: dict[Unit | None, list[Unit]] = defaultdict(list)
+    used: dict[Unit, list[Unit]] = defaultdict(list)
+    for unit in units:
+        inner[unit.parent].append(unit)
+        for user in unit.users:
+            used[user].append(unit)
+    open_users = {unit: len(unit.users) for unit in units}
+    pending = [(unit, unit.guard) for unit in units if unit.is_referred_to and not unit.users]
+    guards: dict[Unit, str] = {}
+    while pending:
+        unit, guard = pending.pop()
+        if unit not in guards:
+            guards[unit] = guard
+            pending += [(each, guard) for each in inner[unit]]
+            for each in used[unit]:
+                open_users[each] -= 1
+                pending += [(each, guard)] * (not open_users[each])
+    return guards
 
 
 class Scope:
@@ -101,5 +127,9 @@ class Frame:
     is_quiet: bool = False  # what is walked never runs
     attempts: tuple[Attempt, ...] = ()
     version_reads: int = 0  # goes up whenever a Versioned is read
+    loops: int = 0
     returns: list[tuple[Value, Reach]] = field(default_factory=list)
-    yields: bool = False
+    yields: list[Value] = field(default_factory=list)
+
+    def quiet(self) -> Frame:
+        return replace(self, is_quiet=True, attempts=())

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from mscompat.scan.faults import Fault
     from mscompat.scan.flow.modules import Module
     from mscompat.scan.flow.scopes import Reach, Scope, Unit
-    from mscompat.scan.symbols import Symbol
+    from mscompat.scan.symbols import Step, Symbol
     from mscompat.scan.uses import Use
 
 MAX_ITEMS = 64
@@ -27,6 +27,7 @@ class Doubt(NamedTuple):
 
 
 GUESS = Doubt()
+PRESENT = "present"  # stands for an object of MindSpore's in a Versioned
 
 
 class Undecided(Enum):
@@ -76,7 +77,7 @@ class Foreign:
 
 @dataclass(slots=True, eq=False)
 class Items:
-    kind: Literal["list", "tuple", "dict", "generator"]
+    kind: Literal["list", "tuple", "dict", "generator", "array"]
     items: list[Value] = field(default_factory=list)
     keys: dict[str, Value] = field(default_factory=dict)
     is_open: bool = False  # it may hold more, or these in other places
@@ -101,9 +102,9 @@ class Function:
     positions: list[str]
     parameters: dict[str, Value]  # what annotations and defaults say of each
     owner: Class | None
-    kind: str  # its decorator, if that is staticmethod, classmethod or property
+    kind: str  # its decorator, if that is staticmethod, classmethod or a property
     name: str
-    pending: ast.FunctionDef | ast.AsyncFunctionDef | None  # until it is first walked
+    pending: ast.FunctionDef | ast.AsyncFunctionDef | None  # until its turn in the queue
     results: dict[object, Value] = field(default_factory=dict)  # by the arguments that it was walked with
 
     def tree(self) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
@@ -113,6 +114,7 @@ class Function:
 @dataclass(slots=True, eq=False)
 class Bound:
     function: Function
+    receiver: Value
 
 
 @dataclass(slots=True, eq=False)
@@ -122,10 +124,16 @@ class Class:
     members: dict[str, Value]
     bases: list[Value]  # all of them, in the order of lookup
     attributes: dict[str, Value] = field(default_factory=dict)  # of its instances
+    subclasses: list[Class] = field(default_factory=list)
     is_explored: bool = False
 
     def derives_from(self, path: str) -> bool:
         return any(type(base) is Api and base.symbol.is_a(path) for base in self.bases)
+
+    def defines(self, name: str) -> bool:
+        """Whether the project gives its instances that name, here or in a related class."""
+        related = (each for each in (self, *self.bases, *self.subclasses) if type(each) is Class)
+        return any(name in each.members or name in each.attributes for each in related)
 
     def method(self, name: str) -> Function | None:
         owners = (each for each in (self, *self.bases) if type(each) is Class and name in each.members)
@@ -151,16 +159,17 @@ class Imported:
 
 
 @dataclass(slots=True, eq=False)
-class Starred:
-    """A name that `import *` took from MindSpore, which is checked where it is used."""
+class Unchecked:
+    """A name of MindSpore's that is checked where it is used: its import may have left it unbound."""
 
     holder: Api
     name: str
+    step: Step
 
 
 Value: TypeAlias = (
     "Api | Instance | Const | Versioned | Foreign | Items | Either | Function | Bound | Class | Own | Module"
-    " | Imported | Starred | None"
+    " | Imported | Unchecked | None"
 )
 
 
@@ -202,9 +211,11 @@ def _identity(value: Value) -> object:
     if type(value) is Const:
         return (type(value.value), value.value) if isinstance(value.value, str | int | None) else value
     if type(value) is Api:
-        return value.symbol
+        return (value.symbol, value.doubt is None)
     if type(value) is Instance:
-        return (value.symbol, value.made_by and value.made_by.symbol)
+        return (value.symbol, value.made_by and value.made_by.symbol, value.doubt is None)
     if type(value) is Own:
         return (value.cls,)
+    if type(value) is Versioned:
+        return (repr(value.before), repr(value.after))
     return value.path if type(value) is Foreign else value

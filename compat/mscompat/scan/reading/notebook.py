@@ -51,6 +51,10 @@ class Notebook(Source):
             raise Unreadable(f"its code may be {Source.MAX_BYTES >> 20} MiB at most")
         return text
 
+    @property
+    def is_parsed(self) -> bool:
+        return not self.problems or len(self.problems) < len(self._cells)
+
     def _code_cells(self, document: _Document) -> list[_Cell]:
         cells: list[_Cell] = []
         position, first_line, counted, file_line = 0, 1, 0, 1
@@ -63,7 +67,9 @@ class Notebook(Source):
             stored = bytes(cell.source)
             text = "".join(msgspec.json.decode(stored, type=list[str] | str))
             keys = re.finditer(rb'"source"\s*:\s*', raw)
-            start = at + next((key.end() for key in keys if raw.startswith(stored, key.end())), raw.index(stored))
+            start = at + next(
+                (key.end() for key in keys if raw.startswith(stored, key.end())), raw.index(stored)
+            )
             counted, file_line = start, file_line + self.data.count(b"\n", counted, start)
             cells.append(_Cell(number, first_line, text, stored, start, file_line))
             first_line += len(f"{text}\r\n".encode().splitlines())
@@ -93,7 +99,9 @@ class Notebook(Source):
         within = line - cell.first_line
         strings = [each.start() for each in _STRING.finditer(cell.stored)] or [0]
         file_line = cell.file_line + cell.stored.count(b"\n", 0, strings[min(within, len(strings) - 1)])
-        return Place(shown(self.path), within + 1, super().place(line, byte_column).column, cell.number, file_line)
+        return Place(
+            shown(self.path), within + 1, super().place(line, byte_column).column, cell.number, file_line
+        )
 
     def edited(self, edits: list[Edit]) -> bytes:
         starts = [self.offset(line, 0) for line in self._first_lines]

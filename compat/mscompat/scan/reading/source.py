@@ -10,7 +10,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from mscompat.scan.records import Place, Remark
 
@@ -68,6 +68,7 @@ class Source:
         self.path, self.data = path, data
         self.problems: list[Remark] = []
         self.text = self._decode()
+        self._mentioned: dict[str, bool] = {}
 
     def _decode(self) -> str:
         try:
@@ -75,10 +76,21 @@ class Source:
             text = self.data.decode(self._encoding)
         except (SyntaxError, UnicodeError, LookupError) as error:
             detail = getattr(error, "msg", error)
-            raise Unreadable(f"cannot be decoded ({detail}); save it as UTF-8, or mend its coding line") from None
+            raise Unreadable(
+                f"cannot be decoded ({detail}); save it as UTF-8, or mend its coding line"
+            ) from None
         if "\0" in text:
             raise Unreadable("holds null bytes; if it is UTF-16, save it as UTF-8")
         return text
+
+    @property
+    def is_parsed(self) -> bool:
+        return not self.problems
+
+    def mentions(self, word: str) -> bool:
+        if word not in self._mentioned:
+            self._mentioned[word] = word in self.text
+        return self._mentioned[word]
 
     @cached_property
     def lines(self) -> list[bytes]:
@@ -116,7 +128,7 @@ class Source:
         return Place(shown(self.path), line, len(before.decode(errors="replace")) + 1, None, line)
 
     def remark(self, line: int, reason: str, byte_column: int = 0) -> Remark:
-        return Remark(*astuple(self.place(line, byte_column)), reason)  # type: ignore[call-arg, misc]
+        return Remark(**asdict(self.place(line, byte_column)), reason=reason)
 
     def edited(self, edits: list[Edit]) -> bytes:
         if self.text.encode(self._encoding) != self.data:

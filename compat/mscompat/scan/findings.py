@@ -1,0 +1,95 @@
+"""Turn the faults of one file into findings, with the edits that would mend them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache, partial
+
+from msgspec.structs import asdict
+
+from mscompat.scan import wording
+from mscompat.scan.faults import Fault
+from mscompat.scan.flow.scopes import UNDECIDED_TEST
+from mscompat.scan.judging import Judge
+from mscompat.scan.reading.source import Edit, Source
+from mscompat.scan.records import SEVERITIES, Finding, Place, Remark, Severity
+from mscompat.scan.releases import Upgrade
+from mscompat.scan.silencing import is_silenced
+from mscompat.scan.sites import Site, Tree
+
+
+@dataclass
+class Entry:
+    finding: Finding
+    edits: list[Edit]
+    is_broad: bool
+
+
+@dataclass
+class FileReport:
+    source: Source
+    entries: list[Entry] = field(default_factory=list)
+    undecided: list[Remark] = field(default_factory=list)
+    silenced: int = 0
+
+
+def report_on(source: Source, faults: list[Fault], judge: Judge, upgrade: Upgrade) -> FileReport:
+    report, tree = FileReport(source), cache(partial(Tree, source))
+    judged = [(fault, *verdict) for fault in faults if (verdict := judge.verdict(fault))]
+    raising = {fault.span for fault, verdict, _ in judged if fault.error and verdict != "undecided"}
+    for fault, verdict, guard in sorted(judged, key=lambda each: each[0].point):
+        is_broad = bool(fault.rule and fault.rule.is_broad)
+        if verdict == "changes" and fault.span in raising and not is_broad and fault.rewrite:
+            continue
+        change = fault.claim.change.id if fault.claim.change else None
+        if is_silenced(fault, source, tree, (change, fault.symbol.label, fault.symbol.path, verdict)):
+            report.silenced += 1
+            continue
+        finding = _finding(
+            fault, source.place(*fault.point), "breaks" if verdict == "undecided" else verdict, upgrade
+        )
+        if verdict == "undecided" or (guard == UNDECIDED_TEST and finding.first_bad):
+            why = guard or f"it is not known whether {upgrade.after.version} is affected"
+            report.undecided.append(
+                source.remark(fault.point[0], f"{finding.message}; {why}", fault.point[1])
+            )
+        if verdict != "undecided":
+            node = tree().find(fault.span) if fault.rewrite and verdict in ("breaks", "changes") else None
+            edits = fault.rewrite(Site(tree(), node)) if fault.rewrite and node else None
+            finding.change, finding.guard, finding.fixable = change, guard, bool(edits)
+            report.entries.append(Entry(finding, edits or [], is_broad))
+    return report
+
+
+def _finding(fault: Fault, place: Place, severity: Severity, upgrade: Upgrade) -> Finding:
+    existed = upgrade.before.holds(fault.claim) is not False and not fault.failed_before
+    message, remedy = wording.describe(fault, existed)
+    first_bad, last_good = upgrade.first_bad(fault.claim) if existed else (None, None)
+    if severity == "breaks" and not existed:
+        message += f", and {upgrade.after.version} reaches this line, which {upgrade.before.version} did not"
+        first_bad = upgrade.after.version
+    elif severity == "changes" and fault.rule and upgrade.after.holds(fault.claim) is None:
+        message += f" (if {upgrade.after.version} already has this, which is not known)"
+    return Finding(
+        **asdict(place),
+        name=fault.symbol.label,
+        severity=severity,
+        first_bad=first_bad,
+        last_good=last_good,
+        message=message,
+        remedy=remedy,
+    )
+
+
+def listed(entries: Iterable[Entry]) -> list[Finding]:
+    """The worst first. A broad change is listed once, with its other lines under `also`."""
+    findings: list[Finding] = []
+    first: dict[str | None, Finding] = {}
+    for entry in entries:
+        each = entry.finding
+        if entry.is_broad and first.setdefault(each.change, each) is not each:
+            first[each.change].also.append(
+                Place(each.file, each.line, each.column, each.cell, each.file_line)
+            )
+        else:
+            findings.append(each)
+    return sorted(findings, key=lambda each: SEVERITIES.index(each.severity))

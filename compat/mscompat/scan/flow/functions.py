@@ -1,0 +1,106 @@
+"""Walk the project's own functions: each once, and again for a call that hands it something of MindSpore's."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mscompat.scan.flow.dispatch import execute
+from mscompat.scan.flow.results import CELL, TENSOR
+from mscompat.scan.flow.scopes import Frame, Scope
+from mscompat.scan.flow.values import (
+    Api,
+    Class,
+    Const,
+    Function,
+    Instance,
+    Items,
+    Value,
+    Versioned,
+    join,
+)
+from mscompat.scan.uses import Arguments
+
+if TYPE_CHECKING:
+    from mscompat.scan.flow.project import Project
+
+MAX_CALL_DEPTH = 40
+MAX_WALKS = 8  # of one function with arguments
+
+
+def result_of(project: Project, function: Function) -> Value:
+    """What it returns when nothing is known of its arguments."""
+    if () not in function.results and project.call_depth < MAX_CALL_DEPTH:
+        function.results[()] = None  # for a call of itself
+        function.results[()] = result = _walk(project, function, {})
+        if not function.module.is_loaded:  # it may use names that are bound further down
+            function.results["early"] = function.results.pop(())
+        return result
+    return function.results.get(())
+
+
+def call(frame: Frame, function: Function, given: Arguments, skipped: int = 0) -> Value:
+    """`skipped` parameters are filled already, as `self` is."""
+    project = frame.project
+    named = (*zip(function.positions[skipped:], given.positional, strict=False), *given.keywords.items())
+    telling = {name: value for name, value in named if _is_followed(value) and name in function.parameters}
+    key = tuple((name, _symbol_of(value)) for name, value in telling.items())
+    may_walk = function.unit.walks < MAX_WALKS and project.call_depth < MAX_CALL_DEPTH
+    if key and key not in function.results and may_walk and frame.reach.after and not frame.is_quiet:
+        function.unit.walks += 1
+        function.results[key] = None
+        function.results[key] = _walk(project, function, telling)
+    if key in function.results:
+        result = function.results[key]
+    elif "early" in function.results and not function.module.is_loaded:
+        result = function.results["early"]
+    else:
+        result = result_of(project, function)
+    frame.version_reads += type(result) is Versioned
+    return (
+        Items(result.kind, result.items, {**result.keys}, result.is_open) if type(result) is Items else result
+    )
+
+
+def explore(project: Project, cls: Class, attribute: str) -> None:
+    """Walk a class's methods, the constructors first, until one has set the attribute."""
+    owners = [each for each in (cls, *cls.bases) if type(each) is Class]
+    methods = [each for owner in owners for each in owner.members.values() if type(each) is Function]
+    cls.is_explored = True
+    for method in sorted(methods, key=lambda each: each.name != "__init__"):
+        if any(attribute in owner.attributes for owner in owners):
+            cls.is_explored = False
+            return
+        if method.module.is_loaded or "early" not in method.results:
+            result_of(project, method)
+
+
+def _is_followed(value: Value) -> bool:
+    """Tensors and layers are passed everywhere, and a walk for each would tell little."""
+    if type(value) is Instance:
+        return value.symbol is not None and not (value.symbol.is_a(TENSOR) or value.symbol.is_a(CELL))
+    return type(value) is Api and value.symbol.kind in ("module", "class", "function")
+
+
+def _symbol_of(value: Value) -> object:
+    return (type(value), value.symbol, value.doubt) if isinstance(value, Api | Instance) else None
+
+
+def _walk(project: Project, function: Function, arguments: dict[str, Value]) -> Value:
+    tree = function.tree()
+    if tree is None:
+        return None
+    scope = Scope(function.scope)
+    scope.names = {**function.parameters, **arguments}
+    frame = Frame(project, function.module, scope, function.unit, function.reach, function)
+    project.call_depth += 1
+    try:
+        execute(frame, tree.body)
+    finally:
+        project.call_depth -= 1
+    if frame.yields:
+        return Items("generator", frame.yields, is_open=True)
+    returned = [value for value, _ in frame.returns]
+    if frame.version_reads and returned and all(type(each) in (Const, Versioned) for each in returned):
+        is_constant = len(returned) == 1 and type(returned[0]) is Const
+        return returned[0] if is_constant or len(returned) == 1 else Versioned()
+    return join([value for value, reach in frame.returns if reach.after] or returned)

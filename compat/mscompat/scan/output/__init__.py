@@ -1,0 +1,1 @@
+"""A result as text, as SARIF and as annotations for GitHub Actions."""
