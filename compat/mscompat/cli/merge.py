@@ -1,4 +1,4 @@
-"""`report`: show a stored result again, or merge the shards of a run."""
+"""`report`: put stored results onto one page, merging the shards of a run."""
 
 from pathlib import Path
 from typing import Annotated
@@ -13,9 +13,25 @@ def report(
     json_file: JsonFile = None,
     out: OutFolder = None,
 ) -> None:
-    """Merge the shards of a run, or show a stored result again. The exit code is the run's."""
-    from mscompat.report.summary import run_lines
+    """Give one decision on stored results of compare, check, nightly, trace, files, speed, scan and api.
+
+    The shards of a run are merged. Add --out for a page to read and to pass on.
+
+    Exit codes: 0 safe, 1 unsafe, 2 wrong usage or a missing shard, 3 incomplete.
+    """
+    import msgspec
+
+    from mscompat.cli.summaries import dossier_lines
+    from mscompat.records.results import Run
+    from mscompat.report.collection import collection_of, dossier_of_all
+    from mscompat.report.reading import read_results
     from mscompat.run.merging import merge
 
-    destinations, run = Destinations(json_file, out), merge(runs)
-    destinations.deliver(run, run_lines(run), run.exit_code)
+    destinations = Destinations(json_file, out)
+    stored = [(path, result) for path in runs for result in read_results(path)]
+    results = [result for _, result in stored if not isinstance(result, Run)]
+    wholes = merge([(path, result) for path, result in stored if isinstance(result, Run)])
+    distinct = {msgspec.json.encode(result): result for result in (*wholes, *results)}
+    dossier = dossier_of_all(list(distinct.values()))
+    whole = collection_of(dossier) if len(distinct) > 1 else dossier.parts[0].result
+    destinations.deliver(whole, dossier_lines(dossier), dossier.exit_code)

@@ -1,7 +1,7 @@
 """Deliver a result: to the terminal, to `--json` and to `--out`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -17,8 +17,20 @@ from mscompat.report.text import line, show
 
 JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the result as JSON.")]
 OutFolder = Annotated[
-    Path | None, typer.Option("--out", metavar="DIR", help="Write result.json and summary.txt.")
+    Path | None,
+    typer.Option(
+        "--out",
+        metavar="DIR",
+        help="Write result.json and summary.txt; for a verdict, also report.html, summary.md and junit.xml.",
+    ),
 ]
+_RESULT, _SUMMARY, _PAGE, _MARKDOWN, _JUNIT = _NAMES = (
+    "result.json",
+    "summary.txt",
+    "report.html",
+    "summary.md",
+    "junit.xml",
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +40,10 @@ class Destinations:
 
     def __post_init__(self) -> None:
         """Refuse a path that cannot be written now, not after the run."""
-        for path in self._files(b"", b""):
+        in_folder = [self.folder / name for name in _NAMES] if self.folder else []
+        if self.json_file and self.json_file.resolve() in [path.resolve() for path in in_folder[1:]]:
+            raise UsageError(f"--out would overwrite the --json file {self.json_file}")
+        for path in filter(None, [self.json_file, *in_folder]):
             nearest = next(
                 each for each in (path.absolute(), *path.absolute().parents) if os.path.exists(each)
             )
@@ -41,21 +56,40 @@ class Destinations:
 
     def deliver(self, result: msgspec.Struct, summary: Iterable[Text], exit_code: int) -> NoReturn:
         lines = list(summary)
-        as_json = msgspec.json.format(msgspec.json.encode(result)) + b"\n"
-        as_text = "".join(f"{each.plain}\n" for each in lines).encode()
-        complaints = []
+        complaints, written = [], []
         # Files first: they must be written even if whoever reads our output has gone.
-        for path, data in self._files(as_json, as_text).items():
+        for path, data in self._files(result, lines, exit_code):
             try:
                 write_atomically(path, data)
+                written.append(path)
             except OSError as error:
                 complaints.append(line(("error: ", "bold red"), f"cannot write {path}: {error.strerror}"))
         show(lines)
-        show(complaints, stderr=True)
+        hints = [line((f"The report is {path}", "dim")) for path in written if path.name == _PAGE]
+        show([*hints, *complaints], stderr=True)
         raise typer.Exit(exit_code or (EXIT_INCOMPLETE if complaints else 0))
 
-    def _files(self, as_json: bytes, as_text: bytes) -> dict[Path, bytes]:
-        files = {self.json_file: as_json} if self.json_file else {}
+    def _files(
+        self, result: msgspec.Struct, lines: list[Text], exit_code: int
+    ) -> Iterator[tuple[Path, bytes]]:
+        """One at a time, so that the result is safe before anything is drawn from it."""
+        as_json = msgspec.json.format(msgspec.json.encode(result)) + b"\n"
+        if self.json_file:
+            yield self.json_file, as_json
         if self.folder:
-            files |= {self.folder / "result.json": as_json, self.folder / "summary.txt": as_text}
-        return files
+            yield self.folder / _RESULT, as_json
+            yield self.folder / _SUMMARY, "".join(f"{each.plain}\n" for each in lines).encode()
+            yield from _reports(self.folder, result, exit_code)
+
+
+def _reports(folder: Path, result: msgspec.Struct, exit_code: int) -> Iterator[tuple[Path, bytes]]:
+    from mscompat.report.collection import dossier_of
+
+    if dossier := dossier_of(result):
+        from mscompat.report.junit import junit_xml
+        from mscompat.report.markdown import markdown
+        from mscompat.report.page.rendering import page
+
+        yield folder / _JUNIT, junit_xml(dossier)
+        yield folder / _MARKDOWN, markdown(dossier, exit_code).encode()
+        yield folder / _PAGE, page(dossier, exit_code).encode()

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.text import Text
 
-# Terminal controls, line separators, marks that reorder text, and lone surrogates.
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Terminal controls, line separators, marks that reorder text, lone surrogates, and what XML forbids.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def line(*parts: str | tuple[str, str]) -> Text:
@@ -18,6 +18,10 @@ def line(*parts: str | tuple[str, str]) -> Text:
 
 def visible(text: str) -> str:
     return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
+
+
+def clipped(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
 def show(lines: Iterable[Text], *, stderr: bool = False) -> None:

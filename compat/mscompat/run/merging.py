@@ -1,22 +1,17 @@
-"""Read stored results, and put the shards of a run together again."""
+"""Put the shards of a run together again."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
-from packaging.version import Version
 
 from mscompat.cases.hashing import digest
 from mscompat.errors import UsageError
-from mscompat.records.results import FORMAT, CaseResult, HostInfo, Run, ShardInfo, TargetInfo, conclude
+from mscompat.records.results import CaseResult, HostInfo, Run, ShardInfo, TargetInfo, conclude
 from mscompat.report.hosts import some
-
-MAX_RESULT_BYTES = 512 << 20
 
 
 class Part(NamedTuple):
@@ -25,44 +20,64 @@ class Part(NamedTuple):
     shard: ShardInfo
 
 
-class _Header(Struct):
-    format: int
+class _Family:
+    """The shards of one run."""
+
+    def __init__(self) -> None:
+        self.parts: list[Part] = []
+        self.indexes: set[int] = set()
+        self._facts: dict[str, tuple[str, Path]] = {}  # each with the shard that first stated it
+
+    def add(self, part: Part) -> None:
+        self.parts.append(part)
+        self.indexes.add(part.shard.index)
+        for name, value in _facts_of(part).items():
+            self._facts.setdefault(name, (value, part.path))
+
+    def objection(self, part: Part) -> str | None:
+        """Why `part` is of another run."""
+        for name, value in _facts_of(part).items():
+            known, where = self._facts.get(name, (value, part.path))
+            if value != known:
+                return (
+                    f"{where} and {part.path} are parts of different runs: they differ in {name} "
+                    f"({known} and {value})"
+                )
+        return None
 
 
-def read_run(given: Path) -> Run:
-    """A result of `compare` or `check`: its file, or its `--out` folder."""
-    path = given / "result.json" if given.is_dir() else given
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_RESULT_BYTES + 1) if path.stat().st_size <= MAX_RESULT_BYTES else None
-        if data is None or len(data) > MAX_RESULT_BYTES:
-            raise UsageError(f"{path}: a result may be {MAX_RESULT_BYTES >> 20} MiB at most")
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        if (found := msgspec.json.decode(text, type=_Header).format) != FORMAT:
-            raise UsageError(f"{path} has format {found}; this mscompat reads format {FORMAT}")
-        run = msgspec.json.decode(text, type=Run)
-        _validate(run)
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{path} is not a whole result of `compare` or `check`: {error}") from None
-    return run
+def merge(stored: Sequence[tuple[Path, Run]]) -> list[Run]:
+    """The whole runs that these results make up. Their counts and exit codes are worked out anew."""
+    wholes = [
+        replace(conclude(run.targets, run.cases, run.interrupted, run.hosts), outside_suite=run.outside_suite)
+        for _, run in stored
+        if not run.shard
+    ]
+    families = _families([Part(path, run, run.shard) for path, run in stored if run.shard])
+    lacking = [each for each in families if len(each.indexes) < each.parts[0].shard.count]
+    if len(lacking) > 1:  # they were probably meant to complete each other
+        raise UsageError(lacking[0].objection(lacking[1].parts[0]) or "shards are missing from several runs")
+    for family in families:
+        _refuse_gaps_and_doubles(family.parts, is_one_of_several=len(families) + len(wholes) > 1)
+    return [*wholes, *(_merged(family.parts) for family in families)]
 
 
-def merge(paths: Sequence[Path]) -> Run:
-    """The run that these results make up. Its counts and exit code are worked out anew."""
-    parts = []
-    for path in paths:
-        run = read_run(path)
-        if run.shard:
-            parts.append(Part(path, run, run.shard))
-        elif len(paths) > 1:
-            raise UsageError(f"{path} is a whole run, not a shard, so it cannot be merged with others")
-        else:
-            whole = conclude(run.targets, run.cases, run.interrupted, run.hosts)
-            return replace(whole, outside_suite=run.outside_suite)
-    _refuse_strangers(parts)
-    _refuse_gaps_and_doubles(parts)
+def _facts_of(part: Part) -> dict[str, str]:
+    return {"number of shards": str(part.shard.count), **part.shard.run}
+
+
+def _families(parts: list[Part]) -> list[_Family]:
+    families: list[_Family] = []
+    # An empty shard states fewer facts and may fit several runs, so it chooses last.
+    for part in sorted(parts, key=lambda each: not each.run.cases):
+        fitting = [family for family in families if not family.objection(part)]
+        if not fitting:
+            families += (fitting := [_Family()])
+        min(fitting, key=lambda family: part.shard.index in family.indexes).add(part)
+    return families
+
+
+def _merged(parts: list[Part]) -> Run:
     parts.sort(key=lambda part: part.shard.index)
     worked = [part for part in parts if part.run.cases]
     interrupted = any(part.run.interrupted for part in parts)
@@ -71,32 +86,7 @@ def merge(paths: Sequence[Path]) -> Run:
     return replace(whole, outside_suite=parts[0].run.outside_suite)
 
 
-def _validate(run: Run) -> None:
-    targets = len(run.targets)
-    for case in run.cases:
-        lengths = {len(case.verdicts) + 1, len(case.details) + 1, len(case.outcomes), len(case.timeline)}
-        if lengths != {targets} or targets < 2:
-            raise ValueError(f"{case.id} does not have a verdict for each pair of targets")
-        for at, detail in enumerate(case.details):
-            if not all(re.fullmatch(r"[a-z0-9][a-z0-9-]{0,99}", change) for change in detail.changes):
-                raise ValueError(f"{case.id} names something that is not the id of a change")
-            for target in run.targets[at : at + 2] if detail.changes else ():
-                Version(str(target.release))
-
-
-def _refuse_strangers(parts: list[Part]) -> None:
-    first_seen: dict[str, tuple[str, Path]] = {}
-    for path, _, shard in parts:
-        for name, value in {"number of shards": str(shard.count), **shard.run}.items():
-            known, where = first_seen.setdefault(name, (value, path))
-            if value != known:
-                raise UsageError(
-                    f"{where} and {path} are parts of different runs: they differ in {name} "
-                    f"({known} and {value})"
-                )
-
-
-def _refuse_gaps_and_doubles(parts: list[Part]) -> None:
+def _refuse_gaps_and_doubles(parts: list[Part], is_one_of_several: bool) -> None:
     count = parts[0].shard.count
     paths = defaultdict(list)
     for part in parts:
@@ -111,7 +101,7 @@ def _refuse_gaps_and_doubles(parts: list[Part]) -> None:
             f"shard {gaps[0]} is missing" if len(gaps) == 1 else f"shards {some(gaps)} are missing"
         )
     if problems:
-        raise UsageError("; ".join(problems))
+        raise UsageError(f"in the run of {parts[0].path}, " * is_one_of_several + "; ".join(problems))
 
 
 def _cases(parts: list[Part]) -> list[CaseResult]:

@@ -1,9 +1,9 @@
 """The result of `files`, as `--json` writes it."""
 
 from collections import Counter
-from typing import Literal
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from mscompat.records.results import (
     DIFFERENT,
@@ -32,10 +32,14 @@ class Reading(Struct):
 class Writing(Struct):
     target: str
     # "unsupported" is no verdict: the release has no such format, and no earlier one of the run had it.
-    status: Literal["written", "unsupported"] | Verdict
+    status: Annotated[str, Meta(pattern=f"^(written|unsupported|{'|'.join(Verdict)})$")]
     reason: str = ""
     changes: list[str] = []
     readers: list[Reading] = []
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return None if self.status in ("written", "unsupported") else Verdict(self.status)
 
 
 class KindResult(Struct):
@@ -70,7 +74,7 @@ def conclude(
     writings = [writing for kind in kinds for writing in kind.writers]
     readings = [*(r for each in writings for r in each.readers), *(r for each in files for r in each.readers)]
     tally = Counter(reading.verdict for reading in readings)
-    tally.update(each.status for each in writings if isinstance(each.status, Verdict))
+    tally.update(each.verdict for each in writings if each.verdict)
     if tally.keys() & DIFFERENT or any(target.fell_back for target in targets):
         exit_code = EXIT_DIFFERENT
     else:

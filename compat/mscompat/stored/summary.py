@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from mscompat.changes import lookup
+from mscompat.changes import catalogue
 from mscompat.records.results import DIFFERENT, EXIT_DIFFERENT, Verdict
 from mscompat.report.summary import target_lines
 from mscompat.report.text import count, line
@@ -95,8 +95,11 @@ def _reading_lines(reading: Reading, who: str, before: str, after: str) -> Itera
 
 
 def _change_lines(changes: Sequence[str]) -> Iterator[Text]:
-    for change in map(lookup, changes):
-        yield line(f"    change: {change.id} (from {change.since}): {change.title}")
+    for change_id in changes:
+        if change := catalogue().get(change_id):
+            yield line(f"    change: {change.id} (from {change.since}): {change.title}")
+        else:  # a stored result, from another mscompat
+            yield line(f"    change: {change_id}: not in this mscompat's catalogue")
 
 
 def _styled(status: str, width: int = 0) -> tuple[str, str]:

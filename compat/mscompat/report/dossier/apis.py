@@ -1,0 +1,61 @@
+"""The result of `api`, as a part."""
+
+from mscompat.api.records import ApiDiff, Finding
+from mscompat.causes import stored_cause
+from mscompat.records.results import Difference
+from mscompat.report.dossier.model import Item, Part, Standing, name_of, side_of
+from mscompat.report.dossier.wording import number_of
+from mscompat.report.hosts import some
+
+
+def part_of_api(diff: ApiDiff) -> Part:
+    before, after = diff.targets
+    items = [_item(finding, diff) for finding in diff.findings]
+    items += [Item(each.path, "unknown", Standing.MISSING, reason=each.message) for each in diff.unknown]
+    if not diff.compared:
+        reason = before.error or after.error or "the two have no object in common"
+        items.append(Item("the API", "not-run", Standing.MISSING, reason=reason))
+    elif not items:
+        items.append(Item("every object", "same", Standing.FINE, weight=diff.compared))
+    breaking = sum(finding.breaking for finding in diff.findings)
+    why = f"{breaking:,} of {number_of(len(diff.findings), 'change')} to names and signatures can break code."
+    if not breaking:
+        why = f"No change that can break code was found in {number_of(diff.compared, 'object')}."
+    why += f" {len(diff.unknown):,} could not be compared." * bool(diff.unknown)
+    limits = {
+        f"In the API, everything but {', '.join(diff.only)}.": diff.only,
+        f"In the API, {number_of(diff.private_findings, 'change')} to private names.": diff.private_findings,
+        f"In the API, {number_of(diff.opaque, 'signature')} that neither release shows.": diff.opaque,
+        f"In the API, {number_of(len(diff.unread), 'module')} imported on neither release.": diff.unread,
+    }
+    return Part(
+        "api",
+        "API",
+        f"{name_of(before)} → {name_of(after)}",
+        diff,
+        diff.exit_code,
+        items,
+        why if diff.compared else "The API could not be compared.",
+        diff.targets,
+        [(before, after)],
+        [text for text, applies in limits.items() if applies],
+        ["Your code may use none of these names. `mscompat scan` says which it does."],
+    )
+
+
+def _item(finding: Finding, diff: ApiDiff) -> Item:
+    before, after = diff.targets
+    standing = Standing.CAUTION if finding.kind.endswith("deprecated") else Standing.FINE
+    facts = {"Also known as": some(finding.aliases), "With it": some(finding.contents)}
+    forms = finding.before or "(none)", finding.after or "(none)"
+    return Item(
+        finding.path,
+        finding.kind,
+        Standing.DIFFERENT if finding.breaking else standing,
+        reason=finding.message,
+        sides=(f"Before ({side_of(before)})", f"After ({side_of(after)})"),
+        differences=[Difference(finding.parameter or finding.object, "", *forms)]
+        * bool(finding.before or finding.after),
+        causes=[stored_cause(each, before.release, after.release) for each in finding.changes],
+        facts=[(label, text) for label, text in facts.items() if text],
+    )

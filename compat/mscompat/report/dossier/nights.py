@@ -1,0 +1,101 @@
+"""The result of `nightly`, as a part."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mscompat.nightly.records import Finding, Night, Pace, Trend, Visit
+from mscompat.records.results import TargetInfo, Verdict
+from mscompat.report.dossier.cases import case_items
+from mscompat.report.dossier.model import Column, Item, Part, Standing, column_of
+from mscompat.report.dossier.speeds import measurement_item
+from mscompat.report.dossier.wording import number_of
+from mscompat.report.hosts import some
+
+PASSING_CASES = "every other case"
+_SET_UP, _SPEED = "set-up", "speed: "
+
+
+def part_of_night(night: Night) -> Part:
+    items = [item for visit in night.targets for item in _visit_items(visit, night.started)]
+    never = "the night ended before it"
+    items += [Item(name, Verdict.NOT_RUN, Standing.MISSING, reason=never) for name in night.unreached]
+    items += [Item("the history", Verdict.NOT_RUN, Standing.MISSING, reason=error) for error in night.errors]
+    limits = [
+        f"{number_of(visit.left_out, 'case')} outside the chosen suite or shard, on {visit.target.name}."
+        for visit in night.targets
+        if visit.left_out
+    ]
+    if untimed := dict.fromkeys(visit.target.name for visit in night.targets if not visit.speed):
+        limits.append(f"Speed and memory were not measured on {', '.join(untimed)}.")
+    names = ", ".join(dict.fromkeys(visit.target.name for visit in night.targets))
+    return Part(
+        "night",
+        f"Night of {when(night.started)}",
+        f"{names} against recorded results",
+        night,
+        night.exit_code,
+        items,
+        _why(night, items),
+        [each for visit in night.targets for each in (visit.target, visit.goldens) if each],
+        [(visit.goldens, visit.target) for visit in night.targets if visit.goldens],
+        limits,
+        [
+            f"{visit.target.name} on {visit.machine}, since {when(visit.previous)}: {some(visit.changed)}"
+            for visit in night.targets
+            if visit.previous and visit.changed
+        ],
+        is_shard=not items and any(visit.left_out for visit in night.targets),
+    )
+
+
+def when(moment: str) -> str:
+    return f"{moment[:16].replace('T', ' ')} UTC"
+
+
+def _why(night: Night, items: list[Item]) -> str:
+    trends = Counter(finding.trend for visit in night.targets for finding in visit.findings)
+    others = [f"{trends[each]:,} {each.replace('-', ' ')}" for each in list(Trend)[1:] if trends[each]]
+    passed = sum(item.weight for item in items if item.subject == PASSING_CASES)
+    new = number_of(trends[Trend.NEW], "new problem") if trends[Trend.NEW] else "No new problem"
+    return f"{', '.join([new, *others])}. {number_of(passed, 'other case')} passed."
+
+
+def _visit_items(visit: Visit, started: str) -> Iterator[Item]:
+    targets = [visit.goldens or TargetInfo("goldens", "recorded"), visit.target]
+    occasion = f"{when(started)} on {visit.machine}"
+    column = column_of(*targets)._replace(device=visit.device, mode=visit.mode, occasion=occasion)
+    timed = {item.subject: item for item in (measurement_item(each, column) for each in visit.speed)}
+    listed = 0
+    for finding in visit.findings:
+        is_case = finding.id != _SET_UP and not finding.id.startswith(_SPEED)
+        listed += is_case and finding.trend != Trend.UNCHECKED
+        item = _finding_item(finding, targets, column)
+        measured = timed.pop(finding.id, None) if finding.trend != Trend.UNCHECKED else None
+        yield replace(item, reason=measured.reason) if measured else item
+    # A measurement that fails the night has a finding.
+    yield from (replace(item, standing=max(item.standing, Standing.CAUTION)) for item in timed.values())
+    if (passed := sum(visit.counts.values()) - listed) > 0:
+        yield Item(PASSING_CASES, "passed", Standing.FINE, column, weight=passed)
+
+
+def _finding_item(finding: Finding, targets: list[TargetInfo], column: Column) -> Item:
+    if finding.case:
+        item = min(case_items(finding.case, targets, [column]), key=lambda each: each.standing)
+    elif finding.trend == Trend.UNCHECKED:
+        item = Item(finding.id, "unchecked", Standing.CAUTION, reason="it was failing, and was left out")
+    else:
+        item = Item(finding.id, finding.verdict, _standing(finding, targets[1]), reason=finding.summary)
+    facts = [("Since", when(finding.since))] * (finding.trend != Trend.NEW)
+    facts += [("Last seen as", finding.was)] if finding.was else []
+    facts += [("Changed since then", ", ".join(finding.changed))] * bool(finding.changed)
+    return replace(item, column=column, trend=finding.trend.replace("-", " "), facts=[*facts, *item.facts])
+
+
+def _standing(finding: Finding, target: TargetInfo) -> Standing:
+    if finding.trend == Trend.RECOVERED:
+        return Standing.FINE
+    if finding.verdict in (Verdict.NOT_RUN, Pace.INCONCLUSIVE):
+        return Standing.DIFFERENT if finding.id == _SET_UP and target.fell_back else Standing.MISSING
+    is_passing = finding.trend == Trend.FLAKY and finding.verdict not in (Pace.REGRESSED, Verdict.FLAKY)
+    return Standing.CAUTION if is_passing else Standing.DIFFERENT
