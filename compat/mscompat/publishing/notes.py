@@ -146,8 +146,8 @@ class _Notes:
         inner = [each for each in self.steps if each is not step and _is_within(each, step)]
         return (
             "**The release that brought each of these is not known.** The releases between the two ends were "
-            "never run, and upstream's source and notes do not place these changes in a single step. Going all "
-            f"the way from {step.start} to {step.end}, you meet them along with those of "
+            "never run, and upstream's source and notes do not place these changes in a single step. "
+            f"Going all the way from {step.start} to {step.end}, you meet them along with those of "
             f"{listed([f'[{_name(each)}]({each.file_name})' for each in inner])}. "
             "Going part of the way, you may meet any whose range overlaps yours."
         )

@@ -76,7 +76,6 @@ def cut_entries(source: str, trims: Collection[Trim]) -> str:
 
 
 def _needed_entries(node: ast.Dict, trims: Collection[Trim]) -> list[_Entry]:
-    """A call that is made twice is there to show what the first did to the second, so both stay."""
     entries = list(zip(node.keys, node.values, strict=True))
     named = {key.value for key in node.keys if isinstance(key, ast.Constant)}
     trim = next((each for each in trims if named and named <= each.keys), None)
@@ -85,9 +84,15 @@ def _needed_entries(node: ast.Dict, trims: Collection[Trim]) -> list[_Entry]:
     kept: list[_Entry] = []
     for key, value in reversed(entries):
         is_shown = key.value in trim.shown if isinstance(key, ast.Constant) else not trim.shown <= named
-        if is_shown or any(ast.dump(value) == ast.dump(later) for _, later in kept):
+        if is_shown or any(_acts_on(value, later) for _, later in kept):
             kept.insert(0, (key, value))
     return kept
+
+
+def _acts_on(earlier: ast.expr, later: ast.expr) -> bool:
+    """A call may be there for what it does to the same call made again, or to a value that was held."""
+    is_repeated = ast.dump(earlier) == ast.dump(later)
+    return is_repeated or (isinstance(earlier, ast.Call) and isinstance(later, ast.Name))
 
 
 def _dict_of(source: str, entries: list[_Entry], column: int) -> str:

@@ -1,0 +1,67 @@
+"""The examples in the release notes are cut down by syntax alone, so each is run on the real releases."""
+
+from contextlib import closing
+
+import pytest
+
+from mscompat.cases.model import Case
+from mscompat.publishing.contrast import children
+from mscompat.publishing.examples import example_of
+from mscompat.publishing.steps import steps
+from mscompat.publishing.witnessing import Witnesses
+from mscompat.records.observation import Raised, Returned, summarize
+from mscompat.settings import Settings
+from mscompat.targets.fleet import Fleet
+from mscompat.targets.live import LiveObserver
+from mscompat.targets.releases import RECORDED
+from mscompat.targets.spec import parse_target
+from mscompat.targets.workspace import Workspace
+
+RUNNER = """
+import importlib
+from mscompat import case
+
+@case(may_raise=Exception)
+def example():
+    return importlib.import_module("program").result
+"""
+
+
+def shown_part(observation, example):
+    if isinstance(observation, Raised):
+        return Raised(observation.type, "")
+    if not isinstance(observation, Returned):
+        return observation
+    parts = []
+    for contrast in example.shown:
+        value = observation.value
+        for step in contrast.place:
+            value = children(value).get(step, "(absent)")
+        parts.append(value)
+    return Returned(parts)
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("release", RECORDED)
+def test_each_example_gives_the_results_printed_under_it(release, tmp_path):
+    settings, wrong = Settings(), {}
+    with closing(Witnesses()) as witnesses, closing(Fleet(settings, print)) as fleet:
+        events = [each for step in steps() for each in step.events if release in (each.sides(RECORDED) or ())]
+        examples = {event.anchor: example_of(event, witnesses) for event in events}
+        measured = {name: each for name, each in examples.items() if each and not each.is_modelled}
+        endpoint = fleet.confirm(*fleet.launch([parse_target(release, settings)], preload=True))
+        assert (endpoint.info.error, bool(measured)) == (None, True)
+        with closing(LiveObserver(endpoint, Workspace(fleet.scratch), settings.timeout)) as observer:
+            for name, example in measured.items():
+                folder, options = tmp_path / name, example.case.options
+                folder.mkdir()
+                (folder / "program.py").write_text(f"{example.program.setup}\n\n{example.program.code}\n")
+                (folder / "runner.py").write_text(RUNNER)
+                path = str(folder / "runner.py")
+                seen = observer.observe(
+                    Case(name, "function", path, str(folder), "", "example", None, options)
+                )
+                printed = shown_part(witnesses.recorded(example.case, release), example)
+                if not witnesses.comparer(example.case).alike(printed, shown_part(seen, example)):
+                    wrong[name] = summarize(seen)
+    assert wrong == {}
