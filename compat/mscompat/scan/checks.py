@@ -15,7 +15,7 @@ from mscompat.scan.flow.values import GUESS, MAX_ITEMS, Api, Doubt, Instance, Ow
 from mscompat.scan.releases import Claim, Upgrade
 from mscompat.scan.rules import RULES
 from mscompat.scan.rules.model import Rule
-from mscompat.scan.signatures import Mismatch, Shape, Signature, mismatches, positions
+from mscompat.scan.signatures import Mismatch, Shape, Signature, absorbed, mismatches, positions
 from mscompat.scan.symbols import PACKAGE, Step, Symbol
 from mscompat.scan.uses import Arguments, Event, Use
 
@@ -132,6 +132,10 @@ class Checker:
             if self.upgrade.may_fail(claim):
                 rewrite = _by_name(shape, mismatch, old, new or ()) if old else None
                 misfits.append(_Misfit(mismatch, claim, self.upgrade.before.holds(claim), rewrite))
+        for mismatch in absorbed(shape, new or (), old or ()):
+            misfits.append(_Misfit(mismatch, Claim(partial(_names, symbol, mismatch.parameter)), True, None))
+        spoken_for = {rule.keyword for rule in self._rules[symbol].get("", ()) if rule.keyword}
+        misfits = [each for each in misfits if each.mismatch.parameter not in spoken_for]
         return misfits, all(each is not None and mismatches(shape, each) for each in olds)
 
     def call_of_gone(self, callee: Api, given: Arguments) -> None:
@@ -159,7 +163,7 @@ class Checker:
         return self.follow(frame, use, node, "")
 
     def follow(self, frame: Frame, use: Use, node: Node, then: str, given: Arguments | None = None) -> bool:
-        """Apply the rules for what is `then` done with the result of a use. Returns whether that raises."""
+        """Apply the rules for what is `then` done with a use's result. Returns whether that raises."""
         by_event = self._rules.get(use.symbol)
         if by_event is None:
             by_event = self._rules[use.symbol] = self._rules_of(use.symbol)
@@ -251,6 +255,10 @@ def _fits(
     if mismatch.kind == "keyword":
         return mismatch not in found
     return not any(each.kind != "keyword" for each in found)
+
+
+def _names(symbol: Symbol, parameter: str, snapshot: Snapshot) -> bool | None:
+    return any(each.name == parameter for each in symbol.signature(snapshot) or ()) or None
 
 
 def _by_name(shape: Shape, mismatch: Mismatch, old: Signature, new: Signature) -> rewrites.Rewrite | None:

@@ -1,6 +1,6 @@
 """Turn the faults of one file into findings, with the edits that would mend them."""
 
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache, partial
 
@@ -15,6 +15,8 @@ from mscompat.scan.records import SEVERITIES, Finding, Place, Remark, Severity
 from mscompat.scan.releases import Upgrade
 from mscompat.scan.silencing import is_silenced
 from mscompat.scan.sites import Site, Tree
+
+_FEW_FILES = 10
 
 
 @dataclass
@@ -80,16 +82,16 @@ def _finding(fault: Fault, place: Place, severity: Severity, upgrade: Upgrade) -
     )
 
 
-def listed(entries: Iterable[Entry]) -> list[Finding]:
-    """The worst first. A broad change is listed once, with its other lines under `also`."""
+def listed(entries: list[Entry]) -> list[Finding]:
+    """The worst first. A broad change is listed once for a file, or once for all if it is in many."""
+    files = Counter(change for change, _ in {(each.finding.change, each.finding.file) for each in entries})
     findings: list[Finding] = []
-    first: dict[str | None, Finding] = {}
+    first: dict[tuple[str | None, str], Finding] = {}
     for entry in entries:
         each = entry.finding
-        if entry.is_broad and first.setdefault(each.change, each) is not each:
-            first[each.change].also.append(
-                Place(each.file, each.line, each.column, each.cell, each.file_line)
-            )
+        group = (each.change, each.file if files[each.change] <= _FEW_FILES else "")
+        if entry.is_broad and first.setdefault(group, each) is not each:
+            first[group].also.append(Place(each.file, each.line, each.column, each.cell, each.file_line))
         else:
             findings.append(each)
     return sorted(findings, key=lambda each: SEVERITIES.index(each.severity))

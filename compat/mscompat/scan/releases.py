@@ -50,8 +50,8 @@ class Release:
     def note(self) -> str | None:
         if self.recorded is None:
             return (
-                f"the result is partial: {self.version} has no API snapshot, so it is judged by the catalogue "
-                f"and by {' and '.join(self._nearest)}"
+                f"the result is partial: {self.version} has no API snapshot, so it is judged by the "
+                f"catalogue and by {' and '.join(self._nearest)}"
             )
         is_nightly = self.recorded not in (self.version, str(self.number))
         return f"{self.version} is judged by the snapshot of {self.recorded}" if is_nightly else None

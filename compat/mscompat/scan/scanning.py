@@ -47,7 +47,7 @@ def scan(selection: Selection, upgrade: Upgrade, contents: Mapping[Path, bytes])
         partial=not (upgrade.before.recorded and upgrade.after.recorded),
         notes=upgrade.notes(),
         files=sum(each.source is not None and each.source.is_parsed for each in project.listed),
-        findings=listed(entry for report in reports for entry in report.entries),
+        findings=listed([entry for report in reports for entry in report.entries]),
         undecided=[each for report in reports for each in report.undecided],
         unread=[*selection.unread, *(each for module in project.listed for each in project.problems[module])],
         skipped=selection.skipped,
@@ -58,7 +58,7 @@ def scan(selection: Selection, upgrade: Upgrade, contents: Mapping[Path, bytes])
 
 @contextmanager
 def fit_for_walking() -> Iterator[None]:
-    """Trees hold no cycles, so the collector would only cost time. Warnings about users' code are not ours."""
+    """Trees hold no cycles, so the collector would only cost time. Users' SyntaxWarnings are not ours."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(_MAX_FRAMES)
     gc.disable()

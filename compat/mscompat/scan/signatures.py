@@ -16,7 +16,7 @@ class Shape(NamedTuple):
 
 
 class Mismatch(NamedTuple):
-    kind: Literal["keyword", "surplus", "moved", "twice", "missing"]
+    kind: Literal["keyword", "surplus", "moved", "twice", "missing", "absorbed"]
     parameter: str = ""
     position: int = 0  # from 0
     taken_for: str = ""
@@ -44,6 +44,15 @@ def mismatches(shape: Shape, signature: Signature, written_for: Signature | None
         return found
     required = (each.name for each in signature if each.default is None and not each.is_variadic)
     return [Mismatch("missing", name) for name in required if name not in (*filled, *shape.keywords)][:1]
+
+
+def absorbed(shape: Shape, signature: Signature, written_for: Signature) -> list[Mismatch]:
+    """Keywords that were parameters, and now go to `**`, which may or may not take them."""
+    names = {each.name for each in signature if not each.is_variadic}
+    if not names or all(each.kind != "**" for each in signature):
+        return []
+    lost = {each.name for each in written_for} - names
+    return [Mismatch("absorbed", name) for name in shape.keywords if name in lost]
 
 
 def _first_moved(shape: Shape, signature: Signature, written_for: Signature) -> Mismatch | None:

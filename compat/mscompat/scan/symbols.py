@@ -16,13 +16,16 @@ PACKAGE = "mindspore"
 # How a name is reached from its parent: `import a.b`, `from a import b`, `from a import *`, `a.b`, `a().b`.
 Step = Literal["import", "from", "star", "attribute", "instance"]
 
+_PARAMETER, _TENSOR = "mindspore.Parameter", "mindspore.Tensor"
 _NOT_IMPORTED = ("dependency", "error", "skipped")
 
 
 class Symbol:
     """There is one for each route, so whatever is worked out about it is worked out once."""
 
-    def __init__(self, upgrade: Upgrade, name: str, parent: Symbol | None = None, step: Step = "import"):
+    def __init__(
+        self, upgrade: Upgrade, name: str, parent: Symbol | None = None, step: Step = "import"
+    ) -> None:
         self.upgrade, self.name, self.parent, self.step = upgrade, name, parent, step
         self.path: str = f"{parent.path}.{name}" if parent else name
         self._children: dict[tuple[str, Step], Symbol] = {}
@@ -57,6 +60,10 @@ class Symbol:
             if names is not None and self.name not in names:
                 return Absent(self.path, self.path)
         answer = snapshot.member(self.parent.answer(snapshot), self.name, instance=self.step == "instance")
+        if self.step == "instance" and not isinstance(answer, Found) and self.parent.is_a(_PARAMETER):
+            return (
+                self.at(_TENSOR).child(self.name, "instance").answer(snapshot)
+            )  # its class is made at run time
         if self.step != "instance" and not isinstance(answer, Found) and self.path in snapshot.modules:
             return snapshot.module(self.path)
         return answer
@@ -65,8 +72,14 @@ class Symbol:
         answer = self.answer(snapshot)
         if isinstance(answer, Unknowable):
             # A Cell's `__getattr__` only looks among what was assigned to it.
-            return False if self.step == "instance" and answer.cause == "dynamic" else None
+            return (
+                False if self.step == "instance" and answer.cause == "dynamic" and self._is_seen() else None
+            )
         return isinstance(answer, Found)
+
+    def _is_seen(self) -> bool:
+        """An operator's arguments become its attributes, and no snapshot sees that."""
+        return self.kind == "function" or not (self.parent and self.parent.is_a("mindspore.ops.Primitive"))
 
     def signature(self, snapshot: Snapshot) -> tuple[Parameter, ...] | None:
         answer = self.answer(snapshot)
@@ -122,11 +135,11 @@ class Symbol:
     @cached_property
     def label(self) -> str:
         """The path as it was written. A member goes by the class that defines it, if that is public."""
-        for snapshot in self.upgrade.snapshots if self.step == "instance" else ():
-            answer = self.answer(snapshot)
-            if isinstance(answer, Found):
-                paths = snapshot.public_paths(answer)
-                return paths[0] if paths and "._" not in paths[0].rpartition(".")[0] else self.path
+        for snapshot in self.upgrade.snapshots if self.step == "instance" and self.parent else ():
+            answer, holder = self.answer(snapshot), self.parent and self.parent.answer(snapshot)
+            if isinstance(answer, Found) and isinstance(holder, Found) and answer.owner:
+                paths = snapshot.surface.paths(answer.owner) if answer.owner is not holder.entry else []
+                return f"{paths[0]}.{self.name}" if paths else self.path
         return self.path
 
     def is_a(self, path: str) -> bool:

@@ -49,8 +49,11 @@ def _misfit(symbol: Symbol, mismatch: Mismatch) -> tuple[str, str]:
                 f"`{successor}` has its place. {takes}" if is_renamed else takes,
             )
         case "moved":
-            message = f"argument {mismatch.position + 1} of {name} was {parameter}, and is now `{mismatch.taken_for}`"
+            place = f"argument {mismatch.position + 1} of {name}"
+            message = f"{place} was {parameter}, and is now `{mismatch.taken_for}`"
             return message, f"Pass the arguments by name. {takes}"
+        case "absorbed":
+            return f"{parameter} is no longer a parameter of {name}, and goes to its `**`", takes
         case "surplus":
             return f"{name} takes {mismatch.position} by position at most", takes
         case "twice":

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mscompat.scan.flow import probes
 from mscompat.scan.flow.dispatch import Ending, evaluate, evaluates, execute, executes
@@ -14,6 +14,7 @@ from mscompat.scan.flow.handlers import attempt_of, errors_of, is_fallback, supp
 from mscompat.scan.flow.scopes import UNDECIDED_TEST, Frame, Reach, Scope
 from mscompat.scan.flow.statements import assign
 from mscompat.scan.flow.values import (
+    GUESS,
     Api,
     Const,
     Foreign,
@@ -23,6 +24,7 @@ from mscompat.scan.flow.values import (
     Undecided,
     Value,
     Versioned,
+    agreed,
     is_none,
     join,
 )
@@ -77,7 +79,7 @@ def _block(frame: Frame, reach: Reach, body: list[ast.stmt]) -> _Branch:
 
 
 def _merge(frame: Frame, branches: list[_Branch]) -> Ending:
-    """Go on after the branches. Code that a version test refuses with `raise` has no fallback, so it counts."""
+    """Go on after the branches. A `raise` is no fallback, so it does not guard what follows it."""
     going_on = [each for each in branches if not each.ending]
     if not going_on:
         return "leaves" if any(each.ending == "leaves" for each in branches) else "raises"
@@ -110,17 +112,12 @@ def _by_side(choices: list[tuple[Value, Reach]]) -> Value:
         return join(values)
     if len(values) > 1 and all(type(each) in (Const, Versioned) for each in values):
         is_opaque = any(reach.guard == UNDECIDED_TEST for _, reach in choices)
-        return Versioned() if is_opaque else Versioned(_one(before, "before"), _one(after, "after"))
+        return Versioned() if is_opaque else Versioned(agreed(before, "before"), agreed(after, "after"))
     present = [each for each in values if not is_none(each)]
     if len(present) == 1 < len(values) and type(present[0]) is Api and len(before) == len(after) == 1:
         is_there = Versioned(before[0] is present[0], after[0] is present[0])
         return probes.if_present(is_there, present[0], Const(None))
     return join(after)
-
-
-def _one(values: list[Value], side: str) -> Any:
-    plain = [each.value if type(each) is Const else getattr(each, side) for each in values]
-    return plain[0] if plain and all(each == plain[0] for each in plain) else Undecided.FREE
 
 
 @executes(ast.If)
@@ -130,7 +127,22 @@ def _if(frame: Frame, node: ast.If) -> Ending:
     if never_runs or (type(value) is Foreign and value.path.endswith(".TYPE_CHECKING")):
         execute(frame.quiet(), node.body)
         return execute(frame, node.orelse)
-    return _merge(frame, [_block(frame, if_true, node.body), _block(frame, if_false, node.orelse)])
+    body = _branch(frame, if_true, partial(_narrowing, frame, node))
+    return _merge(frame, [body, _block(frame, if_false, node.orelse)])
+
+
+def _narrowing(frame: Frame, node: ast.If) -> Ending:
+    """Within `if isinstance(name, Class)`, a name of which nothing was known is of that class."""
+    match node.test:
+        case ast.Call(func=ast.Name(id="isinstance"), args=[ast.Name(id=name), kind]):
+            cls = evaluate(frame.quiet(), kind) if frame.scope.names.get(name, name) is None else None
+            if type(cls) is Api and cls.symbol.kind == "class":
+                frame.scope.bind(name, instance := Instance(cls.symbol, doubt=GUESS))
+                ending = execute(frame, node.body)
+                if frame.scope.names[name] is instance:
+                    frame.scope.bind(name, None)
+                return ending
+    return execute(frame, node.body)
 
 
 @evaluates(ast.IfExp)

@@ -170,6 +170,8 @@ def _call_foreign(frame: Frame, path: str, given: Arguments, node: ast.Call) -> 
     if path == "super":
         owner = first if type(first) is Class else frame.function and frame.function.owner
         return Own(owner, is_super=True) if owner else None
+    if path in ("isinstance", "hasattr") and type(first) is Instance:
+        first.is_exact &= is_instance(first, CELL)  # the code allows for other kinds of value
     if path in probes.PROBES:
         answer = probes.ask(frame, path, first, name, node)
         frame.version_reads += type(answer) is Versioned

@@ -1,7 +1,8 @@
-"""Walk the project's own functions: each once, and again for a call that hands it something of MindSpore's."""
+"""Walk the project's functions: each once, and again for a call that hands it something of MindSpore's."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mscompat.scan.flow.dispatch import execute
@@ -90,7 +91,11 @@ def _walk(project: Project, function: Function, arguments: dict[str, Value]) -> 
     if tree is None:
         return None
     scope = Scope(function.scope)
-    scope.names = {**function.parameters, **arguments}
+    # Other callers may pass other classes, so none is taken to be exact.
+    inexact = {
+        name: replace(each, is_exact=False) for name, each in arguments.items() if type(each) is Instance
+    }
+    scope.names = {**function.parameters, **arguments, **inexact}
     frame = Frame(project, function.module, scope, function.unit, function.reach, function)
     project.call_depth += 1
     try:

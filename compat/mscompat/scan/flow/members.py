@@ -1,11 +1,12 @@
 """What a name stands for, in a scope or after a dot."""
 
 import builtins
+from dataclasses import replace
 
 from mscompat.scan.faults import Node
 from mscompat.scan.flow.functions import explore, result_of
 from mscompat.scan.flow.modules import Module
-from mscompat.scan.flow.scopes import Frame, Scope
+from mscompat.scan.flow.scopes import UNDECIDED_TEST, Frame, Scope
 from mscompat.scan.flow.values import (
     Api,
     Bound,
@@ -56,10 +57,17 @@ def read(frame: Frame, value: Value, node: Node) -> Value:
     elif type(value) is Versioned or (type(value) is Api and value.optional):
         frame.version_reads += 1
     elif type(value) is Unchecked:
-        return member_of_api(frame, value.holder, value.name, value.step, node)
+        return _of_unchecked(frame, value, node)
     elif type(value) is Either:
         return join([read(frame, each, node) for each in value.options])
     return value
+
+
+def _of_unchecked(frame: Frame, value: Unchecked, node: Node) -> Value:
+    """After an import that may fail, any test round the name may be what keeps the new release out."""
+    if value.step != "star" and frame.scope.is_in_branch and not frame.reach.guard:
+        frame = replace(frame, reach=frame.reach._replace(guard=UNDECIDED_TEST))
+    return member_of_api(frame, value.holder, value.name, value.step, node)
 
 
 def member(frame: Frame, holder: Value, name: str, node: Node) -> Value:

@@ -74,8 +74,7 @@ class ModuleFinder:
         while top + 1 < len(way) and "__init__.py" in self._listing(way[top]):
             top += 1
         way = way[: top + 1]
-        for each in sorted(way, key=lambda each: "__init__.py" in self._listing(each)):
-            yield each
+        yield from sorted(way, key=lambda each: "__init__.py" in self._listing(each))
         yield from (each / "src" for each in way if "src" in self._listing(each))
 
     def _listing(self, folder: Path) -> frozenset[str]:

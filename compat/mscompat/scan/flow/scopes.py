@@ -19,7 +19,7 @@ class Reach(NamedTuple):
     guard: str = ""  # why what fails here does not count
 
 
-UNDECIDED_TEST = "under a version test that could not be worked out"
+UNDECIDED_TEST = "under a test that could not be worked out"
 
 
 class Unit:
@@ -76,6 +76,10 @@ class Scope:
         self.names: dict[str, Value] = {}
         self.outer: dict[str, Scope] = {}  # names that are declared global or nonlocal
         self._undo: list[dict[str, tuple[Value, ...]]] = []
+
+    @property
+    def is_in_branch(self) -> bool:
+        return bool(self._undo)
 
     def holder_of(self, name: str) -> Scope | None:
         scope: Scope | None = self.outer.get(name, self) if self.outer else self

@@ -201,10 +201,22 @@ def join(values: Iterable[Value]) -> Value:
             merged.keys.update(each.keys)
         kept.append(merged)
     if any(type(each) is Versioned for each in kept):
-        kept = [each for each in kept if type(each) is not Versioned] or [Versioned()]
+        kept = [each for each in kept if type(each) is not Versioned] or [_agreed(present)]
     if len(present) > 1:
         kept = [doubted(each) for each in sorted(kept, key=lambda each: type(each) not in (Api, Instance))]
     return Either(tuple(kept[:_MAX_OPTIONS])) if len(kept) > 1 else next(iter(kept), None)
+
+
+def _agreed(values: list[Value]) -> Versioned:
+    return Versioned(agreed(values, "before"), agreed(values, "after"))
+
+
+def agreed(values: list[Value], side: str) -> Any:
+    """What they are on that side, if they are all the same."""
+    plain = [each.value if type(each) is Const else getattr(each, side, Undecided.FREE) for each in values]
+    if any(each is Undecided.OPAQUE for each in plain):
+        return Undecided.OPAQUE
+    return plain[0] if plain and all(each == plain[0] for each in plain) else Undecided.FREE
 
 
 def _identity(value: Value) -> object:

@@ -20,7 +20,9 @@ def _gives_column_order(use: Use) -> bool:
     """The fourth position is now `num_parallel_workers`, which takes None as well."""
     positional = use.arguments.positional
     is_doubled = len(positional) == 4 and "num_parallel_workers" in use.arguments.keywords
-    return "column_order" in use.arguments.keywords or len(positional) > 4 or is_doubled
+    return (
+        "column_order" in use.arguments.keywords or len(positional) > 4 or is_doubled or _orders_columns(use)
+    )
 
 
 def _orders_columns(use: Use) -> bool:
@@ -220,7 +222,7 @@ RULES = (
         "dataset.config.set_debug_mode",
     ),
     # Transforms.
-    Rule("eager-transforms-repeat-draws", at=_RANDOM_TRANSFORMS, then="()", beside=SEEDS),
+    Rule("eager-transforms-repeat-draws", at=_RANDOM_TRANSFORMS, then="()", beside=SEEDS, is_broad=True),
     Rule("compose-runs-in-python", _mixes_pil, then="()"),
     Rule("transforms-edit-their-input", _edits_input, then="()"),
     Rule("audio-draws-for-each-row"),

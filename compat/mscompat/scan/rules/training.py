@@ -2,17 +2,28 @@
 
 from collections.abc import Callable
 
+from mscompat.scan import rewrites
 from mscompat.scan.flow.values import Const, Instance, Items, Own, Value, options
 from mscompat.scan.rules.model import Rule, new_keywords
 from mscompat.scan.uses import Event, Use, is_instance
 
 _PARAMETERS = "train.RunContext.original_args"
 _WHILE_TRAINING = ("step_end", "step_begin", "epoch_end", "epoch_begin")
-_PAST_THE_INSERTED = {"OnRequestExit": 4, "SummaryCollector": 2, "SummaryRecord": 3}
 
 
 def _new_key(change: str, key: str) -> Rule:
     return Rule(change, at=_PARAMETERS, then=f".{key}", error="KeyError", needs_change=True)
+
+
+def _displaced(path: str, position: int, parameters: str) -> Rule:
+    """The position is gone, even where the argument that has it now takes the value."""
+    return Rule(
+        "callback-arguments-inserted",
+        lambda use: len(use.arguments.positional) > position,
+        path,
+        error="TypeError",
+        rewrite=rewrites.name_arguments(position, *parameters.split()),
+    )
 
 
 def _mentions(text: str) -> Callable[[Event], bool]:
@@ -93,10 +104,9 @@ RULES = (
     _new_key("callback-loss-scale-manager", "loss_scale_mananger"),
     _new_key("callback-sink-size", "sink_size"),
     Rule("profiler-callback", then=".list_callback"),
-    Rule(
-        "callback-arguments-inserted",
-        lambda use: len(use.arguments.positional) > _PAST_THE_INSERTED[use.symbol.name],
-    ),
+    _displaced("train.OnRequestExit", 4, "sig"),
+    _displaced("train.SummaryCollector", 2, "collect_specified_data keep_default_action custom_lineage_data"),
+    _displaced("train.SummaryRecord", 3, "network max_file_size raise_exception export_options"),
     Rule("exit-files-under-rank"),
     Rule("exit-request-ignored"),
     Rule("fault-tolerance-wrapper-snapshots"),

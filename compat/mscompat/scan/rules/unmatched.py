@@ -16,9 +16,9 @@ UNMATCHED = {
     """,
     "It accepts inputs that were refused, so code that ran before is not touched": """
         ascend-without-graph-mode checkpoint-from-dict checkpoint-name-callables cifar-converters-drop-np-int
-        concat-random-sampler converters-raise-import-errors empty-order-params fault-tolerance-without-mindio
-        landscape-with-newer-numpy layers-check-less map-returns-tensors more-pipelines-saved more-vision-inputs
-        numpy-scalar-rows per-batch-map-single-column set-data-narrows
+        concat-random-sampler converters-raise-import-errors empty-order-params
+        fault-tolerance-without-mindio landscape-with-newer-numpy layers-check-less map-returns-tensors
+        more-pipelines-saved more-vision-inputs numpy-scalar-rows per-batch-map-single-column set-data-narrows
     """,
     "The snapshots show it, for each of many classes": "transform-device",
     "Only the docs changed": "text-dataset-docs",
