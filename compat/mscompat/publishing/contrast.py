@@ -67,6 +67,8 @@ def _walk(before: Value, after: Value, tolerance: Tolerance, place: Place) -> It
     elif is_alike and _is_array(before) and all(before[key] == after[key] for key in ("dtype", "shape")):
         rows = before["values"], after["values"]
         yield _window(*rows, tolerance.of(before["dtype"]), place, ".flatten()" * (len(before["shape"]) > 1))
+    elif _is_array(before) and _is_array(after):
+        yield Contrast(place, _described(before), _described(after))
     elif is_alike and ours and theirs and max(len(old), len(new)) > _LONGEST:
         yield _window(list(ours.values()), list(theirs.values()), tolerance, place, "")
     else:
@@ -119,9 +121,11 @@ def _outcome(observation: Observation) -> str:
 
 def _brief(value: Value) -> str:
     text = spelt(value)
-    if len(text) > _LONGEST and _is_array(value):
-        return f"{_array_name(value)} of shape {tuple(value['shape'])}, {value['dtype']}"
-    return _cut(text)
+    return _described(value) if len(text) > _LONGEST and _is_array(value) else _cut(text)
+
+
+def _described(array: Value) -> str:
+    return f"{_array_name(array)} of shape {tuple(array['shape'])}, {array['dtype']}"
 
 
 def _cut(text: str) -> str:

@@ -14,6 +14,7 @@ from mscompat.records import golden
 from mscompat.records.listing import Explanation, Listing
 from mscompat.records.observation import Observation
 from mscompat.records.results import FORMAT, Recording, Run
+from mscompat.report.collection import Collection
 from mscompat.scan.records import ScanResult
 from mscompat.settings import Settings
 from mscompat.stored.results import Survey
@@ -42,6 +43,7 @@ FORMATS = {
     "files": Format("The result of `files`", Survey),
     "nightly": Format("The result of `nightly`", Night),
     "speed": Format("The result of `speed`", Speeds),
+    "report": Format("The result of `report` on several results; on one, it writes that one", Collection),
     "coverage": Format("The result of `coverage`", Coverage),
     "fetch": Format("The result of `fetch`", Filling),
     "verify": Format("The result of `verify`", Verification),
@@ -95,6 +97,8 @@ def _schema(described: Format) -> dict[str, Any]:
         schema["required"] = list(dict.fromkeys(["format", *schema["required"]]))
     if "Returned" in definitions:
         definitions["Returned"]["properties"]["value"], definitions["Value"] = _A_VALUE, _VALUE
+    if "LossPoint" in definitions:  # a loss that is NaN or infinite is written as null
+        definitions["LossPoint"]["prefixItems"][1:3] = [{"type": ["number", "null"]}] * 2
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "$comment": MARK,

@@ -37,7 +37,17 @@ def with_row(body: str, parameter: str, row: str) -> str:
         if call and isinstance(value, ast.Lambda) and (result := _applied(row, value, body, call)):
             inlined = replaced(body, call, result)
     fits = inlined and all(len(line) <= _LINE_WIDTH for line in inlined.split("\n"))
-    return inlined if fits else f"{parameter} = {row}\n{body}"
+    return _unstarred(inlined) if fits else f"{parameter} = {row}\n{body}"
+
+
+def _unstarred(body: str) -> str:
+    """`f(*(a, b))` as `f(a, b)`."""
+    for node in ast.walk(ast.parse(body)):
+        if isinstance(node, ast.Call) and len(node.args) == 1 and not node.keywords:
+            (argument,) = node.args
+            if isinstance(argument, ast.Starred) and isinstance(argument.value, ast.Tuple):
+                return replaced(body, argument, segment(body, argument.value)[1:-1])
+    return body
 
 
 def _applied(row: str, function: ast.Lambda, body: str, call: ast.Call) -> str:
