@@ -17,6 +17,7 @@ from typing import Any
 INSIDE = Path(__file__).resolve().with_name("api_audit_inside.py")
 GONE = ("removed", "moved", "renamed")
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
+FORWARDING = ["VAR_POSITIONAL", "VAR_KEYWORD"]  # a wrapper, which says nothing
 QUESTION_OF = {
     **dict.fromkeys((*GONE, "added"), "exists"),
     **dict.fromkeys(("deprecated", "parameter-deprecated"), "deprecations"),
@@ -46,6 +47,11 @@ def paths_of(finding: Finding) -> list[str]:
     return [finding["path"], *finding["aliases"]]
 
 
+def question_for(finding: Finding) -> str:
+    question = QUESTION_OF.get(finding["kind"], "parameters")
+    return "module_deprecations" if (question, finding["object"]) == ("deprecations", "module") else question
+
+
 def subjects(finding: Finding) -> list[str]:
     if finding["kind"].startswith("base-"):
         return [f"{path} {finding['before'] or finding['after']}" for path in paths_of(finding)]
@@ -55,7 +61,7 @@ def subjects(finding: Finding) -> list[str]:
 def questions_for(findings: list[Finding], public: list[str]) -> dict[str, list[str]]:
     asked: dict[str, set[str]] = defaultdict(set, exists=set(public), parameters=set(public))
     for finding in findings:
-        asked[QUESTION_OF.get(finding["kind"], "parameters")].update(subjects(finding))
+        asked[question_for(finding)].update(subjects(finding))
         asked["exists"].update(finding["contents"])
         if finding["kind"] in GONE:
             asked["on_instances"].add(finding["path"])
@@ -94,13 +100,13 @@ def holds_for_parameters(finding: Finding, before: Parameters, after: Parameters
 
 def objections(finding: Finding, old: Facts, new: Facts) -> Iterator[str]:
     kind = finding["kind"]
-    question = QUESTION_OF.get(kind, "parameters")
+    question = question_for(finding)
     is_gain = kind.endswith("added")
     for subject in subjects(finding):
         before, after = old[question][subject], new[question][subject]
         if question == "parameters":
             holds = None not in (before, after) and holds_for_parameters(finding, before, after)
-        elif question == "deprecations":
+        elif question.endswith("deprecations"):
             holds = after > before
         else:
             holds = before != after and (question == "use" or after == is_gain)
@@ -119,7 +125,11 @@ def outline(parameters: Parameters | None) -> object:
     """Without the defaults that are no literals, as those print differently in each process or release."""
     literal = ("None", "True", "False", *"0123456789-'")
     return parameters and [
-        (name, kind, default if default is None or default.startswith(literal) else ...)
+        (
+            kind if kind.startswith("VAR_") else name,
+            kind,
+            default if default is None or default.startswith(literal) else ...,
+        )
         for name, kind, default in parameters
     ]
 
@@ -144,6 +154,7 @@ def missed(
         for path in public
         if None not in (before := old["parameters"][path], after := new["parameters"][path])
         if outline(before) != outline(after) and path not in said_changed
+        if FORWARDING not in ([each[1] for each in before], [each[1] for each in after])
     ]
     return len(vanished), unreported, changed
 

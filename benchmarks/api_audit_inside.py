@@ -104,6 +104,8 @@ def deprecation_mentions(thing: Any) -> int:
     thing = thing.fget if isinstance(thing, property) else getattr(thing, "__func__", thing)
     texts = [source_of(thing) if inspect.isroutine(thing) or isinstance(thing, (type, ModuleType)) else ""]
     texts += [str(thing.__doc__), source_of(vars(thing).get("__init__")) if inspect.isclass(thing) else ""]
+    wrapper = thing.__init__ if inspect.isclass(thing) else thing
+    texts += [source_of(getattr(wrapper, "__code__", None))]  # a decorator's own, which getsource skips
     return sum(text.lower().count("deprecat") for text in texts)
 
 
@@ -156,6 +158,7 @@ QUESTIONS = {
     "imports": lambda path: imported(path) is not ABSENT,
     "parameters": parameters,
     "deprecations": lambda path: deprecation_mentions(resolve(path)),
+    "module_deprecations": lambda path: deprecation_mentions(imported(path)),
     "on_instances": is_set_on_instances,
     "starred": is_starred,
     "use": use,

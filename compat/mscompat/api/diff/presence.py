@@ -10,6 +10,7 @@ from mscompat.api.diff.parameters import Difference
 from mscompat.api.diff.routes import Pair, Route, Single, last_name
 from mscompat.api.diff.successors import find_successors
 from mscompat.api.records import Entry, FindingKind
+from mscompat.api.snapshot import Found
 
 
 class Heir(NamedTuple):
@@ -101,25 +102,31 @@ def note_failure(ledger: Ledger, pair: Pair, followed: Followed) -> bool:
 
 
 def note_reach(ledger: Ledger, modules: Sequence[Pair], old: Side, new: Side) -> None:
-    """Names that are still there, but that `import mindspore` or `import *` no longer gives."""
+    """Names that are still there, but that some form of `import` no longer gives."""
     now_lazy = {pair.old.name for pair in modules if pair.new.lazy and not pair.old.lazy}
     for pair in modules:
         name, parent = pair.old.name, pair.old.name.rpartition(".")[0]
-        home = [route for route in pair.routes if route.path == name]
-        is_plain = old.at.get(name) is pair.old and new.at.get(name) is pair.new and pair.new.name == name
-        if (
-            name in now_lazy
-            and parent not in now_lazy
-            and is_plain
-            and not new.snapshot.modules[parent].dynamic
-        ):
-            message = f"`import {old.snapshot.file.package}` no longer imports it"
-            ledger.note(pair.old, Difference("needs-import", True, message), "module", home)
-        if home and name not in (pair.new.name, *pair.new.other_names):
+        home = next((route for route in pair.routes if route.path == name), None)
+        if home is None:
+            continue
+        if name not in (pair.new.name, *pair.new.other_names):
             message = f"`import` no longer finds it; the name now only refers to {pair.new.name}"
-            ledger.note(pair.old, Difference("unimportable", True, message), "module", home)
-        if home and pair.new.exports is not None:
-            _note_unexported(ledger, pair, home[0], old)
+            ledger.note(pair.old, Difference("unimportable", True, message), "module", [home])
+        elif pair.new.lazy and name in now_lazy and parent not in now_lazy and _is_unbound(pair, old, new):
+            message = f"`import {old.snapshot.file.package}` no longer imports it"
+            ledger.note(pair.old, Difference("needs-import", True, message), "module", [home])
+        if pair.new.exports is not None:
+            _note_unexported(ledger, pair, home, old)
+
+
+def _is_unbound(module: Pair, old: Side, new: Side) -> bool:
+    """Whether its package lacks the attribute: it may have bound another module to that name."""
+    path = module.old.name
+    was, now = old.snapshot.resolve(path), new.snapshot.resolve(path)
+    holder = new.snapshot.resolve(path.rpartition(".")[0])
+    if not (isinstance(was, Found) and isinstance(now, Found) and isinstance(holder, Found)):
+        return False
+    return was.entry is module.old and now.entry is module.new and not holder.entry.dynamic
 
 
 def _note_unexported(ledger: Ledger, module: Pair, home: Route, old: Side) -> None:

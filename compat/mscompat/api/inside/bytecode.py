@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 import dis
+import sys
 from collections.abc import Iterator
 from types import CodeType
 
-_STORE_ATTR = dis.opmap["STORE_ATTR"]
+_STORE_ATTR, _LOAD_FAST = dis.opmap["STORE_ATTR"], dis.opmap["LOAD_FAST"]
 _SETTERS = frozenset({"setattr", "__setattr__"})
 
 
 def assigned_to_self(code: CodeType) -> Iterator[str]:
     """By `self.name = ...`, or by `setattr` or `__setattr__` with a literal name."""
     if not code.co_argcount or (_STORE_ATTR not in code.co_code[::2] and _SETTERS.isdisjoint(code.co_names)):
+        return
+    if _is_plain(code):  # nearly all are, and `dis` would take a third of the whole snapshot's time
+        steps = list(zip(code.co_code[::2], code.co_code[1::2]))
+        for before, (opcode, argument) in zip(steps, steps[1:]):
+            if opcode == _STORE_ATTR and before == (_LOAD_FAST, 0):
+                yield code.co_names[argument]
         return
     loaded, is_setting = None, False
     for instruction in dis.get_instructions(code):
@@ -28,6 +35,13 @@ def assigned_to_self(code: CodeType) -> Iterator[str]:
             name = instruction.argval if "LOAD_FAST" in instruction.opname else None
             name = instruction.argval if instruction.opname == "LOAD_DEREF" else name
             loaded = name[-1] if isinstance(name, tuple) else name
+
+
+def _is_plain(code: CodeType) -> bool:
+    """Whether `self.name = ...` is its only way to assign, and takes two short instructions."""
+    is_fused = sys.version_info >= (3, 13)  # several loads may be one instruction
+    has_few_names = len(code.co_names) < 256 and _SETTERS.isdisjoint(code.co_names)
+    return has_few_names and code.co_varnames[0] not in code.co_cellvars and not is_fused
 
 
 def opening_warning(code: CodeType) -> str:
