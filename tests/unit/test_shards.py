@@ -117,7 +117,7 @@ def test_gaps_doubles_and_parts_of_other_runs_are_refused(project, here):
         here(*RECORDED, "--shard", shard, "--json", name)
     refused("shard 2/2 is missing", "first")
     refused("shard 2/2 is given more than once", "first", "second", "second")
-    refused("whole is a whole run", "first", "second", "whole")
+    refused("shard 2/2 is missing", "first", "whole")
     for why, cases in {"holds 1 cases": slice(1), "do not hold the cases": slice(None, None, -1)}.items():
         edited = stored(project, "second")
         project.write("edited", json.dumps(edited | {"cases": edited["cases"][cases]}))

@@ -15,6 +15,8 @@ from mscompat.records.results import Run
 from mscompat.report.dossier.whole import Dossier
 from mscompat.report.summary import run_lines
 from mscompat.report.text import line
+from mscompat.scan.output.text import scan_lines
+from mscompat.scan.records import ScanResult
 from mscompat.stored.results import Survey
 from mscompat.stored.summary import survey_lines
 from mscompat.trace.results import Trace
@@ -50,6 +52,8 @@ def _own_lines(result: Struct) -> Iterable[Text]:
             return survey_lines(result)
         case Speeds():
             return speed_lines(result)
+        case ScanResult():
+            return scan_lines(result)
         case ApiDiff():
             return diff_lines(result, everything=False)
     return []

@@ -12,7 +12,7 @@ from mscompat.report.hosts import some
 from mscompat.report.text import clipped, visible
 
 MAX_BYTES = 60_000  # GitHub takes 65,536 characters, and a bot may add its own
-_SHOWN, _SHOWN_ITEMS = 10, 3
+_SHOWN, _SHOWN_GROUPS, _SHOWN_ITEMS = 10, 6, 2
 _MARKS = {"safe": "✅", "unsafe": "❌", "incomplete": "⚠️"}
 _CUT = "This summary is cut short.\n\n"
 _FOOT = "`report.html`, beside this file, has every result."
@@ -54,9 +54,9 @@ def _blocks(dossier: Dossier, exit_code: int) -> Iterator[str]:
     yield " ".join([*map(prose, [dossier.why, *dossier.caveats]), f"(Exit code {exit_code}.)"])
     yield _list(
         [
-            f"{_MARKS[part.decision]} **{prose(part.title)}**, {code(part.scope)}: "
-            + f"{prose(part.why)} " * (len(dossier.parts) > 1)
-            + prose(", ".join(f"{each.number:,} {each.verdict}" for each in brief_counts(part)))
+            f"{_MARKS[part.decision]} **{prose(part.title)}**, {code(part.scope)} "
+            + prose(", ".join(f"{each.number:,} {each.verdict}" for each in brief_counts(part))).join("()")
+            + f". {prose(part.why)}" * (len(dossier.parts) > 1)
             for part in dossier.gravest_first
         ],
         2 * _SHOWN,
@@ -95,13 +95,13 @@ def _evidence_lines(dossier: Dossier) -> Iterator[str]:
 def _group_blocks(heading: str, groups: Sequence[Group]) -> Iterator[str]:
     if groups:
         yield f"### {heading} ({sum(len(group.items) for group in groups):,})"
-    for group in groups[:_SHOWN]:
+    for group in groups[:_SHOWN_GROUPS]:
         lines = [f"**{prose(group.title)}** ({len(group.items):,})"]
-        for cause in group.causes[:_SHOWN_ITEMS]:
+        for cause in group.causes[:_SHOWN]:
             lines.append(f"- {code(cause.id)}: {prose(cause.remedy or cause.title)}")
         examples = _list([_example(item) for item in group.items[:_SHOWN_ITEMS]])
         yield "\n".join([*lines, "", "<details><summary>Examples</summary>", "", examples, "", "</details>"])
-    if rest := groups[_SHOWN:]:
+    if rest := groups[_SHOWN_GROUPS:]:
         results = number_of(sum(len(group.items) for group in rest), "result")
         yield f"And {number_of(len(rest), 'more group')}, with {results}."
 

@@ -1,0 +1,230 @@
+"""The page, in real Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import stored_results as made
+from browser import chromium
+from harness import NEW, Project
+from mscompat.report.collection import dossier_of, dossier_of_all
+from mscompat.report.page import rendering
+from mscompat.report.text import visible
+from stored_results import case, save
+
+MARKUP = "\"'></script></pre><img src=x onerror=alert(1)><style>*{display:none}</style>{{7*7}}\u202e\x00"
+ROTATION = "surface/vision/seeded.py::called_directly[RandomRotation]"
+ROWS, ENTRIES = "#matrix tbody tr:visible", ".group > details:visible"
+# The least contrast between any text and what lies behind it, as WCAG defines it.
+CONTRAST = """() => {
+    const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((level) => level / 255)
+        .map((c) => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4)
+        .reduce((sum, c, at) => sum + c * [0.2126, 0.7152, 0.0722][at], 0.05);
+    const behind = (element) => {
+        const colour = getComputedStyle(element).backgroundColor;
+        return colour === "rgba(0, 0, 0, 0)" ? behind(element.parentElement) : colour;
+    };
+    const hasText = (element) => [...element.childNodes].some((node) => node.data?.trim());
+    return Math.min(...[...document.body.querySelectorAll("*")].filter(hasText).map((element) => {
+        const ratio = light(getComputedStyle(element).color) / light(behind(element));
+        return Math.max(ratio, 1 / ratio);
+    }));
+}"""
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page. It must ask for nothing but itself, and raise no error or dialog."""
+    opened, trouble = [], []
+
+    def open_page(path, **options):
+        page = browser.new_page(**options)
+        opened.append(page)
+        is_own = lambda url: url == path.as_uri() or url.startswith("data:")  # noqa: E731
+        page.on("request", lambda request: is_own(request.url) or trouble.append(request.url))
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda what: trouble.append(what))
+        page.goto(path.as_uri(), timeout=300_000)
+        return page
+
+    yield open_page
+    for page in opened:
+        page.close()
+    assert trouble == []
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    """Real differences on the CPU, with made-up results of a GPU and of the other commands."""
+    project = Project(tmp_path_factory.mktemp("mixed"))
+    chosen = [ROTATION, "model/layers.py::ms_function_and_ms_class", "dataset/batching.py::remainder[kept]"]
+    only = [word for each in chosen for word in ("--only", each)]
+    assert project.run("compare", "golden@2.0.0", f"golden@{NEW}", *only, "--out", "real").code == 1
+    gpu = made.run(case(ROTATION, "same"), case("mine.py::lost", "not-run"), device="GPU")
+    others = [made.trace("diverges"), made.files("broke"), made.speed(), made.scan("breaks"), made.api_diff()]
+    names = save(project, gpu, made.night(), made.night("changed", day=21), *others)
+    assert project.run("report", "real", *names, "--out", "out").code == 1
+    return project.folder / "out/report.html"
+
+
+def test_it_opens_with_the_decision_what_did_not_run_and_the_evidence(visit, mixed):
+    page = visit(mixed)
+    headings = page.locator("h1, main > section > h2, .pair h2").all_inner_texts()
+    assert [re.match(r"\w+", each)[0] for each in headings] == [
+        *("Unsafe", "What", "Evidence", "Cases", "Differences", "Nightly"),
+        *("Training", "Stored", "Speed", "Code", "API"),
+    ]
+    expect(page.locator("#not-run")).to_contain_text(
+        re.compile(r"no golden\s+mine.py::lost.*for Ascend", re.S)
+    )
+    for words in ("golden@2.0.0 recorded", "2.10.0 measured Python 3.11.7, GPU", "numpy 1.26.4 → 2.1.0"):
+        expect(page.locator("#evidence")).to_contain_text(words)
+    tiers = [each.split()[0] for each in page.locator("#causes h3").all_inner_texts()]
+    assert tiers == ["Silent", "Failures", "Not"]
+    assert page.locator(ROWS, has_text=ROTATION).locator("td").all_inner_texts() == [
+        "changed",
+        "",
+        "",
+        "same",
+    ]
+
+
+def test_the_keyboard_leads_from_a_search_to_a_difference_and_its_remedy(visit, mixed):
+    page = visit(mixed)
+    page.keyboard.press("/")
+    page.keyboard.type("ROTATION seeded")
+    expect(page.locator(ROWS)).to_have_count(1)
+    for _ in range(6):  # three filters, Clear, the table, and its first verdict
+        page.keyboard.press("Tab")
+    assert page.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
+    page.keyboard.press("Enter")
+    entry = page.locator(".group > details[open]")
+    expect(entry.locator("> summary")).to_be_focused()
+    for words in ("Before (golden@2.0.0, recorded)", "def called_directly(make):", f"--only '{ROTATION}'"):
+        expect(entry).to_contain_text(words, use_inner_text=True)
+    expect(entry.locator("..").locator(".cause")).to_contain_text("Pass the transform itself to map")
+    assert entry.locator("img").evaluate_all("(all) => all.map((each) => each.naturalWidth)") == [5, 5, 5]
+    expect(entry.get_by_role("img", name="Numbers by the size of their gap")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(entry).to_have_count(0)
+    page.keyboard.press("/")
+    page.keyboard.press("Escape")
+    expect(page.locator(ROWS)).to_have_count(7)
+
+
+def test_filters_narrow_the_matrix_and_the_findings_alike(visit, mixed):
+    page = visit(mixed)
+    page.get_by_label("Device").first.select_option("GPU, pynative")
+    assert page.locator(f"{ROWS} :is(th, td):visible").all_inner_texts() == [
+        *(ROTATION, "same", "mine.py::lost", "not-run"),
+    ]
+    page.get_by_label("Verdict").select_option("needs attention")
+    expect(page.locator("#matches")).to_have_text("1 case, 1 finding")
+    page.get_by_label("Verdict").select_option("broke")
+    expect(page.get_by_text("No case matches.")).to_be_visible()
+    page.get_by_role("button", name="Clear").click()
+    page.get_by_label("Releases").select_option(f"golden@2.0.0 → golden@{NEW}")
+    expect(page.locator("#matches")).to_have_text("3 cases, 2 findings")
+    page.get_by_role("button", name="Clear").click()
+    page.get_by_label("Search").fill("ms_function")
+    expect(page.locator(ENTRIES)).to_have_text(
+        [re.compile("ms_function_and_ms_class"), re.compile("train.py:7")]
+    )
+    expect(page.get_by_text("No file matches.")).to_be_visible()
+
+
+def test_losses_and_nights_are_drawn(visit, mixed):
+    page = visit(mixed)
+    losses = page.locator(".trace .chart", has_text="NaN or infinite at step 10").locator("> svg")
+    first, second, band, marker = (
+        losses.locator(f"> .{style}").evaluate(
+            "(path) => { const b = path.getBBox(); return [b.x, b.width] }"
+        )
+        for style in ("first", "second", "band", "grave")
+    )
+    assert band == first and second[1] == pytest.approx(first[1] * 8 / 9, abs=0.2)  # it ends before its NaN
+    assert marker[0] == pytest.approx(first[0] + first[1] * 4 / 9, abs=0.2)
+    expect(losses).to_contain_text("first divergence, step 5")
+    nights = page.locator("#trends").get_by_role("img")
+    assert [each.get_attribute("aria-label") for each in nights.all()] == [
+        "Cases that differ or were not compared, by night. 12-20: 0, 12-21: 1",
+        "By night: same, same.",
+    ]
+
+
+def test_light_and_dark_are_legible_and_no_verdict_rests_on_colour(visit, mixed):
+    page = visit(mixed, color_scheme="dark", viewport={"width": 400, "height": 800})
+    papers = []
+    for is_dark in ("true", "false"):
+        expect(page.locator("#theme")).to_have_attribute("aria-pressed", is_dark)
+        assert page.evaluate(CONTRAST) >= 4.5
+        papers.append(
+            int(re.search(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor"))[0])
+        )
+        page.locator("#theme").press("Space")
+    assert papers[0] < 50 < 200 < papers[1]
+    signs = page.locator(".v, .ok").evaluate_all(
+        "(all) => all.map((each) => getComputedStyle(each, '::before')).map((s) => [s.color, s.content])"
+    )
+    assert len(dict(signs)) == len(set(dict(signs).values())) == 3
+    assert page.evaluate("document.documentElement.scrollWidth") == 400
+
+
+def test_it_reads_without_scripts(visit, mixed):
+    page = visit(mixed, java_script_enabled=False)
+    page.get_by_text("Under a seed, a random transform").click()
+    page.locator("summary", has_text=ROTATION).click()
+    expect(page.get_by_text("def called_directly(make):")).to_be_visible()
+    expect(page.get_by_label("Search")).to_be_hidden()
+
+
+@pytest.mark.parametrize("plain_bytes", [10**6, 0], ids=["plain", "compressed"])
+def test_markup_stays_text(project, visit, monkeypatch, plain_bytes):
+    monkeypatch.setattr("mscompat.report.page.packing.PLAIN_BYTES", plain_bytes)
+
+    def elements(text):
+        page = visit(project.write("page.html", rendering.page(dossier_of_all(made.everything(text)), 1)))
+        page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
+        expect(page.locator(".group > details > :not(summary) h4").first).to_be_attached()
+        expect(page.locator(".group > details > div:empty")).to_have_count(0)
+        return page, page.locator("body :not(mark)").evaluate_all("(all) => all.map((each) => each.tagName)")
+
+    page, tags = elements(MARKUP)
+    assert tags == elements("x" * len(visible(MARKUP)))[1]
+    for words in ("mine.py::row[", "old", "remedy", "return 1", "because", "it is gone", "best"):
+        assert words + visible(MARKUP) in page.locator("body").text_content()
+
+
+def test_details_that_do_not_fit_are_said_to_be_left_out(project, visit, monkeypatch):
+    monkeypatch.setattr(rendering, "MAX_BYTES", 300_000)
+    path = project.write("page.html", rendering.page(dossier_of(made.wide_run(500)), 1))
+    assert path.stat().st_size < 300_500
+    page = visit(path)
+    expect(page.locator("#decision")).to_contain_text("no room for the details")
+    page.get_by_label("Search").fill("variant-499]")
+    page.locator(ENTRIES).click()
+    expect(page.locator(ENTRIES)).to_contain_text("They are in result.json")
+
+
+def test_ten_thousand_differences_stay_usable_and_small(project, visit):
+    run = made.wide_run(10_000)
+    path = project.write("page.html", rendering.page(dossier_of(run), 1))
+    assert path.stat().st_size < 10_000_000
+    page = visit(path)
+    expect(page.locator("#matches")).to_have_text("10,000 cases, 10,000 findings")
+    page.locator("#matrix .more").press("Enter")
+    expect(page.locator("#matrix tbody tr:not([hidden])")).to_have_count(115)
+    page.locator("#search").fill("variant-9999]")
+    page.locator("#matrix tr:not([hidden]) a").click()
+    expect(page.locator(".group > details[open]")).to_contain_text(
+        run.cases[-1].details[0].differences[0].after
+    )
