@@ -15,7 +15,9 @@ class Side:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.entries = snapshot, snapshot.entries
         surface = Surface(snapshot.file, private=True)
-        self.bindings = [
+        package = snapshot.file.package
+        self.bindings = [(Route(False, 0, -1, package), snapshot.modules[package])]
+        self.bindings += [
             (Route(not surface.is_public(path), 0, rank, path), entry)
             for rank, (path, entry) in enumerate(surface.bindings)
         ]
