@@ -102,11 +102,16 @@ def source_of(thing: Any) -> str:
 
 def deprecation_mentions(thing: Any) -> int:
     thing = thing.fget if isinstance(thing, property) else getattr(thing, "__func__", thing)
-    texts = [source_of(thing) if inspect.isroutine(thing) or isinstance(thing, (type, ModuleType)) else ""]
+    texts = [source_of(thing) if inspect.isroutine(thing) or inspect.isclass(thing) else ""]
     texts += [str(thing.__doc__), source_of(vars(thing).get("__init__")) if inspect.isclass(thing) else ""]
     wrapper = thing.__init__ if inspect.isclass(thing) else thing
     texts += [source_of(getattr(wrapper, "__code__", None))]  # a decorator's own, which getsource skips
     return sum(text.lower().count("deprecat") for text in texts)
+
+
+def top_level_deprecations(path: str) -> int:
+    """Statements of the module itself, as against those of its functions."""
+    return len(re.findall(r"^(?!from |import |def |@)\w.*deprecat", source_of(imported(path)), re.MULTILINE))
 
 
 def parameters(path: str) -> list[list[Any]] | None:
@@ -158,7 +163,7 @@ QUESTIONS = {
     "imports": lambda path: imported(path) is not ABSENT,
     "parameters": parameters,
     "deprecations": lambda path: deprecation_mentions(resolve(path)),
-    "module_deprecations": lambda path: deprecation_mentions(imported(path)),
+    "module_deprecations": top_level_deprecations,
     "on_instances": is_set_on_instances,
     "starred": is_starred,
     "use": use,

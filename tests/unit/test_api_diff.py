@@ -225,6 +225,16 @@ PACKAGES = {
         {"__init__": "from . import n, n as m", "m": "", "n": ""},
         [],
     ),
+    "a stand-in that differs from the module": (
+        {"__init__": "from . import m, n", "m": "'One.'", "n": "'Two.'"},
+        {"__init__": "from . import n, n as m", "m": "'One.'", "n": "'Two.'"},
+        [],
+    ),
+    "a function that hides its module": (
+        {"__init__": "from .f import f", "f": "def f(): pass\ndef g(): pass"},
+        {"__init__": "from ._f import f", "_f": "def f(): pass"},
+        ["moved! f.f f", "removed! f.g"],
+    ),
     "a module that is now only an attribute": (
         {"__init__": "from . import m, n", "m": "", "n": ""},
         {"__init__": "from . import n, n as m", "n": ""},

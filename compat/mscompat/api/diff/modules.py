@@ -22,10 +22,10 @@ class Side:
             for rank, (path, entry) in enumerate(surface.bindings)
         ]
         self.routes: dict[Entry, list[Route]] = defaultdict(list)
-        self.at: dict[str, Entry] = {}  # a function wins over the module that it hides
+        self.at: dict[str, Entry] = {}  # an attribute wins over the module that it hides
         for route, entry in self.bindings:
             self.routes[entry].append(route)
-            if entry.kind != "module" or route.path not in self.at:
+            if not _is_at_home(route.path, entry) or route.path not in self.at:
                 self.at[route.path] = entry
 
     def single(self, entry: Entry) -> Single:
@@ -50,10 +50,11 @@ def follow(here: Side, there: Side) -> Followed:
     absent: dict[str, tuple[Route, Entry]] = {}
     for route, entry in here.bindings:
         path = route.path
-        is_at_home = entry.kind == "module" and entry.name == path
-        if other := (is_at_home and there.snapshot.modules.get(path)) or there.at.get(path):
-            if here.at[path] is entry or other.kind == "module":
-                followed.kept[entry, other].append(route)
+        other = there.snapshot.modules.get(path) if _is_at_home(path, entry) else None
+        if other is None and here.at[path] is not entry:
+            continue  # a hidden module is gone, and its contents say so
+        if other := other or there.at.get(path):
+            followed.kept[entry, other].append(route)
             continue
         match there.snapshot.resolve(path):
             case Found(entry=other):
@@ -63,10 +64,13 @@ def follow(here: Side, there: Side) -> Followed:
             case Unknowable(cause="dependency" | "error" | "skipped", at=module):
                 followed.unread[module].append(route)
             case Absent() | Unknowable():  # the latter is below a function that took a module's name
-                if here.at[path] is entry:
-                    absent[path] = route, entry
+                absent[path] = route, entry
     followed.lost, followed.carried = _by_cause(absent, here)
     return followed
+
+
+def _is_at_home(path: str, entry: Entry) -> bool:
+    return entry.kind == "module" and entry.name == path
 
 
 def _by_cause(absent: dict[str, tuple[Route, Entry]], here: Side) -> tuple[list[Single], list[Single]]:
