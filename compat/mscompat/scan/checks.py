@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from functools import partial
 from typing import NamedTuple
 
@@ -41,7 +42,11 @@ class Checker:
         self.root = Symbol(upgrade, PACKAGE)
         self.faults: dict[object, Fault] = {}
         self.used: set[Symbol] = set()
-        self._relevant = [(rule, rule.paths()) for rule in RULES if self._is_relevant(rule)]
+        self._claims = {rule: self._claim(rule) for rule in RULES}
+        self._by_name: dict[str, list[tuple[Rule, str]]] = defaultdict(list)  # "*" has the patterns
+        for rule in filter(self._is_relevant, RULES):
+            for path in rule.paths():
+                self._by_name["*" if "*" in path else path.rpartition(".")[2]].append((rule, path))
         self._rules: dict[Symbol, dict[str, list[Rule]]] = {}
         self._misfits: dict[tuple[Symbol, Shape], tuple[list[_Misfit], bool]] = {}
 
@@ -55,7 +60,7 @@ class Checker:
 
     def _is_relevant(self, rule: Rule) -> bool:
         if rule.error:
-            return self.upgrade.may_fail(self._claim(rule))
+            return self.upgrade.may_fail(self._claims[rule])
         return (
             lookup(rule.change).crossing(self.upgrade.before.version, self.upgrade.after.version) is not None
         )
@@ -171,14 +176,16 @@ class Checker:
             return False
         if then not in use.followed_by and len(use.followed_by) < MAX_ITEMS:
             use.followed_by += (then,)
+        if then not in by_event:
+            return False
         event = Event(use, node, given or Arguments(), frame)
-        matched = [rule for rule in by_event.get(then, ()) if rule.when(use) and rule.where(event)]
+        matched = [rule for rule in by_event[then] if rule.when(use) and rule.where(event)]
         for rule in matched:
             fault = self._fault(
                 frame,
                 node,
                 use.symbol,
-                self._claim(rule),
+                self._claims[rule],
                 use.doubt,
                 rule.error,
                 _argument(node, rule.keyword),
@@ -194,10 +201,10 @@ class Checker:
 
     def _rules_of(self, symbol: Symbol) -> dict[str, list[Rule]]:
         by_event: dict[str, list[Rule]] = {}
-        for rule, paths in self._relevant:
-            if any(symbol.matches(path) for path in paths):
-                for then in rule.then.split() or [""]:
-                    by_event.setdefault(then, []).append(rule)
+        candidates = (*self._by_name[symbol.name], *self._by_name["*"])
+        for rule in dict.fromkeys(rule for rule, path in candidates if symbol.matches(path)):
+            for then in rule.then.split() or [""]:
+                by_event.setdefault(then, []).append(rule)
         return by_event
 
     def _fault(
@@ -220,7 +227,7 @@ class Checker:
         return fault
 
     def _keep(self, fault: Fault, cause: object) -> Fault:
-        """A function may be walked several times, and a value may be one of several. The surest note stays."""
+        """A function may be walked several times. The surest note stays."""
         key = (fault.module, fault.span, cause)
         earlier = self.faults.get(key)
         if earlier is None or (

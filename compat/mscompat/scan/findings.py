@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cache, partial
 
 from msgspec.structs import asdict
 
@@ -35,7 +34,7 @@ class FileReport:
 
 
 def report_on(source: Source, faults: list[Fault], judge: Judge, upgrade: Upgrade) -> FileReport:
-    report, tree = FileReport(source), cache(partial(Tree, source))
+    report, tree = FileReport(source), Tree(source)
     judged = [(fault, *verdict) for fault in faults if (verdict := judge.verdict(fault))]
     raising = {fault.span for fault, verdict, _ in judged if fault.error and verdict != "undecided"}
     for fault, verdict, guard in sorted(judged, key=lambda each: each[0].point):
@@ -55,8 +54,8 @@ def report_on(source: Source, faults: list[Fault], judge: Judge, upgrade: Upgrad
                 source.remark(fault.point[0], f"{finding.message}; {why}", fault.point[1])
             )
         if verdict != "undecided":
-            node = tree().find(fault.span) if fault.rewrite and verdict in ("breaks", "changes") else None
-            edits = fault.rewrite(Site(tree(), node)) if fault.rewrite and node else None
+            node = tree.find(fault.span) if fault.rewrite and verdict in ("breaks", "changes") else None
+            edits = fault.rewrite(Site(tree, node)) if fault.rewrite and node else None
             finding.change, finding.guard, finding.fixable = change, guard, bool(edits)
             report.entries.append(Entry(finding, edits or [], is_broad))
     return report

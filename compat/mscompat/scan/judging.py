@@ -20,16 +20,18 @@ class Judge:
         self._uses: dict[str, bool] = {}
 
     def verdict(self, fault: Fault) -> tuple[Verdict, str | None] | None:
-        """With the guard, if there is one. None if the fault is none after all."""
+        """With the guard, or what is in doubt. None if the fault is none after all."""
         if not fault.module.is_listed or self._is_the_projects_own(fault):
             return None
-        guard = self._guard(fault)
+        guard, is_ambiguous = self._guard(fault), self._has_lookalike(fault)
         if not fault.error:
-            is_run_on_both = fault.reach.before and guard in (None, UNDECIDED_TEST)
+            is_run_on_both = fault.reach.before and guard in (None, UNDECIDED_TEST) and not is_ambiguous
             return ("changes", None) if is_run_on_both and self._has_company(fault) else None
         before, after = self._upgrade.before.holds(fault.claim), self._upgrade.after.holds(fault.claim)
         if guard:
             return "guarded", guard
+        if is_ambiguous:
+            return "undecided", "the project has a method that takes the same call"
         if (before is False or fault.failed_before) and fault.reach.before and after is False:
             return "already-broken", None
         return ("breaks" if after is False else "undecided"), None
@@ -50,11 +52,7 @@ class Judge:
     def _is_the_projects_own(self, fault: Fault) -> bool:
         """What looked like MindSpore's may be a method or an attribute that the project defines."""
         doubt, name = fault.doubt, fault.symbol.name
-        if (
-            doubt
-            and doubt.method
-            and any(doubt.keywords <= each for each in self._project.methods.get(doubt.method, ()))
-        ):
+        if doubt and (fault.module, doubt.line, doubt.method) in self._project.own_calls:
             return True
         if _is_about_a_name(fault) and fault.symbol.step == "instance":
             is_unheard_of = not (fault.symbol.found or fault.symbol.rule)
@@ -62,6 +60,15 @@ class Judge:
                 fault.owner.defines(name) if fault.owner else is_unheard_of and name in self._project.stored
             )
         return False
+
+    def _has_lookalike(self, fault: Fault) -> bool:
+        """Whether the call that is the only evidence also fits a method in this file or one that it imports."""
+        doubt, module = fault.doubt, fault.module
+        return doubt is not None and any(
+            doubt.keywords <= each.parameters.keys()
+            and (each.module is module or module.unit in each.module.unit.users)
+            for each in self._project.lookalikes.get(doubt.method, ())
+        )
 
     def _has_company(self, fault: Fault) -> bool:
         beside = fault.rule.beside if fault.rule else ""

@@ -1,8 +1,8 @@
 """What is known of a release: its snapshot, or else the catalogue and the snapshots on either side."""
 
 from collections.abc import Callable
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 
 from mscompat.api.snapshot import Snapshot, load, stored_releases
 from mscompat.changes import Change, coverage_gaps, release_of
@@ -10,7 +10,8 @@ from mscompat.errors import SetupError
 from mscompat.scan.records import Side
 
 
-class Claim(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Claim:
     """What a line needs of a release. The catalogue is asked first."""
 
     on_snapshot: Callable[[Snapshot], bool | None] | None = None
@@ -27,6 +28,7 @@ class Release:
         self._nearest = [self.recorded] if self.recorded else earlier[-1:] + later[:1]
         # As `mindspore.__version__` has it.
         self.spelling = version + ".0" * (3 - len(self.number.release)) * (version == str(self.number))
+        self.holds = cache(self._holds)
         self.is_before_all = not (self.recorded or earlier)
 
     @cached_property
@@ -34,7 +36,7 @@ class Release:
         """Its own, or those of its neighbours, oldest first."""
         return [load(each) for each in self._nearest]
 
-    def holds(self, claim: Claim) -> bool | None:
+    def _holds(self, claim: Claim) -> bool | None:
         if claim.change and (is_in := claim.change.is_in(self.version)) is not None:
             return is_in == claim.needs_change
         if claim.on_snapshot is None:
@@ -65,7 +67,8 @@ class Upgrade:
         self.before, self.after = Release(start, self._stored), Release(end, self._stored)
         self.is_downgrade = self.after.number < self.before.number
         self.snapshots = [*self.before.snapshots, *self.after.snapshots]
-        self._releases: dict[str, Release] = {}
+        self._release = cache(partial(Release, stored=self._stored))
+        self.first_bad = cache(self._first_bad)
 
     def notes(self) -> list[str]:
         own = filter(None, dict.fromkeys([self.before.note(), self.after.note()]))
@@ -82,7 +85,7 @@ class Upgrade:
         beyond = self.after.snapshots[0 if self.is_downgrade else -1]
         return claim.on_snapshot is not None and claim.on_snapshot(beyond) is False
 
-    def first_bad(self, claim: Claim) -> tuple[str, str | None]:
+    def _first_bad(self, claim: Claim) -> tuple[str, str | None]:
         """The first release on the way that is known to fail, and the last good one if there is a gap."""
         known = {release_of(each) for each in self._stored}
         if change := claim.change:
@@ -108,8 +111,3 @@ class Upgrade:
             and not self.is_downgrade
             and good in (claim.change.last_without, claim.change.last_with)
         )
-
-    def _release(self, version: str) -> Release:
-        if version not in self._releases:
-            self._releases[version] = Release(version, self._stored)
-        return self._releases[version]

@@ -66,5 +66,6 @@ def fit_for_walking() -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
+        gc.freeze()
         gc.enable()
         sys.setrecursionlimit(limit)

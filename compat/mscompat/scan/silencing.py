@@ -1,7 +1,7 @@
 """The comment `# mscompat: ignore`, or `# mscompat: ignore[id, name]` for some findings only."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from mscompat.scan.faults import Fault
 from mscompat.scan.reading.source import Source
@@ -10,12 +10,12 @@ from mscompat.scan.sites import Tree
 _COMMENT = re.compile(rb"#[ \t]*mscompat[ \t]*:[ \t]*ignore(?![\w-])(?:[ \t]*\[([^\]#]*)\]?)?", re.IGNORECASE)
 
 
-def is_silenced(fault: Fault, source: Source, tree: Callable[[], Tree], labels: Iterable[str | None]) -> bool:
+def is_silenced(fault: Fault, source: Source, tree: Tree, labels: Iterable[str | None]) -> bool:
     """The comment stands on the finding's line, or on the first or last line of its call or import."""
     for line in {fault.point[0], fault.span.line, fault.span.end_line}:
         for comment in _COMMENT.finditer(source.lines[line - 1]):
             listed = None if comment[1] is None else comment[1].decode().lower().replace(",", " ").split()
-            if (listed is None or _names_any(listed, labels)) and not tree().is_in_string(
+            if (listed is None or _names_any(listed, labels)) and not tree.is_in_string(
                 line, comment.start()
             ):
                 return True

@@ -31,11 +31,18 @@ class Tree:
     """A file that has findings, parsed once more. Only the ways down to those are visited."""
 
     def __init__(self, source: Source) -> None:
-        self.source, self.text = source, b"".join(source.lines)
-        self.root = ast.Module(source.statements(), [])
+        self.source = source
         self.parents: dict[ast.AST, ast.AST] = {}
         self._children: dict[ast.AST, list[Node]] = {}
         self._stores: dict[ast.AST, dict[str, int]] = {}
+
+    @cached_property
+    def root(self) -> ast.Module:
+        return ast.Module(self.source.statements(), [])
+
+    @cached_property
+    def text(self) -> bytes:
+        return b"".join(self.source.lines)
 
     def find(self, span: Span) -> Node | None:
         """None inside an f-string, where Python 3.11 gives positions that cannot be trusted."""

@@ -92,7 +92,7 @@ def _merge(frame: Frame, branches: list[_Branch]) -> Ending:
             if name in each.bound or name in names
         ]
         frame.scope.bind(name, _by_side(choices) if is_by_release else join(value for value, _ in choices))
-    if is_by_release:
+    if is_by_release and any(each.ending == "leaves" for each in branches):
         reaches = [each.reach for each in branches if each.ending != "leaves"]
         after = [each for each in reaches if each.after]
         guard = min((each.guard for each in after or reaches), key=len)
@@ -253,6 +253,7 @@ def _try(frame: Frame, node: ast.Try | ast.TryStar) -> Ending:
         return execute(frame, handler.body)
 
     branches = [_branch(frame, reach, run_body)]
+    frame.version_reads += attempt.uses_mindspore and is_fallback(attempt.errors)
     for handler in node.handlers:
         inside, errors = reach, errors_of(handler)
         if attempt.uses_mindspore and is_fallback(errors):

@@ -8,7 +8,7 @@ from mscompat.scan.flow.dispatch import evaluate, evaluates
 from mscompat.scan.flow.expressions import element_of, holder_of
 from mscompat.scan.flow.imports import import_module
 from mscompat.scan.flow.members import member
-from mscompat.scan.flow.results import CELL, TENSOR
+from mscompat.scan.flow.results import CELL, TELLING_METHODS, TENSOR
 from mscompat.scan.flow.scopes import Frame
 from mscompat.scan.flow.statements import store_attribute
 from mscompat.scan.flow.values import (
@@ -46,7 +46,7 @@ def _call(frame: Frame, node: ast.Call) -> Value:
     if holder is None or (
         type(holder) is Instance and (holder.symbol is None or holder is frame.project.results.tensor)
     ):
-        guess = frame.project.results.by_shape(target.attr, given.keywords)
+        guess = frame.project.results.by_shape(target.attr, given.keywords, node.lineno)
         if (
             guess
             and type(target.value) is ast.Name
@@ -56,7 +56,10 @@ def _call(frame: Frame, node: ast.Call) -> Value:
         holder = guess or holder
     if holder is None:
         return None
-    return _invoke(frame, member(frame, holder, target.attr, target), given, node)
+    callee = member(frame, holder, target.attr, target)
+    if type(callee) is Bound and target.attr in TELLING_METHODS:
+        frame.project.own_calls.add((frame.module, node.lineno, target.attr))
+    return _invoke(frame, callee, given, node)
 
 
 def _receiver(frame: Frame, target: ast.Attribute) -> Value:

@@ -4,7 +4,7 @@ import ast
 from dataclasses import replace
 
 from mscompat.scan.flow.dispatch import evaluate, evaluates, execute, executes
-from mscompat.scan.flow.results import CELL
+from mscompat.scan.flow.results import CELL, TELLING_METHODS
 from mscompat.scan.flow.scopes import Frame, Scope, Unit
 from mscompat.scan.flow.values import (
     GUESS,
@@ -43,7 +43,6 @@ def _define_function(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef)
     if owner and positions and kind != "staticmethod":
         is_of_class = kind == "classmethod" or node.name in ("__new__", "__init_subclass__")
         parameters[positions[0]] = owner if is_of_class else Own(owner)
-        frame.project.methods[node.name].add(frozenset(parameters))
         if node.name == "construct" and owner.derives_from(CELL):
             for name in positions[1 : len(positions) - len(node.args.defaults)]:
                 parameters[name] = parameters[name] or frame.project.results.tensor
@@ -64,6 +63,8 @@ def _define_function(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef)
     )
     if is_new and not frame.is_quiet:
         frame.project.queue.append(function)
+        if owner and node.name in TELLING_METHODS:
+            frame.project.lookalikes[node.name].append(function)
     # A decorator may register it, and MindSpore calls a method by its name.
     if not frame.is_quiet and ((decorators and not kind) or (owner and not node.name.startswith("_"))):
         unit.refer(frame)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mscompat.scan.flow.dispatch import execute
-from mscompat.scan.flow.results import CELL, TENSOR
+from mscompat.scan.flow.results import CELL, TELLING_METHODS, TENSOR
 from mscompat.scan.flow.scopes import Frame, Scope
 from mscompat.scan.flow.values import (
     Api,
@@ -15,6 +15,7 @@ from mscompat.scan.flow.values import (
     Function,
     Instance,
     Items,
+    Own,
     Value,
     Versioned,
     join,
@@ -44,7 +45,7 @@ def call(frame: Frame, function: Function, given: Arguments, skipped: int = 0) -
     project = frame.project
     named = (*zip(function.positions[skipped:], given.positional, strict=False), *given.keywords.items())
     telling = {name: value for name, value in named if _is_followed(value) and name in function.parameters}
-    key = tuple((name, _symbol_of(value)) for name, value in telling.items())
+    key = tuple((name, _kind_of(value)) for name, value in telling.items())
     may_walk = function.unit.walks < MAX_WALKS and project.call_depth < MAX_CALL_DEPTH
     if key and key not in function.results and may_walk and frame.reach.after and not frame.is_quiet:
         function.unit.walks += 1
@@ -79,11 +80,15 @@ def _is_followed(value: Value) -> bool:
     """Tensors and layers are passed everywhere, and a walk for each would tell little."""
     if type(value) is Instance:
         return value.symbol is not None and not (value.symbol.is_a(TENSOR) or value.symbol.is_a(CELL))
+    if type(value) is Own:
+        return not TELLING_METHODS.isdisjoint(value.cls.members)
     return type(value) is Api and value.symbol.kind in ("module", "class", "function")
 
 
-def _symbol_of(value: Value) -> object:
-    return (type(value), value.symbol, value.doubt) if isinstance(value, Api | Instance) else None
+def _kind_of(value: Value) -> object:
+    if isinstance(value, Api | Instance):
+        return (type(value), value.symbol, value.doubt)
+    return value.cls if type(value) is Own else None
 
 
 def _walk(project: Project, function: Function, arguments: dict[str, Value]) -> Value:

@@ -21,7 +21,7 @@ def import_module(frame: Frame, dotted: str, node: Node) -> tuple[Value, Value]:
         for name in rest:
             module = checker.name(frame, module, name, "import", node)
         return package, module
-    own = frame.project.finder.top_level(top, frame.module.path) if frame.module.path else None
+    own = frame.project.finder.top_level(top, frame.module.path.parent) if frame.module.path else None
     return (own, _descend(frame, own, rest)) if own else (Foreign(top), Foreign(dotted))
 
 

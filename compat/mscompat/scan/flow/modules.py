@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from mscompat.scan.flow.scopes import Scope, Unit
@@ -28,7 +29,8 @@ class ModuleFinder:
         self._modules: dict[Path, Module] = {}
         self._listings: dict[Path, frozenset[str]] = {}
         self._found: dict[tuple[Path, str], Module | None] = {}
-        self._search_paths: dict[Path, list[Path]] = {}
+        self._search_paths = cache(lambda folder: list(self._search_path(folder)))
+        self.top_level = cache(self._top_level)
 
     def at(self, path: Path) -> Module:
         if path not in self._modules:
@@ -51,12 +53,10 @@ class ModuleFinder:
             self._found[folder, name] = found
         return self._found[folder, name]
 
-    def top_level(self, name: str, importer: Path) -> Module | None:
+    def _top_level(self, name: str, folder: Path) -> Module | None:
         if name in sys.stdlib_module_names:
             return None
-        if importer not in self._search_paths:
-            self._search_paths[importer] = list(self._search_path(importer.parent))
-        found = [module for each in self._search_paths[importer] if (module := self.inside(each, name))]
+        found = [module for each in self._search_paths(folder) if (module := self.inside(each, name))]
         # A bare folder counts only if it has code: datasets/ may well hold data, and not be `datasets`.
         return next((each for each in found if each.path), None) or next(filter(self._has_code, found), None)
 

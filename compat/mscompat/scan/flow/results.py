@@ -40,6 +40,7 @@ _SHAPES = {
 }
 # What is chained to a name can be telling too, as in `weight.data.set_data`.
 _CHAINS = {("data", "set_data"): PARAMETER, ("item", "asnumpy"): TENSOR}
+TELLING_METHODS = frozenset(_SHAPES)
 CHAINED_NAMES = frozenset(last for _, last in _CHAINS)
 
 _GIVE_DATASETS = _words(
@@ -61,12 +62,12 @@ class Results:
         self.tensor = Instance(root.at(TENSOR), doubt=GUESS)
         self._kinds: dict[Symbol, str] = {}
 
-    def by_shape(self, method: str, keywords: Iterable[str]) -> Instance | None:
+    def by_shape(self, method: str, keywords: Iterable[str], line: int) -> Instance | None:
         """The receiver of a call, if only MindSpore has calls like it."""
         shape = _SHAPES.get(method)
         if shape is None or (shape.keywords and shape.keywords.isdisjoint(keywords)):
             return None
-        return Instance(self._root.at(shape.owner), doubt=Doubt(method, frozenset(keywords)))
+        return Instance(self._root.at(shape.owner), doubt=Doubt(method, frozenset(keywords), line))
 
     def by_chain(self, name: str, following: str) -> Instance | None:
         owner = _CHAINS.get((name, following))

@@ -24,6 +24,7 @@ class Doubt(NamedTuple):
 
     method: str = ""  # set if the shape of this call is the only evidence
     keywords: frozenset[str] = frozenset()
+    line: int = 0
 
 
 GUESS = Doubt()

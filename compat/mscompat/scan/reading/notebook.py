@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from mscompat.scan.reading.magics import parse_cell
-from mscompat.scan.reading.source import Edit, Source, Unreadable, apply_edits, shown
+from mscompat.scan.reading.source import Edit, Source, Unreadable, apply_edits
 from mscompat.scan.records import Place
 
 _STRING = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"')
@@ -99,9 +99,7 @@ class Notebook(Source):
         within = line - cell.first_line
         strings = [each.start() for each in _STRING.finditer(cell.stored)] or [0]
         file_line = cell.file_line + cell.stored.count(b"\n", 0, strings[min(within, len(strings) - 1)])
-        return Place(
-            shown(self.path), within + 1, super().place(line, byte_column).column, cell.number, file_line
-        )
+        return Place(self.name, within + 1, super().place(line, byte_column).column, cell.number, file_line)
 
     def edited(self, edits: list[Edit]) -> bytes:
         starts = [self.offset(line, 0) for line in self._first_lines]

@@ -83,6 +83,10 @@ class Source:
             raise Unreadable("holds null bytes; if it is UTF-16, save it as UTF-8")
         return text
 
+    @cached_property
+    def name(self) -> str:
+        return shown(self.path)
+
     @property
     def is_parsed(self) -> bool:
         return not self.problems
@@ -125,7 +129,7 @@ class Source:
 
     def place(self, line: int, byte_column: int = 0) -> Place:
         before = self.lines[line - 1][:byte_column] if byte_column else b""
-        return Place(shown(self.path), line, len(before.decode(errors="replace")) + 1, None, line)
+        return Place(self.name, line, len(before.decode(errors="replace")) + 1, None, line)
 
     def remark(self, line: int, reason: str, byte_column: int = 0) -> Remark:
         return Remark(**asdict(self.place(line, byte_column)), reason=reason)

@@ -16,7 +16,7 @@ def full_paths(paths: str) -> list[str]:
     return [f"mindspore.{each}" for each in paths.split()]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     change: str
     when: Callable[[Use], object] = lambda use: True
