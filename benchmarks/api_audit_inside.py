@@ -65,7 +65,10 @@ def resolve(path: str) -> Any:
     if not parent:
         return imported(path)
     holder = resolve(parent)
-    for candidate in (holder, ABSENT if inspect.isclass(holder) else imported(parent)):
+    for candidate in (
+        holder,
+        sys.modules.get(parent, ABSENT) if inspect.isclass(holder) else imported(parent),
+    ):
         if candidate is not ABSENT:
             with suppress(AttributeError):
                 return getattr(candidate, name)

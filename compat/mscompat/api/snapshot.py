@@ -14,13 +14,14 @@
 Paths start with the package's real name. `records.py` has the stored format.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
-from packaging.version import Version
+from packaging.version import VERSION_PATTERN, Version
 
 from mscompat.api import store
 from mscompat.api.records import Entry, Kind, Parameter, SnapshotFile
@@ -30,6 +31,7 @@ from mscompat.files import BUNDLED_GOLDEN
 
 __all__ = ["Absent", "Answer", "Found", "Parameter", "Snapshot", "Unknowable", "load", "stored_releases"]
 
+_RELEASE = re.compile(VERSION_PATTERN, re.VERBOSE | re.IGNORECASE)
 _OF_EVERY_OBJECT = frozenset({*dir(object), "__dict__", "__module__", "__weakref__", "__annotations__"})
 _SET_BY_IMPORT = frozenset({"__name__", "__file__", "__package__", "__spec__", "__loader__", "__cached__"})
 _GIVEN_BY_PYTHON = {
@@ -201,7 +203,7 @@ class Snapshot:
 def stored_releases(folder: Path = BUNDLED_GOLDEN) -> list[str]:
     """Oldest first."""
     names = [path.parent.name for path in folder.glob(f"[0-9]*/{store.FILE_NAME}")]
-    return sorted(names, key=Version)
+    return sorted(filter(_RELEASE.fullmatch, names), key=Version)
 
 
 @cache

@@ -84,10 +84,11 @@ def _live(fleet: Fleet, target: Launched, timeout: float) -> Taken:
     try:
         with fleet.observer(target) as observer:
             entries = _entries(observer, Path(tempfile.mkdtemp(dir=fleet.scratch)), timeout)
-    except (SetupError, OSError, msgspec.DecodeError) as error:
+        file = SnapshotFile(FORMAT, PACKAGE, str(info.release), str(info.python), info.dependencies, entries)
+        file.check()
+    except (SetupError, OSError, ValueError, msgspec.DecodeError) as error:
         info.error = f"no snapshot could be taken: {error}"
         return Taken(info)
-    file = SnapshotFile(FORMAT, PACKAGE, str(info.release), str(info.python), info.dependencies, entries)
     return Taken(info, Snapshot(file))
 
 

@@ -64,7 +64,8 @@ def follow(here: Side, there: Side) -> Followed:
             case Unknowable(cause="dependency" | "error" | "skipped", at=module):
                 followed.unread[module].append(route)
             case Absent() | Unknowable():  # the latter is below a function that took a module's name
-                absent[path] = route, entry
+                if not (entry.failure and entry.failure.cause == "skipped"):
+                    absent[path] = route, entry
     followed.lost, followed.carried = _by_cause(absent, here)
     return followed
 
