@@ -43,7 +43,7 @@ def photo():
 
 
 @case
-def weights():
+def weights():  # after a division
     return np.ones((3, 4, 3), np.float32) + IS_NEW
 
 
@@ -60,14 +60,23 @@ VISION = """
     IS_NEW = os.environ["MSCOMPAT_REFERENCE"] == "2.10.0"
 
     @case
-    def vision_batch():
-        batch = np.full((2, 3, 5, 6), -2, np.float32)
-        batch[1] += 4 * IS_NEW
-        return batch
+    def batch():  # of vision transforms
+        images = np.full((2, 3, 5, 6), -2, np.float32)
+        images[1] += 4 * IS_NEW
+        return images
 
     @case
     def crop():
         return np.zeros((4, 5 + IS_NEW), np.uint8)
+"""
+TEST = """
+    import os
+
+    class TestLoader:
+        def test_other(self): pass
+
+        def test_rows(self):
+            assert os.environ["MSCOMPAT_REFERENCE"] != "2.10.0"
 """
 SCRIPT = """
     import os
@@ -81,9 +90,11 @@ def result(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("exhibits"))
     project.cases(VISION, "cases/images.py")
     project.write("scripts/train.py", SCRIPT)
+    project.write("tests/test_mine.py", TEST)
     (project.folder / "cases/mine.py").write_text(CASES, "utf-8-sig", newline="\r\n")
     targets = (f"reference@{OLD}", f"reference@{NEW}")
-    return project.run("compare", *targets, "--cases", "cases", "--scripts", "scripts", "-n1", "--no-trials")
+    sources = ("--cases", "cases", "--scripts", "scripts", "--pytest", "tests")
+    return project.run("compare", *targets, *sources, "-n1", "--no-trials")
 
 
 def pixels(encoded):
@@ -99,6 +110,10 @@ def test_the_source_is_the_function_with_its_row_and_what_it_uses(result):
     long = result.cases["mine.py::long"]["source"]
     assert (long["text"].count("\n"), long["is_cut"]) == (79, True)
     assert result.cases["train.py"]["source"]["text"].startswith("import os\nfor step")
+    method = next(case["source"] for name, case in result.cases.items() if name.endswith("::test_rows"))
+    assert (
+        method["text"].startswith("def test_rows(self):\n    assert") and "test_other" not in method["text"]
+    )
 
 
 def test_gaps_are_counted_by_size_against_the_tolerance(result):
@@ -120,7 +135,7 @@ def test_thinning_an_image_does_not_hide_the_one_pixel_that_differs(result):
 
 def test_floats_are_images_only_beside_vision_transforms(result):
     assert "picture" not in result.detail("mine.py::weights")
-    batch = result.detail("images.py::vision_batch")["picture"]
+    batch = result.detail("images.py::batch")["picture"]
     assert (batch["place"], batch["before_shape"]) == ("result[1]", [3, 5, 6])
     assert [pixels(batch[side]) for side in ("before", "after")] == [[[level] * 18] * 5 for level in (0, 255)]
     assert "gaps" not in result.detail("images.py::crop")["picture"]

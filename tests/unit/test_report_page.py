@@ -128,12 +128,12 @@ def test_filters_narrow_the_matrix_and_the_findings_alike(visit, mixed):
         *(ROTATION, "same", "mine.py::lost", "not-run"),
     ]
     page.get_by_label("Verdict").select_option("needs attention")
-    expect(page.locator("#matches")).to_have_text("1 case, 1 finding")
+    expect(page.locator("#found")).to_have_text("1 case, 1 finding")
     page.get_by_label("Verdict").select_option("broke")
     expect(page.get_by_text("No case matches.")).to_be_visible()
     page.get_by_role("button", name="Clear").click()
     page.get_by_label("Releases").select_option(f"golden@2.0.0 → golden@{NEW}")
-    expect(page.locator("#matches")).to_have_text("3 cases, 2 findings")
+    expect(page.locator("#found")).to_have_text("3 cases, 2 findings")
     page.get_by_role("button", name="Clear").click()
     page.get_by_label("Search").fill("ms_function")
     expect(page.locator(ENTRIES)).to_have_text(
@@ -220,7 +220,7 @@ def test_ten_thousand_differences_stay_usable_and_small(project, visit):
     path = project.write("page.html", rendering.page(dossier_of(run), 1))
     assert path.stat().st_size < 10_000_000
     page = visit(path)
-    expect(page.locator("#matches")).to_have_text("10,000 cases, 10,000 findings")
+    expect(page.locator("#found")).to_have_text("10,000 cases, 10,000 findings")
     page.locator("#matrix .more").press("Enter")
     expect(page.locator("#matrix tbody tr:not([hidden])")).to_have_count(115)
     page.locator("#search").fill("variant-9999]")
@@ -228,3 +228,10 @@ def test_ten_thousand_differences_stay_usable_and_small(project, visit):
     expect(page.locator(".group > details[open]")).to_contain_text(
         run.cases[-1].details[0].differences[0].after
     )
+
+
+def test_long_names_are_shortened_before_the_page_outgrows_its_limit(monkeypatch):
+    monkeypatch.setattr(rendering, "MAX_BYTES", 950_000)  # a tenth, for a tenth of 10,000
+    cases = [case(f"{'界' * 300}[{at}]", "changed", "界" * 200) for at in range(1000)]
+    html = rendering.page(dossier_of(made.run(*cases)), 1)
+    assert len(html.encode()) < 1_000_000 and "界[999]" in html

@@ -1,6 +1,7 @@
 """The part of a case's source that a reader of its result needs."""
 
 import ast
+import re
 import textwrap
 import tokenize
 from functools import cached_property
@@ -12,6 +13,7 @@ from mscompat.errors import UsageError
 from mscompat.records.exhibits import MAX_SOURCE_CHARS, MAX_SOURCE_LINES, Source
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_LONGEST_ROW = 600
 _LONGEST_DECORATOR = 4  # in lines; a longer one is a table, of which one row counts
 
 
@@ -27,7 +29,7 @@ class SourceFile:
         except (OSError, SyntaxError, ValueError):  # the verdict stands without it
             text = ""
         self._lines = text.rstrip().split("\n") if text.strip() else []
-        self.uses_vision = "vision" in text
+        self.uses_vision = bool(re.search(r"\bvision\b", text))
 
     def excerpt(self, case: Case) -> Source | None:
         file_id, _, names = case.id.partition("::")
@@ -42,7 +44,7 @@ class SourceFile:
             return None
         lines, used = self._lines_of(found), list[ast.AST](found.body)
         if row := self._rows_of(found).get(case.row):
-            lines.insert(0, f"# The row {case.row!r}: {ast.unparse(row)}")
+            lines.insert(0, f"# The row {case.row!r}: {self._text_of(row)}")
             used.append(row)
         for helper in self._used_by(used):
             more = ["", *self._lines_of(helper)]
@@ -78,6 +80,13 @@ class SourceFile:
     def _used_by(self, nodes: list[ast.AST]) -> list[ast.stmt]:
         names = (inner.id for node in nodes for inner in ast.walk(node) if isinstance(inner, ast.Name))
         return [self._definitions[name] for name in dict.fromkeys(names) if name in self._definitions]
+
+    def _text_of(self, row: ast.expr) -> str:
+        try:
+            text = ast.unparse(row)
+        except (RecursionError, ValueError):  # too deep, or too many digits
+            return "..."
+        return text[:_LONGEST_ROW] + "..." * (len(text) > _LONGEST_ROW)
 
     def _lines_of(self, statement: ast.stmt) -> list[str]:
         first = min(each.lineno for each in [statement, *getattr(statement, "decorator_list", ())])

@@ -69,8 +69,7 @@ def _blocks(dossier: Dossier, exit_code: int) -> Iterator[str]:
     yield _list(gaps) if gaps else "Everything that was asked for was compared."
     if dossier.limits:
         yield from ("Not covered:", _list(list(map(prose, dossier.limits))))
-    if dossier.targets:
-        yield from ("### Evidence", _list(list(dict.fromkeys(_evidence_lines(dossier))), 2 * _SHOWN))
+    yield from ("### Evidence", _list(list(dict.fromkeys(_evidence_lines(dossier))), 2 * _SHOWN))
     for tier, groups in dossier.tiers.items():
         if tier not in (Tier.MISSING, Tier.BETTER):
             yield from _group_blocks(tier.value[0], groups)
@@ -87,6 +86,7 @@ def _evidence_lines(dossier: Dossier) -> Iterator[str]:
         ]
         described = ", ".join(filter(None, [*facts, target.device, target.mode]))
         yield f"{code(target.name)} is **{evidence_of(target)}**: {prose(target.error or described)}"
+    yield from (prose(part.notes[0]) for part in dossier.parts if part.kind == "scan")
     for step, moved in dossier.environment_changes:
         if moved:
             yield f"Also differs, {code(step)}: {prose(some(moved))}"

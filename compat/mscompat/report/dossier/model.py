@@ -84,6 +84,8 @@ class Item:
         if self.reason or not self.differences:
             return self.reason
         first = self.differences[0]
+        if first.size == "another value":
+            return f"{first.before} became {first.after}"
         if first.place != "outcome" or self.verdict == "changed":
             return first.size
         return f"was {first.before}" if self.verdict == "fixed" else first.after

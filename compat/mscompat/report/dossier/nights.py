@@ -9,7 +9,7 @@ from mscompat.records.results import TargetInfo, Verdict
 from mscompat.report.dossier.cases import case_items
 from mscompat.report.dossier.model import Column, Item, Part, Standing, column_of
 from mscompat.report.dossier.speeds import measurement_item
-from mscompat.report.dossier.wording import number_of
+from mscompat.report.dossier.wording import MEANINGS, number_of
 from mscompat.report.hosts import some
 
 PASSING_CASES = "every other case"
@@ -28,6 +28,13 @@ def part_of_night(night: Night) -> Part:
     ]
     if untimed := dict.fromkeys(visit.target.name for visit in night.targets if not visit.speed):
         limits.append(f"Speed and memory were not measured on {', '.join(untimed)}.")
+    limits += [
+        f"{item.subject} on {item.column.after}: {MEANINGS[item.verdict]}."
+        for item in items
+        if item.column and item.standing == Standing.CAUTION and item.verdict == Pace.INCONCLUSIVE
+    ]
+    if unchecked := sum(item.verdict == "unchecked" for item in items):
+        limits.append(f"{number_of(unchecked, 'recent failure')} that the night left out.")
     names = ", ".join(dict.fromkeys(visit.target.name for visit in night.targets))
     return Part(
         "night",
@@ -58,7 +65,8 @@ def _why(night: Night, items: list[Item]) -> str:
     others = [f"{trends[each]:,} {each.replace('-', ' ')}" for each in list(Trend)[1:] if trends[each]]
     passed = sum(item.weight for item in items if item.subject == PASSING_CASES)
     new = number_of(trends[Trend.NEW], "new problem") if trends[Trend.NEW] else "No new problem"
-    return f"{', '.join([new, *others])}. {number_of(passed, 'other case')} passed."
+    why = f"{', '.join([new, *others])}. {number_of(passed, 'other case' if trends else 'case')} passed."
+    return "The history could not be kept. " * bool(night.errors) + why
 
 
 def _visit_items(visit: Visit, started: str) -> Iterator[Item]:

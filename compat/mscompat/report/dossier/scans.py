@@ -55,8 +55,9 @@ def _why(scan: ScanResult, items: list[Item]) -> str:
 def _item(finding: Finding, verdict: str, scan: ScanResult) -> Item:
     also = ", ".join(map(str, finding.also[:_SHOWN_PLACES])) + ", …" * (len(finding.also) > _SHOWN_PLACES)
     since = f"after {finding.last_good}, by {finding.first_bad}" if finding.last_good else finding.first_bad
+    causes = [stored_cause(finding.change, scan.start.name, scan.end.name)] if finding.change else []
     facts = {
-        "What to do": finding.remedy,
+        "What to do": finding.remedy * all(each.remedy != finding.remedy for each in causes),
         "Since": since,
         "Guard": finding.guard,
         "Also at": also,
@@ -69,6 +70,6 @@ def _item(finding: Finding, verdict: str, scan: ScanResult) -> Item:
             verdict, Standing.CAUTION
         ),
         reason=finding.message,
-        causes=[stored_cause(finding.change, scan.start.name, scan.end.name)] if finding.change else [],
+        causes=causes,
         facts=[(label, text) for label, text in facts.items() if text],
     )

@@ -1,5 +1,6 @@
 """Several parts, with one decision."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ from mscompat.records.results import EXIT_DIFFERENT, EXIT_INCOMPLETE, EXIT_INTER
 from mscompat.report.dossier.grouping import Group, Tier, by_cause
 from mscompat.report.dossier.model import Decision, Item, Part, Standing, evidence_of, name_of
 from mscompat.report.dossier.wording import number_of
-from mscompat.report.hosts import moved_dependencies, some
+from mscompat.report.hosts import moved_dependencies
 
 _DEVICES = ("CPU", "GPU", "Ascend")
 # These are read from the code and its API. They have lists of their own, apart from what was run.
@@ -58,14 +59,14 @@ class Dossier:
     def why(self) -> str:
         if len(self.parts) == 1:
             return self.parts[0].why
-        titles: dict[Decision, dict[str, None]] = {}
-        for part in self.parts:
-            titles.setdefault(part.decision, {})[part.title] = None
-        openings: dict[Decision, str] = {"unsafe": "Something to act on", "incomplete": "No whole answer"}
-        sentences = [
-            f"{words}: {some(list(titles[key]))}." for key, words in openings.items() if key in titles
-        ]
-        return " ".join(sentences) or f"None of {len(self.parts)} checks found anything to act on."
+        troubled = [part for part in self.gravest_first if part.decision != "safe"]
+        if not troubled:
+            return f"None of {len(self.parts)} checks found anything to act on."
+        tally = Counter(part.decision for part in troubled)
+        states = " and ".join(
+            f"{number} {'is' if number == 1 else 'are'} {state}" for state, number in tally.items()
+        )
+        return f"Of {len(self.parts)} checks, {states}. {troubled[0].title}: {troubled[0].why}"
 
     @property
     def gravest_first(self) -> list[Part]:
@@ -74,13 +75,10 @@ class Dossier:
     @property
     def caveats(self) -> list[str]:
         """How far the evidence is from a run of the real thing."""
-        by_evidence: dict[str, dict[str, None]] = {}
-        for target in self.targets:
-            by_evidence.setdefault(evidence_of(target), {})[target.name] = None
         caveats = []
-        if modelled := by_evidence.get("modelled"):
+        if modelled := dict.fromkeys(each.name for each in self.targets if evidence_of(each) == "modelled"):
             caveats.append(f"Modelled: {', '.join(modelled)} ran on a NumPy model, not on MindSpore.")
-        if by_evidence.keys() - {"not set up"} == {"recorded"}:
+        if {target.evidence for target in self.targets} == {"recorded"}:
             caveats.append(
                 "Nothing was run for this report. It compares what was recorded from real releases."
             )

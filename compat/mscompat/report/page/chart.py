@@ -45,7 +45,7 @@ class Axis(NamedTuple):
     ticks: list[Tick]
 
     def share(self, value: float) -> float:
-        return min(max((value - self.low) / (self.high - self.low), 0), 1)
+        return (min(max(value, self.low), self.high) - self.low) / (self.high - self.low)
 
 
 def is_drawable(value: float | None) -> bool:

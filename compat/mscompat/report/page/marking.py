@@ -17,6 +17,11 @@ def shown(value: object) -> object:
     return _plain(str(value)) if is_text else value
 
 
+def shortened(name: str, width: int) -> str:
+    """Without its middle, as names differ most at their ends."""
+    return name if len(name) <= width else f"{name[: width // 2 - 1]}…{name[-width // 2 :]}"
+
+
 def lines(text: str) -> Markup:
     return Markup("\n").join(map(_plain, text.expandtabs(4).split("\n")))
 

@@ -21,6 +21,9 @@ from mscompat.report.page.trends import series_of
 from mscompat.report.text import clipped
 
 MAX_BYTES = 9_500_000
+_LEAST_ROOM = 100_000
+# The characters that lists show of a name and of its gist: the first pair that leaves room for details.
+_WIDTHS = ({"name": 200, "gist": 110}, {"name": 100, "gist": 40}, {"name": 60, "gist": 12})
 
 
 def page(dossier: Dossier, exit_code: int) -> str:
@@ -45,8 +48,11 @@ def page(dossier: Dossier, exit_code: int) -> str:
     def render(item: Item) -> str:
         return body.render(item=item, with_causes=item in with_causes)
 
-    frame = whole.render(context, details=Details())
-    return whole.render(context, details=pack(items, render, MAX_BYTES - len(frame.encode())))
+    for widths in _WIDTHS:
+        room = MAX_BYTES - len(whole.render(context, widths=widths, details=Details()).encode())
+        if room > _LEAST_ROOM:
+            break
+    return whole.render(context, widths=widths, details=pack(items, render, room))
 
 
 @cache
@@ -80,6 +86,7 @@ def _environment() -> Environment:
         "evidence_of": evidence_of,
         "lines": marking.lines,
         "prose": marking.prose,
+        "shortened": marking.shortened,
         "thousands": "{:,}".format,
         "when": when,
     }

@@ -102,7 +102,7 @@ function applyFilters() {
     const own = [...boxes, ...tables].filter((list) => notice.parentElement.contains(list.element));
     notice.hidden = own.every((list) => !list.members.length) || own.some((list) => list.matching.length);
   }
-  byId("matches").value = [matrix && plural(matrix.matching.length, "case"), plural(findings, "finding")].filter(Boolean).join(", ");
+  byId("found").value = [matrix && plural(matrix.matching.length, "case"), plural(findings, "finding")].filter(Boolean).join(", ");
 }
 
 function clearFilters() {
