@@ -76,12 +76,11 @@ jobs:
           path: reports/runs/history.sqlite*
           key: ${{ steps.history.outputs.cache-primary-key }}
 
-      # Indented, so that what a case printed is shown as text and not as Markdown.
       - name: Publish the summary
-        if: always() && hashFiles('reports/runs/tonight/summary.txt') != ''
-        run: sed 's/^/    /' reports/runs/tonight/summary.txt >> "$GITHUB_STEP_SUMMARY"
+        if: always() && hashFiles('reports/runs/tonight/summary.md') != ''
+        run: cat reports/runs/tonight/summary.md >> "$GITHUB_STEP_SUMMARY"
 
-      - name: Keep the result, and a copy of the history
+      - name: Keep the report, and a copy of the history
         if: always()
         uses: actions/upload-artifact@v6
         with:
