@@ -43,7 +43,7 @@ SINCE_OLD = {
         from mindspore.dataset.transforms import c_transforms
         from mindspore.dataset.vision.c_transforms import HWC2CHW
         image = np.arange(48, dtype=np.uint8).reshape(4, 4, 3)
-        steps = [C.Resize((3, 3)), vision.c_transforms.CenterCrop(2), C.Normalize([1] * 3, std=[2] * 3), HWC2CHW()]
+        steps = [C.Resize((3, 3)), vision.c_transforms.CenterCrop(2), C.Normalize([1], std=[2]), HWC2CHW()]
         data = ds.NumpySlicesDataset([image], ["x"]).map([*steps, c_transforms.TypeCast(ms.float16)])
         result = next(data.create_tuple_iterator(output_numpy=True))[0]
     """,
@@ -116,8 +116,7 @@ SINCE_OLDEST = {
         result = initializer(One(), [1, 2], ms.float32).reshape((-1,)).asnumpy()
     """,
     "displaced_arguments": """
-        result = Tensor(np.eye(2, dtype=np.float32))
-        result = ops.unique_consecutive(result).asnumpy()
+        result = [ops.RandpermV2(ms.int32).dtype == ops.RandpermV2(dtype=ms.int32).dtype]
     """,
 }
 SINCE_OLDEST["resize_in_a_graph"] = "\n        ms.set_context(mode=ms.GRAPH_MODE)" + SINCE_OLDEST["resize"]

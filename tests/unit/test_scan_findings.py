@@ -95,7 +95,7 @@ PROGRAMS = {
     "signatures": """
         def call(x, **more):
             ops.logsumexp(x, axis=1)  # -> breaks
-            ops.logsumexp(x, 1), ops.concat(*x), ops.concat(**more), ms.set_context(mode=0), Tensor(x, dtype=None)
+            ops.logsumexp(x, 1), ops.concat(*x), ops.concat(**more), ms.set_context(mode=0), Tensor(x)
             ops.split(x, output_num=2)  # -> already-broken
             ms.jit(x, hash_args=1)  # -> undecided
             nn.ReLU()(x=x)  # -> breaks

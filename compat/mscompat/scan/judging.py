@@ -62,7 +62,7 @@ class Judge:
         return False
 
     def _has_lookalike(self, fault: Fault) -> bool:
-        """Whether the call that is the only evidence also fits a method in this file or one that it imports."""
+        """Whether the call that is the only evidence also fits a method here or in an imported file."""
         doubt, module = fault.doubt, fault.module
         return doubt is not None and any(
             doubt.keywords <= each.parameters.keys()

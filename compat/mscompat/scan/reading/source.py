@@ -72,7 +72,8 @@ class Source:
 
     def _decode(self) -> str:
         try:
-            self._encoding, _ = tokenize.detect_encoding(io.BytesIO(self.data).readline)
+            head = self.data[:1024].decode(errors="ignore").encode()  # `tokenize` wants UTF-8 even here
+            self._encoding, _ = tokenize.detect_encoding(io.BytesIO(head).readline)
             text = self.data.decode(self._encoding)
         except (SyntaxError, UnicodeError, LookupError) as error:
             detail = getattr(error, "msg", error)
