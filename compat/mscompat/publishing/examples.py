@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mscompat.cases.model import Case
-from mscompat.changes import between, release_of
+from mscompat.changes import catalogue, release_of
 from mscompat.errors import SetupError
 from mscompat.publishing.contrast import Contrast, children, contrasts
 from mscompat.publishing.excerpt import Excerpt, excerpt
@@ -72,7 +72,6 @@ def _candidates(
 ) -> Iterator[_Candidate]:
     """In the catalogue's order. The first witness is for a change's arrival, so its going tries it last."""
     observe = witnesses.modelled if is_modelled else witnesses.recorded
-    others = [each.change for each in between(*builds) if each.change is not event.change]
     first, *rest = event.change.witnesses
     for name in [first, *rest] if event.arrives else [*rest, first]:
         for case in witnesses.named(name):
@@ -80,7 +79,10 @@ def _candidates(
             comparer = witnesses.comparer(case)
             if before and after and not comparer.alike(before, after):
                 before, after = map(comparer.without_noise, (before, after))
-                shared_with = [each.id for each in others if each.is_witnessed_by(case.id)]
+                shown = (each for each in catalogue().values() if each.is_witnessed_by(case.id))
+                shared_with = [
+                    each.id for each in shown if each is not event.change and each.crossing(*builds)
+                ]
                 yield _Candidate(
                     case, before, after, contrasts(before, after, comparer.tolerance), shared_with
                 )

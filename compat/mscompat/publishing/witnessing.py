@@ -67,12 +67,10 @@ class Witnesses:
 
     def _reference(self, release: str) -> LiveObserver:
         if release not in self._references:
-            (target,) = self._fleet.launch(
-                [parse_target(f"reference@{release}", self._settings)], preload=True
-            )
-            endpoint = self._fleet.confirm(target)
+            spec = parse_target(f"reference@{release}", self._settings)
+            endpoint = self._fleet.launch([spec], preload=True)[0].endpoint
             if endpoint.info.error:
-                raise SetupError(f"{endpoint.info.name}: {endpoint.info.error}")
+                raise SetupError(f"{spec.name}: {endpoint.info.error}")
             observer = LiveObserver(endpoint, Workspace(self._fleet.scratch), self._settings.timeout)
             self._references[release] = self._held.enter_context(closing(observer))
         return self._references[release]

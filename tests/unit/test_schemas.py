@@ -1,0 +1,77 @@
+"""The published JSON schemas. `test_samples.py` holds every stored sample to them."""
+
+import json
+import math
+
+import msgspec
+import pytest
+import typer
+from jsonschema import Draft202012Validator
+
+from harness import CHECKOUT
+from mscompat.cli.commands import app
+from mscompat.publishing.schemas import FORMATS
+from mscompat.trace.results import LossPoint, Trace
+from published import SAMPLES, SCHEMAS, faults
+
+
+def test_the_schemas_are_up_to_date(project):
+    result = project.run("schemas", SCHEMAS, "--check")
+    assert result.code == 0, f"run `mscompat schemas schemas`\n{result.out}{result.err}"
+
+
+def test_every_command_that_writes_json_has_a_schema():
+    commands = typer.main.get_command(app).commands
+    writers = {name for name, each in commands.items() if any("--json" in p.opts for p in each.params)}
+    assert writers - FORMATS.keys() == {"check"}  # it shares that of `compare`
+    manual = (CHECKOUT / "docs/formats.md").read_text()
+    assert [name for name in FORMATS if f"schemas/{name}.json" not in manual] == []
+
+
+@pytest.mark.parametrize("name", ["golden-1", "report", "settings"])  # they hold all that is not generated
+def test_a_schema_is_a_schema(name):
+    Draft202012Validator.check_schema(json.loads((SCHEMAS / f"{name}.json").read_text()))
+
+
+def test_what_is_written_today_is_valid(project):
+    changes = project.run("changes")
+    assert (len(changes.json["changes"]) > 100, faults("changes", changes.json)) == (True, [])
+    cases = ("surface/vision/fixed.py::on_pil_images[AdjustGamma]", "dataset/mapping.py::column_order_none")
+    compared = project.run("compare", "golden@2.0.0", "golden@2.10.0", *(f"--only={each}" for each in cases))
+    assert {"picture", "histogram", "causes"} <= compared.detail(cases[0]).keys()
+    assert (compared.json["counts"], faults("compare", compared.json)) == ({"changed": 1, "broke": 1}, [])
+
+
+def test_a_loss_that_is_not_finite_is_valid():
+    trace = Trace(command=[], targets=[], losses=[LossPoint(1, math.nan, math.inf, None)])
+    assert faults("trace", json.loads(msgspec.json.encode(trace))) == []
+
+
+@pytest.mark.parametrize(
+    ("schema", "sample", "old", "new"),
+    [
+        ("compare", "compare.json", '"format": 1', '"format": 2'),
+        ("compare", "compare.json", '"changed"', '"altered"'),
+        ("compare", "compare.json", '"verdicts"', '"verdict"'),
+        ("golden-1", "golden/2.10.0/cpu-pynative.json", '"dtype"', '"kind"'),
+    ],
+)
+def test_a_schema_refuses_what_is_wrong(schema, sample, old, new):
+    text = (SAMPLES / "d14d90d" / sample).read_text()
+    assert faults(schema, json.loads(text.replace(old, new))) != []
+
+
+def test_generated_files_are_renewed_and_others_are_left(project):
+    current = (SCHEMAS / "verify.json").read_text()
+    edited = project.write("out/verify.json", current.replace("damaged", "broken"))
+    left_over, mine = project.write("out/gone.json", current), project.write("out/mine.json", "{}")
+    checked = project.run("schemas", "out", "--check")
+    assert (checked.code, "`mscompat schemas out`" in checked.out, left_over.exists()) == (1, True, True)
+    assert all(f"out/{name}.json" in checked.out for name in ("verify", "gone", "compare"))
+
+    assert project.run("schemas", "out").code == 0
+    assert (edited.read_text(), left_over.exists(), mine.read_text()) == (current, False, "{}")
+
+    edited.write_text("mine")
+    refused = project.run("schemas", "out")
+    assert (refused.code, "was not generated" in refused.err, edited.read_text()) == (2, True, "mine")
