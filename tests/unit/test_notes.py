@@ -4,6 +4,7 @@ import ast
 import re
 from collections import Counter
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from markdown_it import MarkdownIt
@@ -13,12 +14,15 @@ from mscompat.cases.case_file import read_cases
 from mscompat.cases.hashing import Neighbours
 from mscompat.changes import catalogue, lookup
 from mscompat.compare.tolerance import Tolerance
+from mscompat.errors import SetupError
 from mscompat.publishing.contrast import contrasts
 from mscompat.publishing.excerpt import excerpt
 from mscompat.publishing.markup import fenced, prose, table
-from mscompat.publishing.steps import Event, steps
+from mscompat.publishing.notes import Notes
+from mscompat.publishing.steps import Event, Step, steps
 from mscompat.publishing.trimming import Trim
 from mscompat.records.observation import Returned
+from mscompat.records.results import Verdict
 
 REPORTS = CHECKOUT / "reports"
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -96,6 +100,12 @@ def test_examples_need_nothing_of_mscompat():
 def test_a_change_is_put_in_a_step_only_if_all_of_its_range_is(last_without, since, places):
     event = Event(replace(lookup("map-column-order"), last_without=last_without, since=since), True)
     assert [s.start for s in steps() if not s.is_undated and event.falls_in(s.start, s.end)] == places
+
+
+def test_a_difference_that_no_entry_accounts_for_stops_the_notes():
+    witnesses = SimpleNamespace(verdicts=lambda before, after: {"new.py::case": Verdict.CHANGED})
+    with pytest.raises(SetupError, match=r"new\.py::case differs from 2\.9\.0 to 2\.10\.0"):
+        Notes(steps(), witnesses).document(Step("2.9.0", "2.10.0", ()))
 
 
 def test_a_row_of_a_table_becomes_a_program_of_its_own(project):

@@ -99,7 +99,7 @@ def _declaration(event: Event) -> str:
     verdict = {True: "Declared", False: "Not declared", None: "Not checked"}[change.declared]
     if change.until and note and change.declared is not None:
         verdict = f"Its removal was {verdict.lower()}"
-    return prose(f"{verdict}{', ' if change.declared else '; '}{note}." if note else f"{verdict}.")
+    return prose(f"{verdict} ({note})." if note else f"{verdict}.")
 
 
 def _evidence(event: Event, example: Example | None, link: Linker) -> str:

@@ -42,12 +42,12 @@ _AREAS = {
 def release_notes() -> dict[str, str]:
     """The text of each document, by its file name."""
     with closing(Witnesses()) as witnesses:
-        notes = _Notes(steps(), witnesses)
+        notes = Notes(steps(), witnesses)
         documents = {INDEX: notes.index()} | {step.file_name: notes.document(step) for step in notes.steps}
     return {name: f"{MARK}\n\n{text}\n" for name, text in documents.items()}
 
 
-class _Notes:
+class Notes:
     def __init__(self, all_steps: list[Step], witnesses: Witnesses) -> None:
         self.steps, self._witnesses = all_steps, witnesses
         self._undated = next((step for step in all_steps if step.is_undated), None)
@@ -163,7 +163,7 @@ class _Notes:
         where = "here or in those steps" if step.is_undated else "here"
         return sentences(
             f"The same {len(verdicts):,} cases were run on {builds[0]} and {builds[1]}, on a CPU.",
-            f"Results differ in {len(differing):,}, and each of those is accounted for {where}."
+            f"Results differ in {len(differing):,}, and every difference is accounted for {where}."
             if differing
             else "No result differs.",
         )
@@ -212,7 +212,8 @@ def _overview(events: Sequence[Event], step: Step) -> str:
     rows = [
         [
             _area(each),
-            f"[{prose(each.title)}](#{each.anchor})",
+            f"[{prose(each.title)}](#{each.anchor})"
+            + " (not measured)" * (not each.change.evidence.measured),
             *[f"after {each.after}, by {each.by}" if each.after else each.by] * has_dates,
             declared_mark(each),
             "yes" if each.shim else "ports it back" if each.arrives and each.change.port else "no",
