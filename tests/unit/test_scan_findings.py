@@ -123,6 +123,7 @@ PROGRAMS = {
     """,
     "attributes_made_at_run_time": """
         Parameter(Tensor([1.0])).swapaxes(0, 0), ops.Concat(1).axis, ops.ReduceSum().keep_dims
+        ms.common.api._pynative_executor.set_grad_flag(True)
         marked = Tensor([1.0])
         marked.label = 1
         marked.label
@@ -182,6 +183,8 @@ PROGRAMS = {
             mint = None
         if mint is None:
             ops.ResizeBilinear  # -> guarded
+        if mint.any(Tensor([0])):
+            ops.ResizeBilinear  # -> breaks
         def has_mint():
             try:
                 import mindspore.mint
@@ -260,6 +263,25 @@ PROGRAMS = {
             def __init__(self): self.is_recent = is_recent()
             def construct(self, x): return x if self.is_recent else self._old(x)
             def _old(self, x): return ops.ResizeBilinear((1, 1))(x)  # -> guarded
+    """,
+    "asking_instances": """
+        def write(writer):
+            if hasattr(writer, "open_and_set_header"):
+                writer.open_and_set_header()  # -> guarded
+        class Net(nn.Cell):
+            def construct(self, x):
+                if not hasattr(x, "asnumpy"):
+                    ops.ResizeBilinear  # -> breaks
+                return self.cast(x, ms.float16) if hasattr(self, "cast") else x  # -> guarded
+        def step(context):
+            given = context.original_args()
+            return given.is_arf if "is_arf" in given else given.get("is_arf")
+        def predict(load):
+            rows = []
+            for rows in load(): pass
+            batch = []
+            if load: batch = load()
+            train.Model(Net()).predict(rows, batch)
     """,
     "supplied": """
         if not hasattr(ms.Parameter, "set_param_fl"):

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 from typer import Argument, Option
 
-from mscompat.cli.catalogue import _release
 from mscompat.cli.options import Words
 from mscompat.cli.output import Destinations, JsonFile, OutFolder
 from mscompat.errors import UsageError
@@ -50,7 +49,7 @@ def scan(
 
     if diff and form != Format.TEXT:
         raise UsageError("--diff and --format both print; use --json FILE beside --diff")
-    destinations, upgrade = Destinations(json_file, out), Upgrade(_release(start), _release(end))
+    destinations, upgrade = Destinations(json_file, out), Upgrade(start, end)
     selection = select(paths, exclude or [])
     first = scanning.scan(selection, upgrade, {})
     planned = fixing.plan(first, selection, upgrade) if fix or diff else None

@@ -12,7 +12,7 @@ from mscompat.changes import lookup
 from mscompat.scan import rewrites
 from mscompat.scan.faults import Fault, Node, point_of, span_of
 from mscompat.scan.flow.scopes import Frame
-from mscompat.scan.flow.values import GUESS, MAX_ITEMS, Api, Doubt, Instance, Own, Value
+from mscompat.scan.flow.values import GUESS, Api, Doubt, Instance, Own, Value
 from mscompat.scan.releases import Claim, Upgrade
 from mscompat.scan.rules import RULES
 from mscompat.scan.rules.model import Rule
@@ -174,8 +174,7 @@ class Checker:
             by_event = self._rules[use.symbol] = self._rules_of(use.symbol)
         if not by_event or frame.is_quiet:
             return False
-        if then not in use.followed_by and len(use.followed_by) < MAX_ITEMS:
-            use.followed_by += (then,)
+        use.note(then)
         if then not in by_event:
             return False
         event = Event(use, node, given or Arguments(), frame)

@@ -35,7 +35,7 @@ class FileReport:
 
 def report_on(source: Source, faults: list[Fault], judge: Judge, upgrade: Upgrade) -> FileReport:
     report, tree = FileReport(source), Tree(source)
-    judged = [(fault, *verdict) for fault in faults if (verdict := judge.verdict(fault))]
+    judged = [(fault, *ruling) for fault in faults if (ruling := judge.verdict(fault))]
     raising = {fault.span for fault, verdict, _ in judged if fault.error and verdict != "undecided"}
     for fault, verdict, guard in sorted(judged, key=lambda each: each[0].point):
         is_broad = bool(fault.rule and fault.rule.is_broad)

@@ -83,7 +83,7 @@ def apply(planned: Plan, selection: Selection, upgrade: Upgrade) -> ScanResult:
     result.fixed = [
         each for path, repair in planned.repairs.items() if path not in failures for each in repair.mended
     ]
-    result.unwritten = [Skipped(shown(path), reason) for path, reason in (planned.refused | failures).items()]
+    result.unwritten = [Skipped(shown(path), why) for path, why in (planned.refused | failures).items()]
     return result
 
 

@@ -1,11 +1,12 @@
 """Decide what each fault amounts to, once the whole project is known."""
 
+from collections import defaultdict
 from functools import cached_property
 from typing import Literal
 
 from mscompat.scan.faults import Fault
 from mscompat.scan.flow.project import Project
-from mscompat.scan.flow.scopes import UNDECIDED_TEST, guards_of
+from mscompat.scan.flow.scopes import UNDECIDED_TEST, Unit, guards_of
 from mscompat.scan.records import Severity
 from mscompat.scan.rules.model import full_paths
 from mscompat.scan.symbols import Symbol
@@ -63,12 +64,19 @@ class Judge:
 
     def _has_lookalike(self, fault: Fault) -> bool:
         """Whether the call that is the only evidence also fits a method here or in an imported file."""
-        doubt, module = fault.doubt, fault.module
+        doubt = fault.doubt
         return doubt is not None and any(
-            doubt.keywords <= each.parameters.keys()
-            and (each.module is module or module.unit in each.module.unit.users)
-            for each in self._project.lookalikes.get(doubt.method, ())
+            doubt.keywords <= each for each in self._lookalikes[fault.module.unit, doubt.method]
         )
+
+    @cached_property
+    def _lookalikes(self) -> dict[tuple[Unit, str], set[frozenset[str]]]:
+        """The parameters of those methods, by the module that sees them."""
+        parameters = defaultdict(set)
+        for method in self._project.lookalikes:
+            for unit in (method.module.unit, *method.module.unit.users):
+                parameters[unit, method.name].add(frozenset(method.parameters))
+        return parameters
 
     def _has_company(self, fault: Fault) -> bool:
         beside = fault.rule.beside if fault.rule else ""

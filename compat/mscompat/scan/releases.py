@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
+from packaging.version import InvalidVersion, Version
+
 from mscompat.api.snapshot import Snapshot, load, stored_releases
 from mscompat.changes import Change, coverage_gaps, release_of
-from mscompat.errors import SetupError
+from mscompat.errors import SetupError, UsageError
 from mscompat.scan.records import Side
 
 
@@ -59,12 +61,21 @@ class Release:
         return f"{self.version} is judged by the snapshot of {self.recorded}" if is_nightly else None
 
 
+def _normalised(text: str) -> str:
+    try:
+        return str(Version(text))
+    except InvalidVersion:
+        raise UsageError(
+            f"{text!r} is not a release; --from and --to take numbers, as `mscompat changes` does"
+        ) from None
+
+
 class Upgrade:
     def __init__(self, start: str, end: str) -> None:
         self._stored = stored_releases()
         if not self._stored:
             raise SetupError("this installation has no API snapshots; install mscompat again")
-        self.before, self.after = Release(start, self._stored), Release(end, self._stored)
+        self.before, self.after = (Release(_normalised(each), self._stored) for each in (start, end))
         self.is_downgrade = self.after.number < self.before.number
         self.snapshots = [*self.before.snapshots, *self.after.snapshots]
         self._release = cache(partial(Release, stored=self._stored))

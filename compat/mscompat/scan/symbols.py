@@ -26,7 +26,8 @@ class Symbol:
     def __init__(
         self, upgrade: Upgrade, name: str, parent: Symbol | None = None, step: Step = "import"
     ) -> None:
-        self.upgrade, self.name, self.parent, self.step = upgrade, name, parent, step
+        self.name: str = name
+        self.upgrade, self.parent, self.step = upgrade, parent, step
         self.path: str = f"{parent.path}.{name}" if parent else name
         self._children: dict[tuple[str, Step], Symbol] = {}
         self._answers: dict[Snapshot, Answer] = {}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from mscompat.scan.flow.values import (
+    MAX_ITEMS,
     Api,
     Class,
     Const,
@@ -19,6 +20,7 @@ from mscompat.scan.flow.values import (
     is_none,
     options,
 )
+from mscompat.scan.signatures import positions
 
 if TYPE_CHECKING:
     from mscompat.scan.faults import Node
@@ -47,11 +49,20 @@ class Use:
     followed_by: tuple[str, ...] = ()  # what has been done with its result so far
 
     @property
+    def positions(self) -> list[str]:
+        """The parameters, in the release that the code was written for."""
+        return positions(self.symbol.found.signature or ()) if self.symbol.found else []
+
+    @property
     def given(self) -> dict[str, Value]:
-        """The arguments by name, as the release that the code was written for takes them."""
-        signature = self.symbol.found.signature if self.symbol.found else None
-        names = [each.name for each in signature or () if each.kind in ("positional", "either")]
-        return {**dict(zip(names, self.arguments.positional, strict=False)), **self.arguments.keywords}
+        return {
+            **dict(zip(self.positions, self.arguments.positional, strict=False)),
+            **self.arguments.keywords,
+        }
+
+    def note(self, then: str) -> None:
+        if then not in self.followed_by and len(self.followed_by) < MAX_ITEMS:
+            self.followed_by += (then,)
 
     def omits(self, name: str) -> bool:
         """Whether the argument is certainly left out, or None."""

@@ -31,6 +31,7 @@ from mscompat.scan.flow.values import (
 )
 from mscompat.scan.uses import Arguments, Use, is_instance
 
+_UNKNOWN: list[Value] = [None] * 3
 _PASS_ON = {"iter", "reversed", "copy.copy", "copy.deepcopy", "tqdm.tqdm", "tqdm.auto.tqdm"}
 
 
@@ -118,11 +119,18 @@ def _call_api(frame: Frame, callee: Api, given: Arguments, node: ast.Call) -> Va
         checker.call_of_gone(callee, given)
         symbol = callee.moved or symbol
         return Instance(None, Use(symbol, given), GUESS)
-    if symbol.step != "instance" and symbol.parent and symbol.found and symbol.found.takes_self:
+    holder = symbol.parent
+    if (
+        symbol.step != "instance"
+        and holder
+        and holder.kind == "class"
+        and symbol.found
+        and symbol.found.takes_self
+    ):
         if not given.positional:
             return None
         receiver, given = given.positional[0], replace(given, positional=given.positional[1:])
-        symbol = symbol.parent if symbol.name == "__init__" else symbol
+        symbol = holder if symbol.name == "__init__" else symbol
     maker = receiver.made_by if type(receiver) is Instance else None
     use = Use(symbol, given, receiver, callee.doubt, maker and (maker.head or maker))
     checker.call(frame, use, node)
@@ -168,7 +176,7 @@ def _call_on_container(frame: Frame, container: Items, method: str, given: Argum
 
 
 def _call_foreign(frame: Frame, path: str, given: Arguments, node: ast.Call) -> Value:
-    first, second, third, *_ = *given.positional, None, None, None
+    first, second, third = (given.positional + _UNKNOWN)[:3]
     name = second.value if type(second) is Const and isinstance(second.value, str) else None
     if path == "super":
         owner = first if type(first) is Class else frame.function and frame.function.owner

@@ -64,9 +64,10 @@ def _define_function(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef)
     if is_new and not frame.is_quiet:
         frame.project.queue.append(function)
         if owner and node.name in TELLING_METHODS:
-            frame.project.lookalikes[node.name].append(function)
+            frame.project.lookalikes.append(function)
+    is_private = node.name.startswith("_") and not node.name.endswith("__")
     # A decorator may register it, and MindSpore calls a method by its name.
-    if not frame.is_quiet and ((decorators and not kind) or (owner and not node.name.startswith("_"))):
+    if not frame.is_quiet and ((decorators and not kind) or (owner and not is_private)):
         unit.refer(frame)
     if not any(isinstance(each, ast.Attribute) and each.attr == "setter" for each in node.decorator_list):
         frame.scope.bind(node.name, None if frame.is_quiet else function)

@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, TypeVar
 
 from mscompat.scan.flow.scopes import Frame
@@ -28,7 +28,7 @@ def evaluate(frame: Frame, node: ast.expr) -> Value:
     return _EVALUATORS[type(node)](frame, node)
 
 
-def execute(frame: Frame, body: list[ast.stmt]) -> Ending:
+def execute(frame: Frame, body: Iterable[ast.stmt]) -> Ending:
     for statement in body:
         if ending := _EXECUTORS[type(statement)](frame, statement):
             return ending

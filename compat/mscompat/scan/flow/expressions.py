@@ -127,7 +127,8 @@ def _compare(frame: Frame, node: ast.Compare) -> Value:
     for comparator in node.comparators:
         right = evaluate(frame, comparator)
         if type(left) is Instance or type(right) is Instance:
-            _operate(frame, left, right, node, "==")
+            asked = f"?{left.value}" if type(left) is Const and isinstance(left.value, str) else "=="
+            _operate(frame, left, right, node, asked)
             result = _tensor(frame, left) or _tensor(frame, right)
         left = right
     return result

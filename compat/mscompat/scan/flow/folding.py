@@ -116,6 +116,15 @@ class _Folder:
             raise _Stuck(OPAQUE if OPAQUE in undecided else FREE)
         return values
 
+    def _used(self, place: _Place, node: ast.expr) -> Any:
+        """To use what an optional import gave is not to ask whether it is there."""
+        reads = self._reads
+        (value,) = self._known(place, node)
+        if value is PRESENT:
+            self._reads = reads
+            raise _Stuck(FREE)
+        return value
+
     def _computed(self, place: _Place, node: ast.expr) -> Any:
         match node:
             case ast.Constant():
@@ -127,7 +136,7 @@ class _Folder:
             case ast.NamedExpr():
                 return self._value(place, node.value)
             case ast.Attribute():
-                return self._member(*self._known(place, node.value), name=node.attr, node=node)
+                return self._member(self._used(place, node.value), name=node.attr, node=node)
             case ast.Tuple() | ast.List() | ast.Set():
                 return (tuple if isinstance(node, ast.Tuple) else list)(self._known(place, *node.elts))
             case ast.Subscript():
@@ -200,7 +209,9 @@ class _Folder:
                 self._bind(place, element, part)
 
     def _call(self, place: _Place, node: ast.Call) -> Any:
-        callee = self._value(place, node.func)
+        reads, callee = self._reads, self._value(place, node.func)
+        if callee is PRESENT:
+            self._reads, callee = reads, FREE
         positional = [self._value(place, each) for each in node.args]
         keywords = {each.arg or "": self._value(place, each.value) for each in node.keywords}
         if isinstance(callee, Bound):

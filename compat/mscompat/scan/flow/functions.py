@@ -58,9 +58,7 @@ def call(frame: Frame, function: Function, given: Arguments, skipped: int = 0) -
     else:
         result = result_of(project, function)
     frame.version_reads += type(result) is Versioned
-    return (
-        Items(result.kind, result.items, {**result.keys}, result.is_open) if type(result) is Items else result
-    )
+    return replace(result, keys={**result.keys}) if type(result) is Items else result
 
 
 def explore(project: Project, cls: Class, attribute: str) -> None:

@@ -12,6 +12,7 @@ from mscompat.scan.flow.values import (
     Bound,
     Const,
     Instance,
+    Own,
     Undecided,
     Value,
     Versioned,
@@ -51,14 +52,12 @@ def ask(frame: Frame, probe: str, subject: Value, name: str | None, node: ast.Ca
             return on_each_side(lambda release: release.spelling)
         if probe in _DISTRIBUTIONS:
             return on_each_side(lambda release: SimpleNamespace(version=release.spelling))
-    if not isinstance(subject, Api | Instance) or subject.symbol is None:
+    if probe == "hasattr" and name:
+        return _has(frame, subject, name)
+    if type(subject) is not Api:
         return None
     symbol = subject.symbol
-    if probe == "hasattr" and name:
-        member = symbol.child(name, "instance" if type(subject) is Instance else "attribute")
-        # An instance may have been given a name that no release has.
-        return _presence(member) if type(subject) is Api or member.found or member.rule else None
-    if probe == "dir" and type(subject) is Api:
+    if probe == "dir":
         return on_each_side(lambda release: _Names(symbol, release))
     if probe == "inspect.signature":
         return on_each_side(lambda release: _signature(symbol, release))
@@ -69,7 +68,7 @@ def if_present(is_there: Versioned, value: Value, otherwise: Value) -> Value:
     """`value` on the side that has it, and `otherwise` on a side that does not."""
     absent = otherwise.value if type(otherwise) is Const else Undecided.FREE
     sides = [
-        each if each is Undecided.OPAQUE else PRESENT if each else absent
+        each if isinstance(each, Undecided) else PRESENT if each else absent
         for each in (is_there.before, is_there.after)
     ]
     if is_there.after is False and type(otherwise) is not Const:
@@ -79,6 +78,23 @@ def if_present(is_there: Versioned, value: Value, otherwise: Value) -> Value:
     return (
         replace(value, optional=Versioned(*sides), fault=None) if is_there.after is True else doubted(value)
     )
+
+
+def _has(frame: Frame, subject: Value, name: str) -> Versioned | None:
+    if type(subject) is Api and not subject.doubt:
+        return _presence(subject.symbol.child(name))
+    if type(subject) is Own and not subject.cls.defines(name):
+        holder = next((each.symbol for each in subject.cls.bases if type(each) is Api), None)
+    else:
+        holder = getattr(subject, "symbol", None) or frame.project.results.owner_of(name)
+    member = holder and holder.child(name, "attribute" if type(subject) is Api else "instance")
+    if member is None or not (member.found or member.rule) or (member.before and member.after):
+        return None
+    is_sure = type(subject) is Own or (type(subject) is Instance and not subject.doubt)
+    # What may be of another class may lack the name on any release.
+    presence = _presence(member)
+    sides = (presence.before, presence.after)
+    return Versioned(*(Undecided.FREE if each is True and not is_sure else each for each in sides))
 
 
 def _presence(symbol: Symbol) -> Versioned:

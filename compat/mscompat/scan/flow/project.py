@@ -32,7 +32,7 @@ class Project:
         self.units: list[Unit] = []
         self.queue: deque[Function] = deque()
         self.call_depth = 0
-        self.lookalikes: dict[str, list[Function]] = defaultdict(list)  # own methods with telling names
+        self.lookalikes: list[Function] = []  # own methods with telling names
         self.own_calls: set[tuple[Module, int, str]] = set()  # the lines on which one of those is called
         self.stored: set[str] = set()  # attributes that are set on what is not an instance of its own classes
         self.supplied: set[Symbol] = set()  # names that it sets in MindSpore itself

@@ -72,7 +72,7 @@ class Scope:
 
     def __init__(self, parent: Scope | None = None, cls: Class | None = None) -> None:
         self.parent: Scope | None = parent.parent if parent and parent.cls else parent
-        self.cls = cls  # set for a class body, which the scopes inside it do not see
+        self.cls: Class | None = cls  # of a class body, which the scopes inside it do not see
         self.names: dict[str, Value] = {}
         self.outer: dict[str, Scope] = {}  # names that are declared global or nonlocal
         self._undo: list[dict[str, tuple[Value, ...]]] = []

@@ -37,7 +37,7 @@ def value_of(frame: Frame, node: ast.expr) -> Value:
     folded = fold(frame, node)
     if type(value) is Items and (value.kind == "dict" or Undecided.OPAQUE in (folded.before, folded.after)):
         return value
-    if folded.before is folded.after is Undecided.FREE:
+    if isinstance(folded.before, Undecided) and folded.after is Undecided.FREE:
         return None if type(value) is Versioned else value
     return folded
 
@@ -85,6 +85,8 @@ def store_attribute(frame: Frame, holder: Value, name: str, value: Value) -> Non
             frame.project.supplied.add(each.symbol.child(name))
         else:
             frame.project.stored.add(name)
+            if type(each) is Instance and each.made_by:
+                each.made_by.note(f"?{name}")
 
 
 def _stored(frame: Frame, earlier: Value, value: Value) -> Value:

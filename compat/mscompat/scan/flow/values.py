@@ -82,6 +82,7 @@ class Items:
     items: list[Value] = field(default_factory=list)
     keys: dict[str, Value] = field(default_factory=dict)
     is_open: bool = False  # it may hold more, or these in other places
+    is_certain: bool = True  # otherwise the value may be no container at all
 
     def extend(self, items: Iterable[Value]) -> None:
         self.items = [*self.items, *items][:MAX_ITEMS]
@@ -196,7 +197,7 @@ def join(values: Iterable[Value]) -> Value:
     present = [each for each in distinct.values() if not is_none(each)]
     kept: list[Value] = [each for each in present if each is not None and type(each) not in (Const, Items)]
     if containers := [each for each in present if type(each) is Items]:
-        merged = Items(containers[0].kind, is_open=True)
+        merged = Items(containers[0].kind, is_open=True, is_certain=len(containers) == len(present))
         for each in containers:
             merged.extend(each.items)
             merged.keys.update(each.keys)

@@ -16,7 +16,7 @@ _WITHOUT_CHANGE = {
     "guarded": "What the new release lacks, behind a guard",
     "already-broken": "A name or call that is invalid in both releases",
 }
-_AS_TEXT = str.maketrans({"[": r"\[", "]": r"\]", "\\": "\\\\", "{": "{{", "}": "}}"})
+_AS_TEXT = str.maketrans({"{": "{{", "}": "}}"})
 Table = dict[str, Any]
 
 
@@ -79,7 +79,7 @@ def _result(finding: Finding) -> Table:
 
 
 def _message(text: str) -> Table:
-    """Brackets would be read as links, and braces as placeholders."""
+    """Braces would be read as placeholders."""
     return {"text": text.translate(_AS_TEXT)}
 
 

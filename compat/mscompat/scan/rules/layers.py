@@ -5,7 +5,7 @@ import ast
 from mscompat.scan import rewrites
 from mscompat.scan.flow.values import Const, Foreign, Instance, Value
 from mscompat.scan.rules.model import SEEDS, Rule, new_keywords
-from mscompat.scan.uses import UNKNOWN, Event, Use, is_instance
+from mscompat.scan.uses import Event, Use, is_instance
 
 _RESHAPING = ".reshape .view .flatten .transpose .astype .squeeze .swapaxes .ravel .expand_dims .permute"
 _OF_PARAMETERS_ALONE = ".set_data .name .init_data"
@@ -81,11 +81,11 @@ def _has_bias(use: Use) -> bool:
 
 
 def _drops(use: Use) -> bool:
-    return use.constant("p", UNKNOWN) != 0 and use.constant("keep_prob", UNKNOWN) != 1
+    return bool(use.constant("p") != 0 and use.constant("keep_prob") != 1)
 
 
 def _is_mean(use: Use) -> bool:
-    return use.constant("reduction", "mean") == "mean"
+    return bool(use.constant("reduction", "mean") == "mean")
 
 
 RULES = (

@@ -21,7 +21,7 @@ class Rule:
     change: str
     when: Callable[[Use], object] = lambda use: True
     at: str = ""  # paths below `mindspore`, whose last parts may hold `*`; by default the change's own
-    then: str = ""  # what is done with the result: .name () [] [:] + / == edit array
+    then: str = ""  # what is done with the result: .name () [] [:] + / == edit array ?name
     where: Callable[[Event], object] = lambda event: True
     beside: str = ""  # the project must also call one of these
     is_broad: bool = False  # it touches every use of a kind, so it is reported once

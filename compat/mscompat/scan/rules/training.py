@@ -12,14 +12,25 @@ _WHILE_TRAINING = ("step_end", "step_begin", "epoch_end", "epoch_begin")
 
 
 def _new_key(change: str, key: str) -> Rule:
-    return Rule(change, at=_PARAMETERS, then=f".{key}", error="KeyError", needs_change=True)
+    """Code that sets the key, or asks whether it is there, is prepared."""
+    return Rule(
+        change,
+        lambda use: f"?{key}" not in use.followed_by,
+        _PARAMETERS,
+        f".{key}",
+        error="KeyError",
+        needs_change=True,
+    )
 
 
 def _displaced(path: str, position: int, parameters: str) -> Rule:
     """The position is gone, even where the argument that has it now takes the value."""
     return Rule(
         "callback-arguments-inserted",
-        lambda use: len(use.arguments.positional) > position,
+        lambda use: (
+            parameters.split()[0]
+            in use.positions[position : min(position + 1, len(use.arguments.positional))]
+        ),
         path,
         error="TypeError",
         rewrite=rewrites.name_arguments(position, *parameters.split()),
@@ -31,7 +42,7 @@ def _mentions(text: str) -> Callable[[Event], bool]:
 
 
 def _is_container(value: Value) -> bool:
-    return type(value) is Items and value.kind in ("list", "tuple", "dict")
+    return type(value) is Items and value.kind in ("list", "tuple", "dict") and value.is_certain
 
 
 def _groups(use: Use) -> list[Items]:
