@@ -71,6 +71,11 @@ def test_a_run_of_nights(project):
     assert subject["changed"][0].startswith("$TONIGHT ")
     assert "1 new, 1 flaky, 2 recovered, 1 still failing" in second.out.splitlines()[0]
     assert (project.folder / "out" / "summary.txt").read_text() == second.out
+    counts = {"changed": 3, "same": 1}
+    assert subject["past"] == [
+        {"started": first.json["started"], "exit_code": 1, "counts": counts, "speed": []}
+    ]
+    assert "2 nights" in (project.folder / "out" / "report.html").read_text()
 
     hanging = project.folder.parent / "hanging"
     name_targets(project, subject=(quick, {"TONIGHT": f"b=hang mark={hanging}"}), other=(quick, {}))

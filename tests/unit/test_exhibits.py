@@ -1,7 +1,6 @@
-"""What results keep for a report: source, remedies, histograms, images and past nights."""
+"""What results keep for a report: source, remedies, histograms and images."""
 
 import base64
-import json
 
 import png
 import pytest
@@ -147,15 +146,3 @@ def test_a_difference_carries_its_remedy_and_the_way_back(project):
         "causes"
     ]
     assert (cause["id"], cause["like"], bool(cause["remedy"])) == ("string-columns-as-arrays", OLD, True)
-
-
-def test_a_night_carries_the_nights_before_it(project):
-    command = ["nightly", f"reference@{NEW}", "--only", "dataset/batching.py::remainder[kept]", "-n1"]
-    for folder in ("first", "second"):
-        assert project.run(*command, "--out", folder).code == 0
-    first, second = (
-        json.loads((project.folder / name / "result.json").read_text()) for name in ("first", "second")
-    )
-    past = {"started": first["started"], "exit_code": 0, "counts": {"same": 1}, "speed": []}
-    assert [night["targets"][0]["past"] for night in (first, second)] == [[], [past]]
-    assert "2 nights" in (project.folder / "second/report.html").read_text()

@@ -187,7 +187,9 @@ def test_it_reads_without_scripts(visit, mixed):
     expect(page.get_by_label("Search")).to_be_hidden()
 
 
-@pytest.mark.parametrize("plain_bytes", [10**6, 0], ids=["plain", "compressed"])
+@pytest.mark.parametrize(
+    "plain_bytes", [10**6, pytest.param(0, marks=pytest.mark.matrix)], ids=["plain", "compressed"]
+)
 def test_markup_stays_text(project, visit, monkeypatch, plain_bytes):
     monkeypatch.setattr("mscompat.report.page.packing.PLAIN_BYTES", plain_bytes)
 
@@ -199,11 +201,12 @@ def test_markup_stays_text(project, visit, monkeypatch, plain_bytes):
         return page, page.locator("body :not(mark)").evaluate_all("(all) => all.map((each) => each.tagName)")
 
     page, tags = elements(MARKUP)
-    assert tags == elements("x" * len(visible(MARKUP)))[1]
+    assert tags == elements("'".ljust(len(MARKUP), "x"))[1]
     for words in ("mine.py::row[", "old", "remedy", "return 1", "because", "it is gone", "best"):
         assert words + visible(MARKUP) in page.locator("body").text_content()
 
 
+@pytest.mark.matrix
 def test_details_that_do_not_fit_are_said_to_be_left_out(project, visit, monkeypatch):
     monkeypatch.setattr(rendering, "MAX_BYTES", 300_000)
     path = project.write("page.html", rendering.page(dossier_of(made.wide_run(500)), 1))

@@ -36,7 +36,7 @@ class SourceFile:
         if case.kind == "script":
             return _bounded(case.id, 1, self._lines[: MAX_SOURCE_LINES + 1])
         top, *inner = names.partition("[")[0].split("::")
-        found = self._definitions.get(case.function or top)
+        found = self._definitions.get(top)
         for name in inner:
             members = found.body if isinstance(found, ast.ClassDef) else []
             found = next((each for each in members if getattr(each, "name", None) == name), None)

@@ -7,7 +7,7 @@ from itertools import groupby
 from mscompat.report.dossier.model import Count, Item, Part, Standing
 
 MEANINGS = {
-    "changed": "gives other results, or another type of error",
+    "changed": "other results, or another error",
     "broke": "ran before, and now fails",
     "crashed": "now dies or runs out of time",
     "flaky": "disagrees with itself",
@@ -99,7 +99,7 @@ def outcome(items: Iterable[Item], noun: str) -> str:
     total, different, missing = standings.total(), standings[Standing.DIFFERENT], standings[Standing.MISSING]
     whole = number_of(total, noun)
     if different:
-        silent = f", {unwarned:,} with no error to warn you" * bool(unwarned)
+        silent = f", {unwarned:,} of them with no error to warn you" * bool(unwarned)
         rest = f" Another {missing:,} could not be compared." * bool(missing)
         return f"{different:,} of {whole} {'differs' if different == 1 else 'differ'}{silent}.{rest}"
     if missing:
