@@ -105,7 +105,8 @@ def source_of(thing: Any) -> str:
 
 def deprecation_mentions(thing: Any) -> int:
     thing = thing.fget if isinstance(thing, property) else getattr(thing, "__func__", thing)
-    texts = [source_of(thing) if inspect.isroutine(thing) or inspect.isclass(thing) else ""]
+    has_source = inspect.isroutine(thing) or inspect.isclass(thing)
+    texts = [source_of(thing) if has_source else ""]
     texts += [str(thing.__doc__), source_of(vars(thing).get("__init__")) if inspect.isclass(thing) else ""]
     wrapper = thing.__init__ if inspect.isclass(thing) else thing
     texts += [source_of(getattr(wrapper, "__code__", None))]  # a decorator's own, which getsource skips
