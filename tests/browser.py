@@ -29,14 +29,14 @@ def chromium():
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     assert program, "the tests of the report page need Chromium on PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[*FLAGS, "--disable-lcd-text"])
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
 def take_screenshot(picture):
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         releases = [f"golden@{release}" for release in (OLD, "2.8.0", "2.9.0", NEW)]
         subprocess.run([*MSCOMPAT, "compare", *releases, "--out", "."], cwd=folder, capture_output=True)
-        page = browser.new_page(viewport={"width": 1100, "height": 1045}, color_scheme="light")
+        page = browser.new_page(viewport={"width": 1100, "height": 1031}, color_scheme="light")
         page.goto(Path(folder, "report.html").as_uri())
         page.screenshot(path=picture)
 

@@ -198,7 +198,9 @@ def test_markup_stays_text(project, visit, monkeypatch, plain_bytes):
         page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
         expect(page.locator(".group > details > :not(summary) h4").first).to_be_attached()
         expect(page.locator(".group > details > div:empty")).to_have_count(0)
-        return page, page.locator("body :not(mark)").evaluate_all("(all) => all.map((each) => each.tagName)")
+        return page, page.locator("body :not(mark, wbr)").evaluate_all(
+            "(all) => all.map((each) => each.tagName)"
+        )
 
     page, tags = elements(MARKUP)
     assert tags == elements("'".ljust(len(MARKUP), "x"))[1]

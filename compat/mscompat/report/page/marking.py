@@ -22,6 +22,11 @@ def shortened(name: str, width: int) -> str:
     return name if len(name) <= width else f"{name[: width // 2 - 1]}…{name[-width // 2 :]}"
 
 
+def breakable(target: str) -> Markup:
+    """So that golden@2.5.0.dev20250119, or a path, fits a narrow column."""
+    return Markup("<wbr>").join(re.split(r"(?<=[@/])|(?=dev\d)", _plain(target)))
+
+
 def lines(text: str) -> Markup:
     return Markup("\n").join(map(_plain, text.expandtabs(4).split("\n")))
 

@@ -81,6 +81,7 @@ def _environment() -> Environment:
     }
     environment.filters |= {
         "base64": _base64,
+        "breakable": marking.breakable,
         "clipped": clipped,
         "contrasted": marking.contrasted,
         "evidence_of": evidence_of,
