@@ -43,8 +43,8 @@ PROGRAMS = {
     "package/making.py": """
         import mindspore.dataset
         def load(): return mindspore.dataset.Cifar10Dataset("x").shuffle(2)
-        def prepare(rows): return rows.map(abs, "x", "x", None, 2)  # -> breaks
-        def unrelated(rows): return rows.map(abs, "x", "x", None, 2)
+        def prepare(rows): return rows.map(abs, name, name, None, 2)  # -> breaks
+        def unrelated(rows): return rows.map(abs, name, name, None, 2)
     """,
     "package/inner/user.py": """
         from .. import renamed, making
@@ -52,34 +52,35 @@ PROGRAMS = {
         renamed.ResizeBilinear  # -> breaks
         package.everything.layers.ResizeBilinear  # -> breaks
         making.prepare(making.load())
-        making.load().batch(2).map(abs, "x", "x", None, 2)  # -> breaks
+        making.load().batch(2).map(abs, name, name, None, 2)  # -> breaks
     """,
     "datasets": """
         first, second = ds.Cifar10Dataset("x").split([0.5, 0.5])
-        (first + second).repeat(2).map(abs, "x", "x", None, 2)  # -> breaks
+        (first + second).repeat(2).map(abs, name, name, None, 2)  # -> breaks
         first.map(abs, "x", "x", None), first.map(abs, "x", "x", 4)
         first.map(abs, column_order=["x"])  # -> already-broken
         options = {"column_order": None}
         first.map(abs, **options)  # -> breaks
         (second.shuffle(2)
-            .map(abs, "x", "x", None, 2)  # -> breaks
+            .map(abs, name, name, None, 2)  # -> breaks
             .batch(2))
         class Loader:
-            def rows(self): return self.data.map(abs, "x", "x", None, 2)  # -> breaks
+            def rows(self): return self.data.map(abs, name, name, None, 2)  # -> breaks
             def set_up(self): self.data = first
-        def annotated(data: "str", rows: ds.Dataset | None): rows.map(abs, "x", "x", None, 2)  # -> breaks
+        def annotated(data: "str", rows: ds.Dataset | None): rows.map(abs, name, name, None, 2)  # -> breaks
     """,
     "shapes": """
         def by_keyword(data): return data.map(operations=abs, column_order=None)  # -> breaks
+        def by_position(data): return data.map(abs, ["x"], ["y"], None, 2)  # -> breaks
         def by_an_earlier_call(data):
             data.get_dataset_size()
-            return data.map(abs, "x", "x", None, 2)  # -> breaks
+            return data.map(abs, name, name, None, 2)  # -> breaks
         def model(runner, data):
             runner.train(1, data, dataset_sink_mode=False)
             runner.predict([data])  # -> breaks
         def weights(layer): layer.weight.data.set_data(0)  # -> breaks
         def not_ours(frame, trainer):
-            frame.map(abs, input_columns="x").map(abs, "x", "x", None, 2)
+            frame.map(abs, input_columns="x").map(abs, name, name, None, 2)
             trainer.train(1, frame), trainer.predict([frame])
     """,
     "lookalikes": """
@@ -210,6 +211,7 @@ PROGRAMS = {
         ops.ResizeBilinear if minor > 3 else None  # -> breaks
         ops.concatcat if minor > 3 else None  # -> breaks
         ops.ResizeBilinear if np.__version__ < "2" else None  # -> breaks
+        ops.ResizeBilinear if f"{major}.{minor}" == "2.0" else None  # -> guarded
         ms.jit if hasattr(ms, "jit") else ms.ms_function  # -> guarded
         getattr(ms, "jit", None) or ms.ms_function  # -> guarded
         ms.ms_class if "ms_class" in dir(ms) else None  # -> guarded
@@ -253,6 +255,11 @@ PROGRAMS = {
         None if is_recent() else ops.ResizeBilinear  # -> guarded
         None if is_recent("2.11.0") else ops.ResizeBilinear  # -> breaks
         None if never_ends(ms.__version__) else ops.ResizeBilinear  # -> guarded undecided
+        def has(module, name): return hasattr(module, name)
+        ops.ResizeBilinear if has(ops, "ResizeBilinear") else None  # -> guarded
+        def told(is_new): return None if is_new else ops.ResizeBilinear  # -> guarded
+        def told_at_times(is_new): return None if is_new else ops.ResizeBilinear  # -> breaks
+        told(is_recent()), told_at_times(is_recent()), told_at_times(False)
         def only_on_old(): return ops.ResizeBilinear  # -> guarded
         def on_both(): return ops.ResizeBilinear  # -> breaks
         if not is_recent():

@@ -220,6 +220,8 @@ class Checker:
         fault = Fault(
             frame.module, frame.unit, frame.reach, span_of(node), point, symbol, claim, doubt, error
         )
+        if frame.is_told and frame.function:
+            fault.callers_guard, fault.reach = frame.reach.guard, frame.function.reach
         if error and frame.attempts:
             fails_before = self.upgrade.before.holds(claim) is False
             fault.is_handled = _attempt(frame, error, fails_before, fails_after=frame.reach.after)
@@ -228,12 +230,16 @@ class Checker:
     def _keep(self, fault: Fault, cause: object) -> Fault:
         """A function may be walked several times. The surest note stays."""
         key = (fault.module, fault.span, cause)
-        earlier = self.faults.get(key)
-        if earlier is None or (
-            earlier.doubt and earlier.doubt.method and not (fault.doubt and fault.doubt.method)
-        ):
+        earlier = self.faults.setdefault(key, fault)
+        guards = [each.callers_guard for each in (earlier, fault) if each.callers_guard is not None]
+        if _is_by_shape(earlier) and not _is_by_shape(fault):
             self.faults[key] = fault
+        self.faults[key].callers_guard = min(guards, default=None)
         return self.faults[key]
+
+
+def _is_by_shape(fault: Fault) -> bool:
+    return bool(fault.doubt and fault.doubt.method)
 
 
 def _attempt(frame: Frame, error: str, fails_before: bool = False, fails_after: bool = False) -> bool:

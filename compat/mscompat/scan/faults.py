@@ -52,6 +52,7 @@ class Fault:
     claim: Claim
     doubt: Doubt | None
     error: str  # what is raised; "" for a silent change
+    callers_guard: str | None = None  # what walks with `is_told` found; "" if one of them reaches it
     is_handled: bool = False  # an enclosing `try` recovers from it
     rule: Rule | None = None  # with neither a rule nor a mismatch, the name itself is gone
     mismatch: Mismatch | None = None

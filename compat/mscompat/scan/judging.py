@@ -44,6 +44,8 @@ class Judge:
             return "called only in a `try` that has a fallback"
         if _is_about_a_name(fault) and fault.symbol.step != "import" and _key(fault.symbol) in self._supplied:
             return "the project supplies this name itself"
+        if fault.callers_guard and fault.unit.told_calls == fault.unit.references:
+            return fault.callers_guard
         return fault.reach.guard or self._guards.get(fault.unit)
 
     @cached_property

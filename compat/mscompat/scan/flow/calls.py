@@ -10,7 +10,7 @@ from mscompat.scan.flow.imports import import_module
 from mscompat.scan.flow.members import member
 from mscompat.scan.flow.results import CELL, TELLING_METHODS, TENSOR
 from mscompat.scan.flow.scopes import Frame
-from mscompat.scan.flow.statements import store_attribute
+from mscompat.scan.flow.statements import store_attribute, value_of
 from mscompat.scan.flow.values import (
     GUESS,
     MAX_ITEMS,
@@ -47,7 +47,7 @@ def _call(frame: Frame, node: ast.Call) -> Value:
     if holder is None or (
         type(holder) is Instance and (holder.symbol is None or holder is frame.project.results.tensor)
     ):
-        guess = frame.project.results.by_shape(target.attr, given.keywords, node.lineno)
+        guess = frame.project.results.by_shape(target.attr, given, node.lineno)
         if (
             guess
             and type(target.value) is ast.Name
@@ -76,13 +76,13 @@ def _receiver(frame: Frame, target: ast.Attribute) -> Value:
 def _arguments(frame: Frame, node: ast.Call) -> Arguments:
     given = Arguments([], {})
     for argument in node.args:
-        value = evaluate(frame, argument)
+        value = value_of(frame, argument)
         if type(argument) is ast.Starred:
             given.has_star = True
         elif not given.has_star:
             given.positional.append(value)
     for keyword in node.keywords:
-        value = evaluate(frame, keyword.value)
+        value = value_of(frame, keyword.value)
         if keyword.arg:
             given.keywords[keyword.arg] = value
         else:
@@ -183,6 +183,8 @@ def _call_foreign(frame: Frame, path: str, given: Arguments, node: ast.Call) -> 
         return Own(owner, is_super=True) if owner else None
     if path in ("isinstance", "hasattr") and type(first) is Instance:
         first.is_exact &= is_instance(first, CELL)  # the code allows for other kinds of value
+    if path == "hasattr" and name is None and frame.function:
+        frame.function.asks_by_name = True
     if path in probes.PROBES:
         answer = probes.ask(frame, path, first, name, node)
         frame.version_reads += type(answer) is Versioned

@@ -157,6 +157,11 @@ class _Folder:
                 return [self._known(inner, node.elt)[0] for _ in self._rounds(inner, node.generators)]
             case ast.Call():
                 return self._call(place, node)
+            case ast.JoinedStr():
+                return "".join(self._known(place, *node.values))
+            case ast.FormattedValue(format_spec=None):
+                return str(*self._known(place, node.value))
+        self._known(place, *(each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)))
         raise _Stuck(FREE)
 
     def _plain(self, value: Value) -> Any:

@@ -48,30 +48,32 @@ def call(frame: Frame, function: Function, given: Arguments, skipped: int = 0) -
     key = tuple((name, _kind_of(value)) for name, value in telling.items())
     may_walk = function.unit.walks < MAX_WALKS and project.call_depth < MAX_CALL_DEPTH
     if key and key not in function.results and may_walk and frame.reach.after and not frame.is_quiet:
+        if any(type(each) is Versioned for each in telling.values()):
+            result_of(project, function)  # first, so that its faults are those that any caller would meet
         function.unit.walks += 1
         function.results[key] = None
         function.results[key] = _walk(project, function, telling)
+    if key in function.results and not (frame.is_quiet or frame.reach.guard):
+        function.unit.told_calls += any(type(each) is Versioned for each in telling.values())
     if key in function.results:
         result = function.results[key]
     elif "early" in function.results and not function.module.is_loaded:
         result = function.results["early"]
     else:
         result = result_of(project, function)
-    frame.version_reads += type(result) is Versioned
+    is_asking = function.asks_by_name and any(type(each) is Const for each in given.positional)
+    frame.version_reads += is_asking or type(result) is Versioned
     return replace(result, keys={**result.keys}) if type(result) is Items else result
 
 
 def explore(project: Project, cls: Class, attribute: str) -> None:
     """Walk a class's methods, the constructors first, until one has set the attribute."""
     owners = [each for each in (cls, *cls.bases) if type(each) is Class]
-    methods = [each for owner in owners for each in owner.members.values() if type(each) is Function]
-    cls.is_explored = True
-    for method in sorted(methods, key=lambda each: each.name != "__init__"):
-        if any(attribute in owner.attributes for owner in owners):
-            cls.is_explored = False
-            return
-        if method.module.is_loaded or "early" not in method.results:
-            result_of(project, method)
+    if cls.unexplored is None:
+        methods = [each for owner in owners for each in owner.members.values() if type(each) is Function]
+        cls.unexplored = sorted(methods, key=lambda each: each.name != "__init__")[::-1]
+    while cls.unexplored and not any(attribute in owner.attributes for owner in owners):
+        result_of(project, cls.unexplored.pop())
 
 
 def _is_followed(value: Value) -> bool:
@@ -80,13 +82,15 @@ def _is_followed(value: Value) -> bool:
         return value.symbol is not None and not (value.symbol.is_a(TENSOR) or value.symbol.is_a(CELL))
     if type(value) is Own:
         return not TELLING_METHODS.isdisjoint(value.cls.members)
-    return type(value) is Api and value.symbol.kind in ("module", "class", "function")
+    return type(value) is Versioned or (
+        type(value) is Api and value.symbol.kind in ("module", "class", "function")
+    )
 
 
 def _kind_of(value: Value) -> object:
     if isinstance(value, Api | Instance):
         return (type(value), value.symbol, value.doubt)
-    return value.cls if type(value) is Own else None
+    return value.cls if type(value) is Own else repr(value)
 
 
 def _walk(project: Project, function: Function, arguments: dict[str, Value]) -> Value:
@@ -100,6 +104,7 @@ def _walk(project: Project, function: Function, arguments: dict[str, Value]) -> 
     }
     scope.names = {**function.parameters, **arguments, **inexact}
     frame = Frame(project, function.module, scope, function.unit, function.reach, function)
+    frame.is_told = any(type(each) is Versioned for each in arguments.values())
     project.call_depth += 1
     try:
         execute(frame, tree.body)

@@ -123,7 +123,7 @@ def _of_instance(frame: Frame, cls: Api, receiver: Value, name: str, node: Node)
 def _of_class(frame: Frame, cls: Class, instance: Own | None, name: str, node: Node) -> Value:
     lineage = cls.bases if instance and instance.is_super else (cls, *cls.bases)
     if instance and not instance.is_super:
-        if not cls.is_explored and name not in cls.attributes and cls.method(name) is None:
+        if cls.unexplored != [] and name not in cls.attributes and cls.method(name) is None:
             explore(frame.project, cls, name)
         for owner in lineage:
             if type(owner) is Class and name in owner.attributes:

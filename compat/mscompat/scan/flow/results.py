@@ -1,11 +1,10 @@
 """What MindSpore's calls return, and the calls that give a value away as MindSpore's."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from mscompat.scan.flow.values import GUESS, Doubt, Instance, Items, Value
+from mscompat.scan.flow.values import GUESS, Const, Doubt, Instance, Items, Value, is_none
 from mscompat.scan.symbols import Symbol
-from mscompat.scan.uses import Use
+from mscompat.scan.uses import Arguments, Use, contents
 
 DATASET, MODEL, CELL = "mindspore.dataset.Dataset", "mindspore.train.Model", "mindspore.nn.Cell"
 TENSOR, PARAMETER = "mindspore.Tensor", "mindspore.Parameter"
@@ -62,10 +61,13 @@ class Results:
         self.tensor = Instance(root.at(TENSOR), doubt=GUESS)
         self._kinds: dict[Symbol, str] = {}
 
-    def by_shape(self, method: str, keywords: Iterable[str], line: int) -> Instance | None:
+    def by_shape(self, method: str, given: Arguments, line: int) -> Instance | None:
         """The receiver of a call, if only MindSpore has calls like it."""
         shape = _SHAPES.get(method)
-        if shape is None or (shape.keywords and shape.keywords.isdisjoint(keywords)):
+        if shape is None:
+            return None
+        keywords = given.keywords
+        if shape.keywords and shape.keywords.isdisjoint(keywords) and not _is_positional_map(method, given):
             return None
         return Instance(self._root.at(shape.owner), doubt=Doubt(method, frozenset(keywords), line))
 
@@ -98,6 +100,13 @@ class Results:
     def of_attribute(self, use: Use) -> Instance:
         """Of a property, or of what a constructor sets."""
         return Instance(self.parameter if use.symbol.name in _WEIGHTS else None, use, use.doubt)
+
+
+def _is_positional_map(method: str, given: Arguments) -> bool:
+    """As in `map(function, "image", "image", None, 4)`."""
+    if method != "map" or len(given.positional) != 5 or not is_none(given.positional[3]):
+        return False
+    return any(type(each) is Const and isinstance(each.value, str) for each in contents(given.positional[1]))
 
 
 def _kind_of_result(symbol: Symbol) -> str:

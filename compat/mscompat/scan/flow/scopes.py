@@ -25,10 +25,11 @@ UNDECIDED_TEST = "under a test that could not be worked out"
 class Unit:
     """A module, class or function. It is guarded if all that refers to it is."""
 
-    __slots__ = ("caught", "guard", "is_referred_to", "parent", "users", "walks")
+    __slots__ = ("caught", "guard", "is_referred_to", "parent", "references", "told_calls", "users", "walks")
 
     def __init__(self, parent: Unit | None = None) -> None:
         self.parent, self.is_referred_to, self.guard, self.walks = parent, False, "", 0
+        self.references = self.told_calls = 0  # with no guard; those that pass the outcome of a version test
         self.users: set[Unit] = set()  # those that refer to it with no guard
         self.caught: frozenset[str] | None = None  # the errors that each of those recovers from by name
 
@@ -40,6 +41,7 @@ class Unit:
             self.guard = self.guard if self.guard == UNDECIDED_TEST else frame.reach.guard
             return
         self.users.add(frame.unit)
+        self.references += 1
         if self.caught is None or self.caught:
             caught = frozenset(error for each in frame.attempts for error in each.recovers_from & each.errors)
             self.caught = caught if self.caught is None else self.caught & caught
@@ -129,6 +131,7 @@ class Frame:
     reach: Reach
     function: Function | None = None
     is_quiet: bool = False  # what is walked never runs
+    is_told: bool = False  # it is walked for a caller that passes the outcome of a version test
     attempts: tuple[Attempt, ...] = ()
     version_reads: int = 0  # goes up whenever a Versioned is read
     loops: int = 0

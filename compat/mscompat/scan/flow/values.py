@@ -107,6 +107,7 @@ class Function:
     kind: str  # its decorator, if that is staticmethod, classmethod or a property
     name: str
     pending: ast.FunctionDef | ast.AsyncFunctionDef | None  # until its turn in the queue
+    asks_by_name: bool = False  # it has a `hasattr` whose name may be its argument
     results: dict[object, Value] = field(default_factory=dict)  # by the arguments that it was walked with
 
     def tree(self) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
@@ -127,7 +128,7 @@ class Class:
     bases: list[Value]  # all of them, in the order of lookup
     attributes: dict[str, Value] = field(default_factory=dict)  # of its instances
     subclasses: list[Class] = field(default_factory=list)
-    is_explored: bool = False
+    unexplored: list[Function] | None = None  # the methods that may yet set attributes
 
     def derives_from(self, path: str) -> bool:
         return any(type(base) is Api and base.symbol.is_a(path) for base in self.bases)
