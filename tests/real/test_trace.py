@@ -161,7 +161,24 @@ def test_an_unseeded_stage_is_named_and_can_be_seeded_from_outside(project, stag
         stage,
     )
     assert "--seed" in result.out
-    assert project.run("trace", NEW, NEW, "--seed", "--", "train.py").code == 0
+    assert project.run("trace", NEW, NEW, "--seed", "--steps", "5", "--", "train.py").code == 0
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize(("first", "mode"), [(OLD, "pynative"), ("2.0.0", "graph")])
+def test_dropout_is_no_alarm_and_can_be_turned_off(project, first, mode):
+    seeded = """
+        ms.set_seed(1)
+        x, shuffle = np.linspace(0, 1, 300, dtype="f").reshape(100, 3), False
+        net = nn.SequentialCell(nn.Dropout(p=0.5), nn.Dense(3, 1, "ones", "zeros"))
+    """
+    script(project, seeded, FIT)
+    if first == OLD:  # whether two runs agree is up to the clock
+        result = project.run("trace", first, NEW, "--", "train.py")
+        assert result.json["first_divergence"] is None, result.out
+        assert result.json["identical"] or (result.code, "--no-dropout" in result.out) == (3, True)
+    result = project.run("trace", first, NEW, "--mode", mode, "--no-dropout", "--", "train.py")
+    assert (result.code, result.json["last_agreed_step"]) == (0, 50), result.out
 
 
 @pytest.mark.matrix
@@ -204,7 +221,7 @@ def test_tracing_changes_no_result(project, tmp_path, pair, mode):
     everything_random = f"""
         ms.set_context(mode=ms.{mode}_MODE)
         ms.set_seed(3)
-        x, shuffle = np.random.rand(16, 3).astype("f"), True
+        x, shuffle = np.random.rand(8, 3).astype("f"), True  # few steps, as Dropout repeats only five
         net = nn.SequentialCell(nn.Dense(3, 8), nn.BatchNorm1d(8), nn.Dropout(p=0.3), nn.Dense(8, 1))
     """
     report = """
@@ -213,7 +230,7 @@ def test_tracing_changes_no_result(project, tmp_path, pair, mode):
     """
     path = script(project, everything_random, FIT, report)
     result = project.run("trace", *pair, "--no-trials", "--", "train.py", tmp_path / "traced")
-    assert [ending["steps"] for ending in result.json["endings"]] == [8, 8], result.out
+    assert [ending["steps"] for ending in result.json["endings"]] == [4, 4], result.out
     assert "outside the project" in result.out
     for release in pair:
         subprocess.run([installed(release) / "bin/python", path, "plain"], cwd=tmp_path, check=True)

@@ -43,6 +43,7 @@ def trace(
         int | None, Option(metavar="[N]", min=0, max=_MAX_SEED, help="Seed the script from outside.")
     ] = None,
     shims: Annotated[bool, Option("--shims", help="Shim the second target to be like the first.")] = False,
+    no_dropout: Annotated[bool, Option("--no-dropout", help="Turn Dropout layers off in every run.")] = False,
     no_trials: Annotated[
         bool, Option("--no-trials", help="Do not rerun with shims to find the cause.")
     ] = False,
@@ -87,6 +88,7 @@ def trace(
         _replayed(replay or []),
         seed,
         shims,
+        no_dropout,
     )
     with TerminalProgress() as progress:
         result = inquiry.trace(request, progress.say)

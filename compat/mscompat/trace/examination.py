@@ -5,6 +5,7 @@ ways, so that a value which the second target rounds across a threshold is pushe
 """
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from mscompat.errors import SetupError
 from mscompat.trace.anchors import choose_anchors
@@ -17,6 +18,13 @@ _NUDGE = 0.1  # of the relative tolerance, and at least:
 _LEAST_NUDGE = 1e-6
 _PAIRS = 3  # that must fail to explain a finding, unless it is clear
 _SHORT_PAIRS = 4  # after which every pair runs to the end
+_DROPOUT_REPEATS = 3  # on each target
+
+
+class Unseeded(NamedTuple):
+    finding: Finding
+    run: Run
+    repeat: Run
 
 
 @dataclass
@@ -31,7 +39,7 @@ class Examination:
     held_every: int | None = None
     nudged: list[Run] = field(default_factory=list)
     finding: Finding | None = None
-    unseeded: tuple[Finding, Run] | None = None
+    unseeded: Unseeded | None = None
     _repeat: Run | None = None
 
     def search(self) -> Search:
@@ -51,6 +59,22 @@ class Examination:
             found = self.search().finding
         if found and self._counts(found, first) and not self._is_unseeded(found, only_outright=False):
             self.finding = found
+
+    def doubt_dropout(self) -> None:
+        """On the CPU, Dropout's kernel shares out its work by the clock, and its masks follow the shares.
+
+        Two runs often agree all the same, so one repeat can leave a false finding, or a band that hides all.
+        """
+        found = self.finding
+        for _ in range(_DROPOUT_REPEATS if found else 1):
+            for run in (self.ours, self.theirs):
+                orders = replace(self.steering, steps=found.step if found else None)
+                repeat = self._run(run.side, "checking that Dropout repeats itself", orders)
+                own = search(run, repeat, self.floors).finding
+                if own and _is_outright(own) and (not found or own.position <= found.position):
+                    self.unseeded = Unseeded(own, run, repeat)
+                    return
+                repeat.discard()
 
     def held(self) -> "Examination":
         """Run both again, with the second's weights set to the first's every so many steps.
@@ -76,10 +100,8 @@ class Examination:
             orders = replace(self.steering, steps=found.step, finish_passes=found.stage == "data")
             self._repeat = self._run(0, "checking that it repeats itself", orders)
         own = search(self.ours, self._repeat, self.floors, self.nudged).finding
-        if own and own.position <= found.position:
-            is_outright = own.rounded_from is None and own.stage != "update"
-            if is_outright or not only_outright:
-                self.unseeded = own, self._repeat
+        if own and own.position <= found.position and (_is_outright(own) or not only_outright):
+            self.unseeded = Unseeded(own, self.ours, self._repeat)
         return self.unseeded is not None
 
     def _add_pair(self, first: Finding, steps: int | None) -> None:
@@ -97,3 +119,8 @@ class Examination:
         if run.is_full:
             raise SetupError("the reruns that tell drift from a divergence need more room; raise --disk")
         return run
+
+
+def _is_outright(own: Finding) -> bool:
+    """Whether a target's difference from itself is more than its threads' rounding."""
+    return own.rounded_from is None and own.stage != "update"

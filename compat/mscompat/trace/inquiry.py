@@ -27,6 +27,11 @@ from mscompat.trace.results import Drift, Ending, Trace
 from mscompat.trace.runs import Limits, Runner
 from mscompat.trace.search import Finding, meetings, search
 
+_DROPOUT_NOTE = (
+    "the network has Dropout, whose masks on the CPU can vary from run to run even under a seed; "
+    "--no-dropout compares the rest"
+)
+
 
 @dataclass(frozen=True)
 class Request:
@@ -37,6 +42,7 @@ class Request:
     replay: tuple[str, ...] = ()
     seed: int | None = None
     shims: bool = False
+    no_dropout: bool = False
 
 
 def trace(request: Request, say: Callable[[str], None]) -> Trace:
@@ -50,10 +56,12 @@ def trace(request: Request, say: Callable[[str], None]) -> Trace:
         targets = LocalTargets(fleet)
         targets.start(Lineup(request.specs, request.settings, request.shims))
         runner.endpoints, runner.seed, runner.say = targets.confirm(), request.seed, say
+        runner.no_dropout = request.no_dropout
         result = Trace(
             command=list(map(printable, request.command.words)),
             targets=[each.info for each in runner.endpoints],
             seed=request.seed,
+            no_dropout=request.no_dropout,
             replay=list(request.replay),
         )
         try:
@@ -80,6 +88,10 @@ class _Inquiry:
         whole = free.search()
         result.identical = whole.finding is None and whole.rounded_from is None
         decisive = self._examine(free, whole.finding) if whole.finding else free
+        if whole.finding and self._may_be_dropout(decisive):
+            result.notes.append(_DROPOUT_NOTE)
+            if not decisive.unseeded and any(each.device == "CPU" for each in result.targets):
+                decisive.doubt_dropout()
         if decisive.finding or decisive.unseeded:
             agreed = decisive.search()
         else:
@@ -91,9 +103,9 @@ class _Inquiry:
         if result.drift:
             result.drift.loss_gap, result.drift.own_loss_gap = curve.widest, curve.own_widest
         result.unseen += blind_spots.unseen(free.ours, free.theirs, agreed)
-        if decisive.unseeded:
-            result.unseeded = describe(decisive.unseeded[0], decisive.ours, decisive.unseeded[1])
-            result.incomplete = f"the script does not repeat itself on {self.runner.name(0)}"
+        if unseeded := decisive.unseeded:
+            result.unseeded, result.unseeded_on = describe(*unseeded), self.runner.name(unseeded.run.side)
+            result.incomplete = f"the script does not repeat itself on {result.unseeded_on}"
         elif decisive.finding:
             self._report(decisive, decisive.finding)
         elif free.ours.has_failed or free.theirs.has_failed:
@@ -137,6 +149,11 @@ class _Inquiry:
         if held.finding and free.finding and free.finding.step < held.finding.step:
             return free
         return held if held.finding or held.unseeded else free
+
+    def _may_be_dropout(self, examination: Examination) -> bool:
+        found = examination.unseeded.finding if examination.unseeded else examination.finding
+        is_used = any(name.startswith("Dropout") for name in examination.ours.remarks["uses"])
+        return is_used and not self.request.no_dropout and not (found and found.stage in ("data", "init"))
 
     def _report(self, examination: Examination, finding: Finding) -> None:
         divergence = self.result.first_divergence = describe(finding, examination.ours, examination.theirs)

@@ -60,9 +60,11 @@ class Trace(Struct, kw_only=True):
     command: list[str]
     targets: list[TargetInfo]
     seed: int | None = None
+    no_dropout: bool = False
     replay: list[str] = []
     first_divergence: Divergence | None = None
-    unseeded: Divergence | None = None  # where the first target first differs from itself
+    unseeded: Divergence | None = None  # where a target first differs from itself
+    unseeded_on: str | None = None  # that target
     drift: Drift | None = None
     identical: bool = False  # no gap at all, in what was recorded
     last_agreed_step: int = 0

@@ -115,6 +115,7 @@ class Runner:
     def __init__(self, command: Command, links: Collection[str], scratch: Path, limits: Limits) -> None:
         self.command, self.limits = command, limits
         self.seed: int | None = None
+        self.no_dropout = False
         self.endpoints: Sequence[Endpoint] = ()
         self.say: Callable[[str], None] = lambda _: None
         self.count = 0
@@ -165,7 +166,8 @@ class Runner:
         self, side: int, orders: Orders, shims: Sequence[str], seconds: float | None
     ) -> tuple[Observation, Execution | None]:
         path = self._kept / "orders.json"
-        path.write_text(json.dumps(dataclasses.asdict(dataclasses.replace(orders, seed=self.seed))))
+        orders = dataclasses.replace(orders, seed=self.seed, no_dropout=self.no_dropout)
+        path.write_text(json.dumps(dataclasses.asdict(orders)))
         own = self.endpoints[side].info.shims
         only = [*(own.applied if own else ()), *shims]
         like = own.like if own else self.endpoints[1 - side].info.release

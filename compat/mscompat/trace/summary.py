@@ -22,6 +22,8 @@ def trace_lines(trace: Trace) -> Iterator[Text]:
         yield line((f"also differs, {first.name} -> {second.name}: {some(moved)}", "dim"))
     if trace.seed is not None:
         yield line(f"seeded from outside with {trace.seed}")
+    if trace.no_dropout:
+        yield line("Dropout layers are turned off, and so not compared")
     if trace.replay:
         yield line(f"replayed from {first.name}, and so not compared: {', '.join(trace.replay)}")
     if trace.drift:
@@ -31,7 +33,7 @@ def trace_lines(trace: Trace) -> Iterator[Text]:
         yield from _cause_lines(found, trace)
     if trace.unseeded:
         yield from (line(), *_divergence_lines("unseeded", "bold magenta", trace.unseeded))
-        yield line(f"  Two runs on {first.name} differ here. {_seeding_advice(trace, trace.unseeded)}")
+        yield line(f"  Two runs on {trace.unseeded_on} differ here. {_seeding_advice(trace, trace.unseeded)}")
     yield line()
     for target, ending in zip(trace.targets, trace.endings, strict=False):
         if ending.failure and not (found and ending.failure in found.detail):

@@ -14,6 +14,7 @@ class Orders:
     steps: int | None = None  # stop before the step after this one
     finish_passes: bool = False  # after such a stop, read on to the end of each dataset's pass
     seed: int | None = None
+    no_dropout: bool = False
 
     store: str = ""  # the folder of whole values, which one run keeps for others
     max_store_bytes: int = 0  # for replays, and again for anchors

@@ -17,12 +17,24 @@ def start(job: dict[str, Any]) -> None:
         orders = Orders(**json.load(stream))
     if orders.seed is not None:
         _seed(orders.seed)
+    if orders.no_dropout:
+        after_import("mindspore", _bypass_dropout)
 
     def hook(mindspore: ModuleType) -> None:
         importlib.import_module("mscompat.trace.inside.hooks").install(mindspore, orders, job)
 
     if orders.records:
         after_import("mindspore", hook)
+
+
+def _bypass_dropout(mindspore: ModuleType) -> None:
+    for name, layer in vars(mindspore.nn.layer.basic).items():
+        if name.startswith("Dropout") and isinstance(layer, type):
+            setattr(layer, "construct", _unchanged)  # noqa: B010
+
+
+def _unchanged(self: Any, x: Any) -> Any:
+    return x
 
 
 def _seed(seed: int) -> None:
