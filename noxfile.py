@@ -130,6 +130,20 @@ def benchmark_verify(session: nox.Session) -> None:
 
 
 @nox.session
+def benchmark_api(session: nox.Session) -> None:
+    """Measure `mscompat api` against griffe."""
+    session.install(".", "griffe", *nox.project.dependency_groups(PROJECT, "test"))
+    session.run("python", "benchmarks/api_speed.py", *session.posargs)
+
+
+@nox.session
+def benchmark_scan(session: nox.Session) -> None:
+    """Measure `mscompat scan` against a bare `ast.parse`."""
+    session.install(".", *nox.project.dependency_groups(PROJECT, "test"))
+    session.run("python", "benchmarks/scan_speed.py", *session.posargs)
+
+
+@nox.session
 def benchmark_trace(session: nox.Session) -> None:
     """Measure what `mscompat trace` adds to a training run, in time and in memory."""
     session.install(".", *nox.project.dependency_groups(PROJECT, "test"))
