@@ -15,7 +15,7 @@ from mscompat.records.results import Verdict
 from mscompat.report.text import count
 
 INDEX = "README.md"
-MARK = "<!-- Written by `mscompat notes` from the catalogue and the goldens. Edit those, not this. -->"
+MARK = "<!-- Written by `mscompat notes DIR` from the catalogue and the goldens. Edit those, not this. -->"
 
 # In the order in which they are shown.
 _KINDS = {
