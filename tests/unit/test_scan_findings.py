@@ -219,6 +219,8 @@ PROGRAMS = {
             ops.ResizeBilinear  # -> breaks
         if sys.modules["x"].is_old(ms.__version__):
             ops.ResizeBilinear  # -> guarded undecided
+        is_old = lambda: minor < 3
+        ops.ResizeBilinear if is_old() else None  # -> guarded undecided
         def early_return(data):
             if "column_order" not in inspect.signature(data.map).parameters:
                 return data.map(operations=abs)

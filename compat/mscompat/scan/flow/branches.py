@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -184,19 +183,18 @@ def _loop(frame: Frame, node: ast.For | ast.AsyncFor | ast.While) -> None:
 
 @evaluates(ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp)
 def _comprehension(frame: Frame, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
-    inner = replace(frame, scope=Scope(frame.scope))
+    outer, inner = (frame.scope, frame.reach), Scope(frame.scope)
     for clause in node.generators:
-        source = evaluate(frame if clause is node.generators[0] else inner, clause.iter)
-        assign(inner, clause.target, element_of(frame, source, clause.iter))
+        source, frame.scope = evaluate(frame, clause.iter), inner
+        assign(frame, clause.target, element_of(frame, source, clause.iter))
         for condition in clause.ifs:
-            inner.reach = _fork(inner, condition).if_true
+            frame.reach = _fork(frame, condition).if_true
     parts = (node.key, node.value) if isinstance(node, ast.DictComp) else (node.elt,)
-    elements = [evaluate(inner, part) for part in parts]
-    frame.version_reads = max(frame.version_reads, inner.version_reads)
+    elements = [evaluate(frame, part) for part in parts]
+    frame.scope, frame.reach = outer
     if isinstance(node, ast.DictComp):
         return Items("dict", is_open=True)
-    kind = "generator" if isinstance(node, ast.GeneratorExp) else "list"
-    return Items(kind, elements, is_open=True)  # type: ignore[arg-type]
+    return Items("generator" if isinstance(node, ast.GeneratorExp) else "list", elements, is_open=True)
 
 
 @executes(ast.Match)

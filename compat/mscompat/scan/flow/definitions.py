@@ -97,7 +97,9 @@ def _define_class(frame: Frame, node: ast.ClassDef) -> None:
 def _lambda(frame: Frame, node: ast.Lambda) -> None:
     scope = Scope(frame.scope)
     scope.names = _parameters(frame, node.args)
-    evaluate(replace(frame, scope=scope, attempts=()), node.body)
+    outer, frame.scope, frame.attempts = (frame.scope, frame.attempts), scope, ()
+    evaluate(frame, node.body)
+    frame.scope, frame.attempts = outer
 
 
 def annotated(frame: Frame, annotation: ast.expr, is_evaluated: bool = True) -> Value:

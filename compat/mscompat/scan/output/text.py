@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from rich.text import Text
 
@@ -10,9 +11,17 @@ from mscompat.scan.records import SEVERITIES, Finding, ScanResult, Side
 
 _STYLES = {"breaks": "bold red", "changes": "bold yellow", "guarded": "green", "already-broken": "magenta"}
 _SKIPPED_SHOWN = 5
+_BLOCK = 50
 
 
 def scan_lines(result: ScanResult) -> Iterator[Text]:
+    """In blocks: thousands of lines print several times faster so."""
+    lines = _lines(result)
+    while block := list(islice(lines, _BLOCK)):
+        yield Text("\n").join(block)
+
+
+def _lines(result: ScanResult) -> Iterator[Text]:
     for finding in result.findings:
         yield from _finding_lines(finding)
     for each in result.fixed:
