@@ -69,6 +69,8 @@ MIXES = {
     "all clean": (CLEAN, 0),
     "accepted and fixed": ([made.run(case("a", "changed", accepted="fine"), case("b", "fixed"))], 0),
     "a scan's silent change": ([made.scan("changes")], 0),
+    "only an added name": ([edited(made.api_diff(), compared=0)], 0),
+    "a partial scan": ([edited(made.scan(), partial=True)], 0),
     "changed": ([*CLEAN, made.run(case("a", "changed"), device="GPU")], 1),
     "flaky": ([made.run(SAME, case("a", "flaky"))], 1),
     "stale": ([stale()], 1),

@@ -220,15 +220,16 @@ def test_details_that_do_not_fit_are_said_to_be_left_out(project, visit, monkeyp
     expect(page.locator(ENTRIES)).to_contain_text("They are in result.json")
 
 
-def test_ten_thousand_differences_stay_usable_and_small(project, visit):
-    run = made.wide_run(10_000)
+@pytest.mark.parametrize("number", [1500, pytest.param(10_000, marks=pytest.mark.matrix)])
+def test_many_differences_stay_usable_and_small(project, visit, number):
+    run = made.wide_run(number)
     path = project.write("page.html", rendering.page(dossier_of(run), 1))
-    assert path.stat().st_size < 10_000_000
+    assert path.stat().st_size < 10_000_000 and 'class="parcel"' in path.read_text()
     page = visit(path)
-    expect(page.locator("#found")).to_have_text("10,000 cases, 10,000 findings")
+    expect(page.locator("#found")).to_have_text(f"{number:,} cases, {number:,} findings")
     page.locator("#matrix .more").press("Enter")
     expect(page.locator("#matrix tbody tr:not([hidden])")).to_have_count(115)
-    page.locator("#search").fill("variant-9999]")
+    page.locator("#search").fill(f"variant-{number - 1}]")
     page.locator("#matrix tr:not([hidden]) a").click()
     expect(page.locator(".group > details[open]")).to_contain_text(
         run.cases[-1].details[0].differences[0].after

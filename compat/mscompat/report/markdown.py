@@ -18,7 +18,7 @@ _CUT = "This summary is cut short.\n\n"
 _FOOT = "`report.html`, beside this file, has every result."
 # What is quoted as code, and words that a forge would turn into a mention, a link or an emoji.
 _AS_CODE = re.compile(r"`([^`]+)`|(?<!\S)(\S*(?:@|://|www\.|#\d|GH-\d|:\w+:)\S*)")
-_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?=\s|$)")
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 
 
 def markdown(dossier: Dossier, exit_code: int) -> str:
@@ -45,7 +45,7 @@ def prose(text: str, width: int = 400) -> str:
         shown += _MARKUP.sub(r"\\\g<0>", plain)
         if quoted or word:
             shown += " " * shown.endswith("`") + code(quoted or word, width)  # two spans must not touch
-    return shown
+    return re.sub(r"^(\d+)(?=[.)](?:\s|$))", r"\1\\", shown)  # it must not start a numbered list
 
 
 def _blocks(dossier: Dossier, exit_code: int) -> Iterator[str]:

@@ -12,7 +12,8 @@ def part_of_api(diff: ApiDiff) -> Part:
     before, after = diff.targets
     items = [_item(finding, diff) for finding in diff.findings]
     items += [Item(each.path, "unknown", Standing.MISSING, reason=each.message) for each in diff.unknown]
-    if not diff.compared:
+    is_compared = diff.compared or diff.findings
+    if not is_compared:
         reason = before.error or after.error or "the two have no object in common"
         items.append(Item("the API", "not-run", Standing.MISSING, reason=reason))
     elif not items:
@@ -20,7 +21,7 @@ def part_of_api(diff: ApiDiff) -> Part:
     breaking = sum(finding.breaking for finding in diff.findings)
     why = f"{breaking:,} of {number_of(len(diff.findings), 'change')} to names and signatures can break code."
     if not breaking:
-        why = f"No change that can break code was found in {number_of(diff.compared, 'object')}."
+        why = "No change that can break code was found."
     why += f" {len(diff.unknown):,} could not be compared." * bool(diff.unknown)
     limits = {
         f"In the API, everything but {', '.join(diff.only)}.": diff.only,
@@ -35,7 +36,7 @@ def part_of_api(diff: ApiDiff) -> Part:
         diff,
         diff.exit_code,
         items,
-        why if diff.compared else "The API could not be compared.",
+        why if is_compared else "The API could not be compared.",
         diff.targets,
         [(before, after)],
         [text for text, applies in limits.items() if applies],

@@ -65,7 +65,9 @@ def _why(night: Night, items: list[Item]) -> str:
     others = [f"{trends[each]:,} {each.replace('-', ' ')}" for each in list(Trend)[1:] if trends[each]]
     passed = sum(item.weight for item in items if item.subject == PASSING_CASES)
     new = number_of(trends[Trend.NEW], "new problem") if trends[Trend.NEW] else "No new problem"
-    why = f"{', '.join([new, *others])}. {number_of(passed, 'other case' if trends else 'case')} passed."
+    rest = f"{number_of(passed, 'other case' if trends else 'case')} passed."
+    has_run = any(set(visit.counts) - {Verdict.NOT_RUN} for visit in night.targets)
+    why = f"{', '.join([new, *others])}. {rest if has_run else 'No case ran.'}"
     return "The history could not be kept. " * bool(night.errors) + why
 
 

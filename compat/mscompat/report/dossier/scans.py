@@ -21,6 +21,9 @@ def part_of_scan(scan: ScanResult) -> Part:
             f"there is no record of the API of {scan.end.name}, so only catalogued changes were looked for"
         )
         items.append(Item("removed and changed names", "not-run", Standing.MISSING, reason=reason))
+    elif scan.partial:
+        reason = "the API of a release is known only in part, so the scan may have missed a change"
+        items.append(Item("removed and changed names", "partial", Standing.CAUTION, reason=reason))
     if (untouched := scan.files - len({each.file for each in [*scan.findings, *scan.undecided]})) > 0:
         items.append(Item("every other file", "no finding", Standing.FINE, weight=untouched))
     limits = [f"In the scan, {number_of(scan.silenced, 'finding')} that a comment silences."] * bool(

@@ -44,6 +44,7 @@ def part_of_trace(trace: Trace) -> Part:
     limits += [
         f"In the trace, {each} was replayed from {first.name}, and so not compared." for each in trace.replay
     ]
+    limits += ["In the trace, dropout was turned off on both targets."] * trace.no_dropout
     if any(each.stopped for each in trace.endings):
         limits.append(
             f"Training beyond step {min(each.steps for each in trace.endings):,}, where it was stopped."
@@ -79,7 +80,8 @@ def _facts(trace: Trace) -> list[tuple[str, str]]:
         facts["Why this cause"] = "a rerun with its shim removed the divergence" * bool(found.changes)
         facts["Untried suspects"] = ", ".join(found.suspects) * (not found.changes)
     if trace.unseeded:
-        facts["Differs from itself at"] = f"{_place(trace.unseeded)}: {trace.unseeded.detail}"
+        where = f"on {trace.unseeded_on or trace.targets[0].name}, {_place(trace.unseeded)}"
+        facts["Differs from itself"] = f"{where}: {trace.unseeded.detail}"
     if trace.drift and trace.drift.held_every:
         often = number_of(trace.drift.held_every, "step").removeprefix("1 ")
         facts["Drift checked"] = f"the runs were compared again, starting from the same weights every {often}"
@@ -95,6 +97,7 @@ def _rerun(trace: Trace) -> str:
     """The options that the result shows. It does not keep those that set a target up."""
     words = ["mscompat", "trace", *(target.name for target in trace.targets)]
     words += ["--seed", str(trace.seed)] * (trace.seed is not None)
+    words += ["--no-dropout"] * trace.no_dropout
     words += ["--replay", ",".join(trace.replay)] * bool(trace.replay)
     words += ["--shims"] * bool(trace.targets[1].shims)
     if stops := [each.steps for each in trace.endings if each.stopped == "steps"]:

@@ -78,7 +78,7 @@ class Dossier:
         caveats = []
         if modelled := dict.fromkeys(each.name for each in self.targets if evidence_of(each) == "modelled"):
             caveats.append(f"Modelled: {', '.join(modelled)} ran on a NumPy model, not on MindSpore.")
-        if {target.evidence for target in self.targets} == {"recorded"}:
+        if set(map(evidence_of, self.targets)) == {"recorded"}:
             caveats.append(
                 "Nothing was run for this report. It compares what was recorded from real releases."
             )

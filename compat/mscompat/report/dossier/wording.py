@@ -33,6 +33,7 @@ MEANINGS = {
     "already-broken": "fails before the upgrade too",
     "undecided": "it is not known whether this line will work",
     "unread": "the file could not be read",
+    "partial": "the scan rests on a partial record of the API",
     "unwritten": "the file could not be rewritten",
     "rewritten": "`--fix` has rewritten this line",
     "no finding": "files in which nothing was found",
