@@ -39,8 +39,9 @@ def run_tests(session: nox.Session, chosen: str) -> None:
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Run ruff on all code."""
+    """Run ruff on all code, and check that imports go one way."""
     session.install(*nox.project.dependency_groups(PROJECT, "lint"))
+    session.run("lint-imports", "--no-cache", env={"PYTHONPATH": "compat"})
     session.run("ruff", "check", ".")
     session.run("ruff", "format", "--check", ".")
 

@@ -15,7 +15,7 @@ from mscompat.cli.commands import app
 from mscompat.errors import UsageError
 from mscompat.records.results import HostInfo, conclude
 from mscompat.report.markdown import code, prose
-from mscompat.report.text import visible
+from mscompat.terminal.text import visible
 from stored_results import case, save
 
 GITHUB = MarkdownIt("commonmark", {"html": True}).enable(["table", "strikethrough"])

@@ -10,7 +10,7 @@ from browser import chromium
 from harness import NEW, Project
 from mscompat.report.collection import dossier_of, dossier_of_all
 from mscompat.report.page import rendering
-from mscompat.report.text import visible
+from mscompat.terminal.text import visible
 from stored_results import case, save
 
 MARKUP = "\"'></script></pre><img src=x onerror=alert(1)><style>*{display:none}</style>{{7*7}}\u202e\x00"

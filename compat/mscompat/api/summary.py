@@ -7,9 +7,9 @@ from rich.text import Text
 
 from mscompat.api.records import ApiDiff, ApiRecording, Finding, FindingKind
 from mscompat.records.results import EXIT_DIFFERENT
-from mscompat.report.hosts import moved_dependencies, some
-from mscompat.report.summary import target_lines
-from mscompat.report.text import count, line
+from mscompat.terminal.hosts import moved_dependencies, some
+from mscompat.terminal.summary import target_lines
+from mscompat.terminal.text import count, line
 
 _SHOWN_BREAKING, _SHOWN_OTHER = 25, 5  # of each kind
 MEANINGS: dict[FindingKind, str] = {

@@ -39,8 +39,8 @@ def api(
     from mscompat.api.diff.ledger import Scope
     from mscompat.api.recording import record_snapshots
     from mscompat.api.summary import diff_lines, recording_lines
-    from mscompat.report.progress import TerminalProgress
     from mscompat.settings import override
+    from mscompat.terminal.progress import TerminalProgress
 
     if record and (only or private or everything):
         raise UsageError("--record stores every name, so it takes no --only, --private or --all")

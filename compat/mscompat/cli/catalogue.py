@@ -11,8 +11,8 @@ from mscompat.cli.output import Destinations, JsonFile, OutFolder
 from mscompat.errors import UsageError, did_you_mean
 from mscompat.records.listing import Explanation
 from mscompat.records.results import FORMAT
-from mscompat.report.catalogue import entry_of, explanation_lines, listing_lines, listing_of
-from mscompat.report.text import line, show
+from mscompat.terminal.catalogue import entry_of, explanation_lines, listing_lines, listing_of
+from mscompat.terminal.text import line, show
 
 
 def changes(

@@ -28,7 +28,7 @@ from mscompat.cli.trace import TraceCommand, trace
 from mscompat.cli.verify import verify
 from mscompat.errors import MscompatError, SetupError, UsageError
 from mscompat.records.results import EXIT_INCOMPLETE
-from mscompat.report.text import line, show
+from mscompat.terminal.text import line, show
 
 _TARGET_HELP = (
     "A release, golden@RELEASE, reference@RELEASE, current, the path of a Python or a wheel, "
@@ -85,8 +85,8 @@ def check(target: Target, options: RunOptions, json_file: JsonFile = None, out: 
 
 def _judge(targets: list[str], options: RunOptions, destinations: Destinations, shims: bool = False) -> None:
     from mscompat.jobs import compare_targets
-    from mscompat.report.progress import TerminalProgress
-    from mscompat.report.summary import run_lines
+    from mscompat.terminal.progress import TerminalProgress
+    from mscompat.terminal.summary import run_lines
 
     request = replace(options.request(targets), shims=shims)
     with TerminalProgress() as progress:
@@ -107,9 +107,9 @@ def record(
     out: OutFolder = None,
 ) -> None:
     """Run cases on a target, and write what they do as goldens (into ./golden by default)."""
+    from mscompat.cli.listings import recording_lines
     from mscompat.jobs import record_target
-    from mscompat.report.listings import recording_lines
-    from mscompat.report.progress import TerminalProgress
+    from mscompat.terminal.progress import TerminalProgress
 
     destinations, request = Destinations(json_file, out), options.request([target])
     request.settings.portable &= not this_machine
@@ -122,10 +122,10 @@ def record(
 @with_options
 def doctor(target: Target, options: TargetOptions, json_file: JsonFile = None, out: OutFolder = None) -> None:
     """Check that a target's environment works, and name the pin that it lacks."""
-    from mscompat.report.listings import diagnosis_lines
-    from mscompat.report.progress import TerminalProgress
+    from mscompat.cli.listings import diagnosis_lines
     from mscompat.targets.doctor import diagnose
     from mscompat.targets.fleet import Fleet
+    from mscompat.terminal.progress import TerminalProgress
 
     destinations, settings = Destinations(json_file, out), options.settings()
     (spec,) = options.specs([target], settings)
@@ -166,7 +166,7 @@ def _envs(context: typer.Context) -> None:
 @envs.command("list")
 def list_environments() -> None:
     """List the cached environments."""
-    from mscompat.report.listings import environment_lines
+    from mscompat.cli.listings import environment_lines
     from mscompat.targets.cache import cached_environments
 
     show(environment_lines(cached_environments()))

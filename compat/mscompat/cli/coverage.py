@@ -25,7 +25,7 @@ def coverage(
     """Measure how much of the public dataset and training surface the cases reach."""
     from mscompat.coverage.measuring import measure
     from mscompat.coverage.table import coverage_lines, markdown
-    from mscompat.report.progress import TerminalProgress
+    from mscompat.terminal.progress import TerminalProgress
 
     Destinations(table, None)  # refuses a path that cannot be written
     destinations, request = Destinations(json_file, out), options.request([target])

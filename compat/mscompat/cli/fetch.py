@@ -10,7 +10,7 @@ from typer import Option
 
 from mscompat.cli.options import Words
 from mscompat.cli.output import Destinations, JsonFile, OutFolder
-from mscompat.report.text import count, line
+from mscompat.terminal.text import count, line
 
 if TYPE_CHECKING:
     from mscompat.data.filling import Filling
@@ -40,9 +40,9 @@ def fetch(
     from mscompat.cases.discovery import choose_sources
     from mscompat.cases.suites import choose_suite
     from mscompat.data.filling import fill_cache
-    from mscompat.report.progress import TerminalProgress
     from mscompat.run.execution import select
     from mscompat.settings import load_settings
+    from mscompat.terminal.progress import TerminalProgress
 
     destinations = Destinations(json_file, out)
     sources = choose_sources(cases or [], [], load_settings(config))

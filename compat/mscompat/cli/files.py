@@ -41,10 +41,10 @@ def files(
     Exit codes: 0 all agree (a release may lack a format), 1 a file is unreadable or reads differently on some
     target, 2 wrong usage, 3 something could not be compared.
     """
-    from mscompat.report.progress import TerminalProgress
     from mscompat.settings import override
     from mscompat.stored.summary import survey_lines
     from mscompat.stored.survey import Request, survey
+    from mscompat.terminal.progress import TerminalProgress
 
     if len(targets) < 2:
         raise UsageError("files needs two or more targets; your own files go after --file")

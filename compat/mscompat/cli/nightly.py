@@ -36,10 +36,10 @@ def nightly(
     """Check and time each target, and say what is new since the last night."""
     from mscompat.nightly.night import Orders, run_night
     from mscompat.nightly.summary import night_lines
-    from mscompat.report.progress import TerminalProgress
-    from mscompat.report.text import visible
     from mscompat.targets.machine import local_name
     from mscompat.targets.releases import RECORDED
+    from mscompat.terminal.progress import TerminalProgress
+    from mscompat.terminal.text import visible
 
     if accept_speed and (no_speed or options.tx):
         raise UsageError("--accept-speed needs a measurement, so it cannot go with --no-speed or --tx")
@@ -83,7 +83,7 @@ def speed(
     """
     from mscompat.nightly.speed import compare_speeds
     from mscompat.nightly.summary import speed_lines
-    from mscompat.report.progress import TerminalProgress
+    from mscompat.terminal.progress import TerminalProgress
 
     if len(targets) < 2:
         raise UsageError("speed needs two or more targets; `mscompat nightly` sets one against its past")

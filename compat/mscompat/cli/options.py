@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
@@ -49,6 +49,11 @@ class TargetOptions:
                 "--with and -r need a release or a wheel; your own environments are never modified"
             )
         return specs
+
+    def rerun_flags(self) -> list[str]:
+        """What a command that runs this again must repeat."""
+        given = {"--with": self.extra, "-r": self.requirements, "--device": self.device, "--mode": self.mode}
+        return as_typed({**given, "--config": self.config})
 
     def _spec(self, name: str, settings: "Settings") -> "Spec":
         from mscompat.targets.spec import parse_target
@@ -117,7 +122,7 @@ class RunOptions(TargetOptions):
         search = Search(sources, self.keyword, self.only or [], are_all_modelled(specs), suite)
         if hosts and search.pytest_suites:
             raise UsageError("pytest suites run on this machine, not with --tx; --shard splits them")
-        return Request(specs, search, settings, workers, list(self._rerun_flags()), hosts=hosts, shard=shard)
+        return Request(specs, search, settings, workers, self.rerun_flags(), hosts=hosts, shard=shard)
 
     def _hosts(self, workers: int | None) -> list["Address"]:
         if not self.tx:
@@ -139,22 +144,26 @@ class RunOptions(TargetOptions):
         stand_in.targets[name] = NamedTarget("current", named.pins, named.env, named.device, named.mode)
         return replace(parse_target(name, stand_in), path=Path(named.target))
 
-    def _rerun_flags(self) -> Iterator[str]:
-        repeated = {
-            "--cases": self.cases,
-            "--scripts": self.scripts,
-            "--pytest": self.pytest,
-            "--with": self.extra,
-            "-r": self.requirements,
-            "--tx": self.tx,
-        }
-        for flag, values in repeated.items():
-            for value in values or []:
-                yield from (flag, value)
-        yield from ["--no-trials"] * self.no_trials
-        for name in ("device", "mode", "config", "timeout", "repeat", "golden", "against"):
-            if getattr(self, name) is not None:
-                yield from (f"--{name}", str(getattr(self, name)))
+    def rerun_flags(self) -> list[str]:
+        lists = {"--cases": self.cases, "--scripts": self.scripts, "--pytest": self.pytest, "--tx": self.tx}
+        values = {f"--{name}": getattr(self, name) for name in ("timeout", "repeat", "golden", "against")}
+        return [
+            *as_typed(lists),
+            *super().rerun_flags(),
+            *as_typed({"--no-trials": self.no_trials, **values}),
+        ]
+
+
+def as_typed(options: Mapping[str, object]) -> list[str]:
+    """The words that give these values. A list repeats its flag, and True is the flag alone."""
+    words = []
+    for flag, given in options.items():
+        if isinstance(given, bool):
+            words += [flag] * given
+        elif given is not None:
+            for value in given if isinstance(given, list) else [given]:
+                words += [flag, str(value)]
+    return words
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -13,7 +13,7 @@ from rich.text import Text
 from mscompat.errors import UsageError
 from mscompat.files import write_atomically
 from mscompat.records.results import EXIT_INCOMPLETE
-from mscompat.report.text import line, show
+from mscompat.terminal.text import line, show
 
 JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the result as JSON.")]
 OutFolder = Annotated[

@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from mscompat.errors import UsageError
 from mscompat.records.results import EXIT_DIFFERENT
-from mscompat.report.text import count, line, show
+from mscompat.terminal.text import count, line, show
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="Where to write them.")]
 Check = Annotated[bool, Option("--check", help="Write nothing, and exit 1 if they are out of date.")]

@@ -13,12 +13,12 @@ from mscompat.nightly.records import Night, Speeds
 from mscompat.nightly.summary import night_lines, speed_lines
 from mscompat.records.results import Run
 from mscompat.report.dossier.whole import Dossier
-from mscompat.report.summary import run_lines
-from mscompat.report.text import line
 from mscompat.scan.output.text import scan_lines
 from mscompat.scan.records import ScanResult
 from mscompat.stored.results import Survey
 from mscompat.stored.summary import survey_lines
+from mscompat.terminal.summary import run_lines
+from mscompat.terminal.text import line
 from mscompat.trace.results import Trace
 from mscompat.trace.summary import trace_lines
 

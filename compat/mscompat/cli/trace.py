@@ -1,5 +1,6 @@
 """The `trace` command."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,7 +8,7 @@ import typer
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from mscompat.cli.options import TargetOptions, Words, with_options
+from mscompat.cli.options import TargetOptions, Words, as_typed, with_options
 from mscompat.cli.output import Destinations, JsonFile, OutFolder
 from mscompat.errors import UsageError, did_you_mean
 
@@ -63,8 +64,9 @@ def trace(
     Exit codes: 0 no divergence, 1 a divergence or a failure on one side, 2 wrong usage, 3 no answer, as for
     a script that does not repeat itself.
     """
-    from mscompat.report.progress import TerminalProgress
+    from mscompat.probe.report import printable
     from mscompat.settings import override
+    from mscompat.terminal.progress import TerminalProgress
     from mscompat.trace import inquiry
     from mscompat.trace.command import parse_command
     from mscompat.trace.runs import Limits
@@ -92,6 +94,16 @@ def trace(
     )
     with TerminalProgress() as progress:
         result = inquiry.trace(request, progress.say)
+    repeated: dict[str, object] = {
+        "--steps": steps,
+        "--replay": replay,
+        "--seed": seed,
+        "--shims": shims,
+        "--no-dropout": no_dropout,
+    }
+    repeated |= {"--project": project, "--link": link, "--timeout": timeout}
+    again = ["mscompat", "trace", *targets, *options.rerun_flags(), *as_typed(repeated), "--", *words]
+    result.rerun = printable(shlex.join(again))
     destinations.deliver(result, trace_lines(result), result.exit_code)
 
 

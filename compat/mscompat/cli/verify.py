@@ -13,7 +13,7 @@ from mscompat.cli.output import Destinations, JsonFile, OutFolder
 from mscompat.errors import UsageError
 from mscompat.integrity.encryption import KEY_LENGTHS, key_bytes
 from mscompat.integrity.verification import Verification, verify_files
-from mscompat.report.text import count, line
+from mscompat.terminal.text import count, line
 
 _STYLES = {"verified": "green", "damaged": "bold red", "unchecked": "yellow"}
 _LONGEST_KEY_FILE = 256

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from mscompat.coverage.measuring import Area, Coverage, percent
-from mscompat.report.summary import target_lines
-from mscompat.report.text import count, line
+from mscompat.terminal.summary import target_lines
+from mscompat.terminal.text import count, line
 
 _INTRODUCTION = """# Coverage of the public surface
 

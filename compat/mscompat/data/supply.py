@@ -24,7 +24,7 @@ def variables_for(case: Case) -> dict[str, str]:
 def _store() -> "Store":
     from mscompat.data.limits import Limits
     from mscompat.data.store import Store
-    from mscompat.report.text import line, show
+    from mscompat.terminal.text import line, show
 
     try:
         limits = Limits.from_environment()

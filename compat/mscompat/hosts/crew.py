@@ -18,12 +18,12 @@ from mscompat.hosts.link import Link
 from mscompat.hosts.orders import Assignment, Places, Readiness
 from mscompat.hosts.packing import Installables, chosen_goldens, parcel_of_cases, relocated
 from mscompat.records.results import HostInfo
-from mscompat.report.text import count
 from mscompat.run.live_targets import Lineup
 from mscompat.run.plan import Plan
 from mscompat.targets.allotment import Berth, Offer, allot
 from mscompat.targets.live import Endpoint
 from mscompat.targets.machine import code_digest
+from mscompat.terminal.text import count
 
 MAX_RESTARTS = 6  # of each worker
 _LOGINS_AT_ONCE = 4  # sshd drops connections when ten are waiting to log in

@@ -9,9 +9,9 @@ from mscompat.nightly.baseline import describe
 from mscompat.nightly.intervals import ALL_CLEAR
 from mscompat.nightly.records import Finding, Measurement, Night, Pace, Speeds, Trend, Visit
 from mscompat.records.results import EXIT_DIFFERENT
-from mscompat.report.hosts import some
-from mscompat.report.summary import target_lines
-from mscompat.report.text import count, line
+from mscompat.terminal.hosts import some
+from mscompat.terminal.summary import target_lines
+from mscompat.terminal.text import count, line
 
 _SHOWN = 8
 _WIDTH = 200

@@ -8,7 +8,7 @@ import os
 import platform
 from importlib import metadata
 
-from mscompat import case
+from mscompat.probe.marker import case
 
 
 @case

@@ -19,7 +19,7 @@ import numpy as np
 from mindspore import nn
 from mindspore.dataset import vision
 
-from mscompat import case
+from mscompat.probe.marker import case
 
 _PREFETCH = 2  # short queues, so that a lap does its own work and not the next one's
 _ROWS, _BATCH = 96, 16

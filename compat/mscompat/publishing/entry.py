@@ -10,7 +10,7 @@ from mscompat.publishing.contrast import WIDTH
 from mscompat.publishing.examples import Example
 from mscompat.publishing.markup import blocks, fenced, listed, prose, sentences
 from mscompat.publishing.steps import Event, Step
-from mscompat.report.text import count
+from mscompat.terminal.text import count
 
 # Gives the address of a change's entry: of its arrival, or of its going.
 Linker = Callable[[str, bool], str]

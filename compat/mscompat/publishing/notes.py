@@ -12,7 +12,7 @@ from mscompat.publishing.markup import blocks, fenced, listed, prose, sentences,
 from mscompat.publishing.steps import Event, Step, recorded_build, steps
 from mscompat.publishing.witnessing import Witnesses
 from mscompat.records.results import Verdict
-from mscompat.report.text import count
+from mscompat.terminal.text import count
 
 INDEX = "README.md"
 MARK = "<!-- Written by `mscompat notes DIR` from the catalogue and the goldens. Edit those, not this. -->"

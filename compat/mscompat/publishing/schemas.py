@@ -97,8 +97,6 @@ def _schema(described: Format) -> dict[str, Any]:
         schema["required"] = list(dict.fromkeys(["format", *schema["required"]]))
     if "Returned" in definitions:
         definitions["Returned"]["properties"]["value"], definitions["Value"] = _A_VALUE, _VALUE
-    if "LossPoint" in definitions:  # a loss that is NaN or infinite is written as null
-        definitions["LossPoint"]["prefixItems"][1:3] = [{"type": ["number", "null"]}] * 2
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "$comment": MARK,

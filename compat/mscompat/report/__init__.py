@@ -1,1 +1,1 @@
-"""Show results to people."""
+"""Stored results as a page, Markdown and JUnit XML."""

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from mscompat.report.dossier.model import Item, Part, Standing, evidence_of
 from mscompat.report.dossier.whole import Dossier
-from mscompat.report.text import clipped, visible
+from mscompat.terminal.text import clipped, visible
 
 MAX_BODY_CHARS = 2000
 _MAX_MESSAGE_CHARS = 250

@@ -8,8 +8,8 @@ from mscompat.report.dossier.grouping import Group, Tier, by_verdict
 from mscompat.report.dossier.model import Item, Standing, evidence_of
 from mscompat.report.dossier.whole import STATIC_KINDS, Dossier
 from mscompat.report.dossier.wording import brief_counts, number_of
-from mscompat.report.hosts import some
-from mscompat.report.text import clipped, visible
+from mscompat.terminal.hosts import some
+from mscompat.terminal.text import clipped, visible
 
 MAX_BYTES = 60_000  # GitHub takes 65,536 characters, and a bot may add its own
 _SHOWN, _SHOWN_GROUPS, _SHOWN_ITEMS = 10, 6, 2

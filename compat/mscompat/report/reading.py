@@ -1,6 +1,5 @@
 """Read a stored result of any command that judges, and refuse what is not one."""
 
-import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -61,21 +60,11 @@ def _converted(document: dict[str, Any]) -> list[Result]:
     kind = next((kind for kind, marks in _MARKS.items() if {"format", *marks} <= document.keys()), None)
     if kind is None:
         raise ValueError("it lacks their keys")
-    for trace in document.get("traces", []) if isinstance(document.get("traces"), list) else [document]:
-        _restore_losses(trace)
     stored: Result | Collection = msgspec.convert(document, kind)
     results = stored.results if isinstance(stored, Collection) else [stored]
     if not results:
         raise ValueError("it is empty")
     return results
-
-
-def _restore_losses(trace: Any) -> None:
-    """JSON has null where a loss was NaN or infinite."""
-    match trace:
-        case {"losses": list(points)}:
-            for point in (each for each in points if isinstance(each, list)):
-                point[1:3] = [math.nan if loss is None else loss for loss in point[1:3]]
 
 
 def _validate(result: Result) -> None:

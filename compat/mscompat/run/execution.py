@@ -17,7 +17,6 @@ from mscompat.compare.judging import not_run
 from mscompat.errors import UsageError, did_you_mean
 from mscompat.files import PACKAGE
 from mscompat.records.results import CaseResult, HostInfo
-from mscompat.report.text import count
 from mscompat.run.live_targets import LocalTargets
 from mscompat.run.plan import Collected, Plan, Planner, Selection
 from mscompat.run.session import CaseSession
@@ -26,6 +25,7 @@ from mscompat.run.worker import Worker
 from mscompat.settings import Settings
 from mscompat.targets import machine
 from mscompat.targets.allotment import Berth
+from mscompat.terminal.text import count
 
 MAX_DEFAULT_WORKERS = 8
 # These print, or leave files behind.

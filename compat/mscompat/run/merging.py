@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from mscompat.cases.hashing import digest
 from mscompat.errors import UsageError
 from mscompat.records.results import CaseResult, HostInfo, Run, ShardInfo, TargetInfo, conclude
-from mscompat.report.hosts import some
+from mscompat.terminal.hosts import some
 
 
 class Part(NamedTuple):

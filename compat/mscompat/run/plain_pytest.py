@@ -11,7 +11,6 @@ import pytest
 from mscompat.cases.discovery import choose_sources
 from mscompat.cases.suites import choose_suite
 from mscompat.errors import MscompatError
-from mscompat.report.summary import target_lines
 from mscompat.run.execution import select
 from mscompat.run.live_targets import Lineup, LocalTargets
 from mscompat.run.plan import Plan, Planner
@@ -22,6 +21,7 @@ from mscompat.settings import load_settings, override
 from mscompat.targets.allotment import Berth
 from mscompat.targets.fleet import Fleet
 from mscompat.targets.spec import are_all_modelled, parse_target
+from mscompat.terminal.summary import target_lines
 
 
 class _Evidence:

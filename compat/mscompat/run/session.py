@@ -10,8 +10,8 @@ import pytest
 
 from mscompat.cases.model import Case
 from mscompat.records.results import CaseResult
-from mscompat.report.summary import case_lines
 from mscompat.run.plan import Plan
+from mscompat.terminal.summary import case_lines
 
 
 class Runner(Protocol):

@@ -7,12 +7,12 @@ from mscompat.compare.tolerance import Tolerance
 from mscompat.integrity.verification import verify_files
 from mscompat.probe.report import printable
 from mscompat.records.results import Verdict
-from mscompat.report.text import count
 from mscompat.stored.layouts import StoredFile
 from mscompat.stored.listing import DATASET, OUTPUTS, PARAMETERS, RECORDS, read_listing
 from mscompat.stored.readings import changes_behind, compared_reading, failed_reading, repeats
 from mscompat.stored.results import FileResult, Reading
 from mscompat.stored.station import Station
+from mscompat.terminal.text import count
 
 
 def read_everywhere(

@@ -6,9 +6,9 @@ from rich.text import Text
 
 from mscompat.changes import catalogue
 from mscompat.records.results import DIFFERENT, EXIT_DIFFERENT, Verdict
-from mscompat.report.summary import target_lines
-from mscompat.report.text import count, line
 from mscompat.stored.results import FileResult, KindResult, Reading, Survey
+from mscompat.terminal.summary import target_lines
+from mscompat.terminal.text import count, line
 
 _SHOWN = 3
 _CELL = max(map(len, Verdict)) + 1

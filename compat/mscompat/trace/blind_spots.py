@@ -7,8 +7,8 @@ from mscompat.compare.noise import Masks
 from mscompat.compare.output_diff import output_differences, unpad_arrays
 from mscompat.compare.tolerance import tolerance_for
 from mscompat.records.observation import Exited
-from mscompat.report.hosts import some
 from mscompat.settings import Settings
+from mscompat.terminal.hosts import some
 from mscompat.trace.runs import Run
 from mscompat.trace.search import Search
 

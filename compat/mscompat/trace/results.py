@@ -1,5 +1,6 @@
 """The result of `trace`, as `--json` writes it."""
 
+import math
 from typing import Literal
 
 from msgspec import Struct
@@ -44,9 +45,16 @@ class Drift(Struct):
 
 class LossPoint(Struct, array_like=True):
     step: int
-    first: float
-    second: float
+    first: float | None  # JSON has null for NaN and infinity
+    second: float | None
     spread: float | None  # the widest gap so far between the first target and its nudged runs
+
+    @property
+    def pair(self) -> tuple[float, float]:
+        return (
+            math.nan if self.first is None else self.first,
+            math.nan if self.second is None else self.second,
+        )
 
 
 class Ending(Struct):
@@ -58,6 +66,7 @@ class Ending(Struct):
 class Trace(Struct, kw_only=True):
     format: int = FORMAT
     command: list[str]
+    rerun: str = ""
     targets: list[TargetInfo]
     seed: int | None = None
     no_dropout: bool = False

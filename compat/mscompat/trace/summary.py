@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from mscompat.changes import lookup
-from mscompat.report.catalogue import headline
-from mscompat.report.hosts import moved_dependencies, some
-from mscompat.report.summary import target_lines
-from mscompat.report.text import count, line
+from mscompat.terminal.catalogue import headline
+from mscompat.terminal.hosts import moved_dependencies, some
+from mscompat.terminal.summary import target_lines
+from mscompat.terminal.text import count, line
 from mscompat.trace.results import Divergence, Drift, Trace
 
 _REPLAYABLE = ("data", "init")

@@ -6,8 +6,8 @@ CHANGE = Change(
     api=("mindspore.ops.tanh", "mindspore.nn.Tanh", "mindspore.Tensor.tanh"),
     kind="silent",
     since="2.5.0",
-    seen="Beyond about 3 either way, results are off by up to 1e-4, and from 5 they are exactly 1 or "
-    "-1, with a gradient of 0. Before, they were correct to within rounding.",
+    seen="Beyond about 3 either way, results are off by up to 1e-4, and can pass 1 or -1. "
+    "Before, they were correct to within rounding.",
     remedy="Expect small differences in networks whose tanh saturates. `2 * ops.sigmoid(2 * x) - 1` is "
     "closer.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),

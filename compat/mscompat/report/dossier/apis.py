@@ -5,7 +5,7 @@ from mscompat.causes import stored_cause
 from mscompat.records.results import Difference
 from mscompat.report.dossier.model import Item, Part, Standing, name_of, side_of
 from mscompat.report.dossier.wording import number_of
-from mscompat.report.hosts import some
+from mscompat.terminal.hosts import some
 
 
 def part_of_api(diff: ApiDiff) -> Part:

@@ -8,7 +8,7 @@ from mscompat.causes import stored_cause
 from mscompat.records.results import DIFFERENT, INCOMPLETE, CaseResult, PairDetail, Run, TargetInfo, Verdict
 from mscompat.report.dossier.model import Column, Item, Part, Standing, column_of, scope_of, side_of
 from mscompat.report.dossier.wording import number_of, outcome
-from mscompat.report.hosts import host_lines
+from mscompat.terminal.hosts import host_lines
 
 _GROUNDS = {
     "witness": "this case is the catalogue's own example of the change",

@@ -10,7 +10,7 @@ from mscompat.report.dossier.cases import case_items
 from mscompat.report.dossier.model import Column, Item, Part, Standing, column_of
 from mscompat.report.dossier.speeds import measurement_item
 from mscompat.report.dossier.wording import MEANINGS, number_of
-from mscompat.report.hosts import some
+from mscompat.terminal.hosts import some
 
 PASSING_CASES = "every other case"
 _SET_UP, _SPEED = "set-up", "speed: "

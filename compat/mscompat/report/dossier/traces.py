@@ -21,7 +21,7 @@ _STAGES = {
 def part_of_trace(trace: Trace) -> Part:
     first, second = trace.targets
     item = Item(shlex.join(trace.command), Verdict.SAME, Standing.FINE, column_of(first, second))
-    item.rerun, item.facts = _rerun(trace), _facts(trace)
+    item.rerun, item.facts = trace.rerun, _facts(trace)
     steps = number_of(trace.last_agreed_step, "step")
     if found := trace.first_divergence:
         item.verdict = Verdict.BROKE if found.kind == "failure" else "diverges"
@@ -91,15 +91,3 @@ def _facts(trace: Trace) -> list[tuple[str, str]]:
         *((label, text) for label, text in facts.items() if text),
         *(("Note", each) for each in trace.notes),
     ]
-
-
-def _rerun(trace: Trace) -> str:
-    """The options that the result shows. It does not keep those that set a target up."""
-    words = ["mscompat", "trace", *(target.name for target in trace.targets)]
-    words += ["--seed", str(trace.seed)] * (trace.seed is not None)
-    words += ["--no-dropout"] * trace.no_dropout
-    words += ["--replay", ",".join(trace.replay)] * bool(trace.replay)
-    words += ["--shims"] * bool(trace.targets[1].shims)
-    if stops := [each.steps for each in trace.endings if each.stopped == "steps"]:
-        words += ["--steps", str(max(stops))]
-    return shlex.join([*words, "--", *trace.command])

@@ -12,7 +12,7 @@ from mscompat.records.results import EXIT_DIFFERENT, EXIT_INCOMPLETE, EXIT_INTER
 from mscompat.report.dossier.grouping import Group, Tier, by_cause
 from mscompat.report.dossier.model import Decision, Item, Part, Standing, evidence_of, name_of
 from mscompat.report.dossier.wording import number_of
-from mscompat.report.hosts import moved_dependencies
+from mscompat.terminal.hosts import moved_dependencies
 
 _DEVICES = ("CPU", "GPU", "Ascend")
 # These are read from the code and its API. They have lists of their own, apart from what was run.

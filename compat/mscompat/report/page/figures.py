@@ -39,11 +39,11 @@ def loss_charts(trace: Trace) -> list[Chart]:
         [*(p.step for p in trace.losses), *(each.at for each in markers)], ",.0f", least_step=1
     )
     first, second = (target.name for target in trace.targets)
-    band = [(p.step, p.first - p.spread, p.first + p.spread) for p in trace.losses if p.spread is not None]
-    values = [loss for point in trace.losses for loss in (point.first, point.second)]
-    broken = next(
-        (p.step for p in trace.losses if not (is_drawable(p.first) and is_drawable(p.second))), None
-    )
+    band = [
+        (p.step, p.pair[0] - p.spread, p.pair[0] + p.spread) for p in trace.losses if p.spread is not None
+    ]
+    values = [loss for point in trace.losses for loss in point.pair]
+    broken = next((p.step for p in trace.losses if not all(map(is_drawable, p.pair))), None)
     losses = Chart(
         "Loss" + f" (NaN or infinite at step {broken})" * (broken is not None),
         f"The loss on {first} and on {second}, ending at {values[-2]:.4g} and {values[-1]:.4g}.",
@@ -53,13 +53,13 @@ def loss_charts(trace: Trace) -> list[Chart]:
         markers=markers,
     )
     losses.band("band", band, _BAND)
-    losses.line("first", ((p.step, p.first) for p in trace.losses), first)
-    losses.line("second", ((p.step, p.second) for p in trace.losses), second)
+    losses.line("first", ((p.step, p.pair[0]) for p in trace.losses), first)
+    losses.line("second", ((p.step, p.pair[1]) for p in trace.losses), second)
     return [losses, _gap_chart(trace, steps, markers)]
 
 
 def _gap_chart(trace: Trace, steps: Axis, markers: list[Marker]) -> Chart:
-    gaps = [(point.step, abs(point.first - point.second)) for point in trace.losses]
+    gaps = [(point.step, abs(point.pair[0] - point.pair[1])) for point in trace.losses]
     spreads = [(point.step, point.spread) for point in trace.losses if point.spread is not None]
     sizes = [size for _, size in [*gaps, *spreads] if is_drawable(size) and size > 0]
     powers = round_axis(map(math.log10, sizes or [1e-7, 1e-6]), least_step=1)

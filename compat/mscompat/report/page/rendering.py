@@ -18,7 +18,7 @@ from mscompat.report.page.figures import histogram_chart, loss_charts
 from mscompat.report.page.matrix import file_rows, matrix_of
 from mscompat.report.page.packing import Details, pack
 from mscompat.report.page.trends import series_of
-from mscompat.report.text import clipped
+from mscompat.terminal.text import clipped
 
 MAX_BYTES = 9_500_000
 _LEAST_ROOM = 100_000

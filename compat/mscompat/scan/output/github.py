@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from mscompat.report.text import visible
 from mscompat.scan.output.text import headline, remarks_on, tally
 from mscompat.scan.records import Place, ScanResult
+from mscompat.terminal.text import visible
 
 _LEVELS = {"breaks": "error", "changes": "warning", "already-broken": "warning", "guarded": "notice"}
 _IN_MESSAGES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

@@ -6,8 +6,8 @@ from itertools import islice
 
 from rich.text import Text
 
-from mscompat.report.text import count, line
 from mscompat.scan.records import SEVERITIES, Finding, ScanResult, Side
+from mscompat.terminal.text import count, line
 
 _STYLES = {"breaks": "bold red", "changes": "bold yellow", "guarded": "green", "already-broken": "magenta"}
 _SKIPPED_SHOWN = 5

@@ -40,7 +40,7 @@ class Sites:
         return any(frame.f_code.co_filename.startswith(self._engine) for frame in _frames())
 
     def _shown_path(self, path: str) -> str:
-        for folder, shown in self._folders.items():
+        for folder, shown in () if self.is_library(path) else self._folders.items():
             if path.startswith(folder + os.sep) and "site-packages" not in path[len(folder) :]:
                 return os.path.normpath(os.path.join(shown, os.path.relpath(path, folder)))
         return ""

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from mscompat.records.results import CaseResult
-from mscompat.report.text import count, line, visible
+from mscompat.terminal.text import count, line, visible
 
 _QUIET_SECONDS = 10
 

@@ -19,8 +19,8 @@ from mscompat.records.results import (
     TargetInfo,
     Verdict,
 )
-from mscompat.report.hosts import host_lines, moved_dependencies, some
-from mscompat.report.text import count, line
+from mscompat.terminal.hosts import host_lines, moved_dependencies, some
+from mscompat.terminal.text import count, line
 
 _SHOWN_DIFFERENCES = 3
 _HEADINGS = {
@@ -106,9 +106,9 @@ def target_lines(target: TargetInfo) -> Iterator[Text]:
             described += ", bundled goldens" if is_bundled else f", from {target.location}"
         yield line((target.name, "bold"), f" ({target.evidence}): {described}")
     if target.shims:
-        yield line(f"  shimmed like {target.shims.like}: {', '.join(target.shims.applied) or 'nothing'}")
+        yield line(f"  shimmed like {target.shims.like}: {some(target.shims.applied) or 'nothing'}")
         if target.shims.skipped:
-            yield line((f"  not shimmed (--json says why): {', '.join(target.shims.skipped)}", "dim"))
+            yield line((f"  not shimmed (--json lists all, and why): {some([*target.shims.skipped])}", "dim"))
     yield from (line(f"  note: {note}") for note in target.notes)
 
 

@@ -10,7 +10,7 @@ from mscompat.causes import headline as headline
 from mscompat.changes import Change, Crossing, between, catalogue, coverage_gaps, release_of
 from mscompat.records.listing import Entry, Listing, Met
 from mscompat.records.results import FORMAT
-from mscompat.report.text import count, line
+from mscompat.terminal.text import count, line
 
 _PARAGRAPH = TextWrapper(85, break_long_words=False, break_on_hyphens=False)
 _KINDS = {

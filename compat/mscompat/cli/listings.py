@@ -7,10 +7,10 @@ from rich.text import Text
 
 from mscompat.home import cache_home
 from mscompat.records.results import EXIT_INTERRUPTED, Recording
-from mscompat.report.summary import target_lines
-from mscompat.report.text import count, line
 from mscompat.targets.cache import Environment
 from mscompat.targets.doctor import Diagnosis
+from mscompat.terminal.summary import target_lines
+from mscompat.terminal.text import count, line
 
 
 def recording_lines(recording: Recording) -> Iterator[Text]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from mscompat.records.results import HostInfo, Run, TargetInfo
-from mscompat.report.text import count, line
+from mscompat.terminal.text import count, line
 
 _SHOWN_ITEMS = 8
 

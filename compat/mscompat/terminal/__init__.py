@@ -1,0 +1,1 @@
+"""Results as lines of text, and progress while they are made."""
