@@ -93,6 +93,7 @@ class Settings(Struct, forbid_unknown_fields=True):
     link: list[str] = []
     extra_packages: list[str] = field(default=[], name="with")
     requirements: list[str] = []
+    pythonpath: list[str] = []
     env: Variables = {}
     device: str | None = None
     mode: str | None = None
@@ -197,6 +198,7 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
     settings.pytest = [anchor(path) for path in settings.pytest]
     settings.link = [anchor(path) for path in settings.link]
     settings.requirements = [anchor(path) for path in settings.requirements]
+    settings.pythonpath = [anchor(path) for path in settings.pythonpath]
     settings.golden = settings.golden and anchor(settings.golden)
     settings.extra_packages = [anchor_if_path(word) for word in settings.extra_packages]
     for named in settings.targets.values():

@@ -141,3 +141,18 @@ def test_mode_reaches_scripts_and_cases(project):
     project.cases(check + "@case\ndef mode(): return 1")
     result = project.run("compare", NEW, NEW, "--scripts", "script.py", "--cases", "cases", "--mode", "GRAPH")
     assert (result.code, len(result.cases), result.json["targets"][0]["mode"]) == (0, 2, "graph")
+
+
+def test_scripts_import_the_project_through_pythonpath(project):
+    project.write("src é/mine/__init__.py", IS_NEW)
+    project.write("checks/uses.py", "import mine; print(mine.new)")
+    compare = ["compare", OLD, NEW, "--scripts", "checks"]
+    lost = project.run(*compare)
+    assert lost.verdicts == {"uses.py": "untested"} and "cannot import mine. " in lost.out
+    found = project.run(*compare, "--pythonpath", "src é")
+    assert found.verdicts == {"uses.py": "changed"} and "--pythonpath 'src é' --only" in found.out
+    project.write("config/mscompat.toml", 'pythonpath = ["../src é"]')
+    assert project.run(*compare, "--config", "config/mscompat.toml").verdicts == found.verdicts
+    assert not list(project.folder.rglob("__pycache__"))
+    missing = project.run(*compare, "--pythonpath", "lib")
+    assert (missing.code, "there is no folder lib" in missing.err) == (2, True)

@@ -1,6 +1,7 @@
 """`trace` around the user's script: its files, its options, its failures and its blind spots."""
 
 import json
+import shlex
 import subprocess
 import textwrap
 
@@ -66,6 +67,7 @@ def test_each_run_has_a_fresh_copy_of_the_project(project):
     assert (result.code, result.json["last_agreed_step"]) == (0, 3), result.out
     assert [ending["stopped"] for ending in result.json["endings"]] == ["steps", "steps"]
     assert (snapshot(project.folder), project.leftovers()) == (before, [])
+    assert shlex.split(result.json["rerun"]) == ["mscompat", "trace", OLD, NEW, "--steps", "3", "--", *words]
 
 
 def test_a_crash_on_one_side_is_reported_with_the_last_step_that_agreed(project):

@@ -28,6 +28,7 @@ class TargetOptions:
     requirements: Annotated[
         Words, Option("-r", "--requirements", metavar="FILE", help="Install these beside each release.")
     ] = None
+    pythonpath: Annotated[Words, Option(metavar="DIR", help="Let targets import your code from here.")] = None
     device: Annotated[str | None, Option(metavar="D", help="CPU, GPU or Ascend.")] = None
     mode: Annotated[str | None, Option(metavar="M", help="pynative or graph.")] = None
     config: Annotated[Path | None, Option(metavar="FILE", help="Settings, if not in pyproject.toml.")] = None
@@ -39,6 +40,7 @@ class TargetOptions:
         lists = {
             "with": stored.extra_packages + (self.extra or []),
             "requirements": stored.requirements + (self.requirements or []),
+            "pythonpath": stored.pythonpath + (self.pythonpath or []),
         }
         return override(stored, device=self.device, mode=self.mode, **lists)
 
@@ -52,8 +54,8 @@ class TargetOptions:
 
     def rerun_flags(self) -> list[str]:
         """What a command that runs this again must repeat."""
-        given = {"--with": self.extra, "-r": self.requirements, "--device": self.device, "--mode": self.mode}
-        return as_typed({**given, "--config": self.config})
+        given = {"--with": self.extra, "-r": self.requirements, "--pythonpath": self.pythonpath}
+        return as_typed({**given, "--device": self.device, "--mode": self.mode, "--config": self.config})
 
     def _spec(self, name: str, settings: "Settings") -> "Spec":
         from mscompat.targets.spec import parse_target
@@ -122,6 +124,8 @@ class RunOptions(TargetOptions):
         search = Search(sources, self.keyword, self.only or [], are_all_modelled(specs), suite)
         if hosts and search.pytest_suites:
             raise UsageError("pytest suites run on this machine, not with --tx; --shard splits them")
+        if hosts and settings.pythonpath:
+            raise UsageError("pythonpath is not sent to the hosts of --tx; give your code to --with")
         return Request(specs, search, settings, workers, self.rerun_flags(), hosts=hosts, shard=shard)
 
     def _hosts(self, workers: int | None) -> list["Address"]:

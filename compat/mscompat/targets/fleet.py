@@ -157,10 +157,12 @@ class Fleet:
 
 
 def _variables(spec: Spec) -> dict[str, str]:
-    if spec.kind != "reference":
-        return spec.env
-    search_path = os.pathsep.join(filter(None, [REFERENCE, spec.env.get("PYTHONPATH")]))
-    return {**spec.env, "PYTHONPATH": search_path, RELEASE_VARIABLE: str(spec.release)}
+    variables, folders = dict(spec.env), [spec.env.get("PYTHONPATH"), *spec.pythonpath]
+    if spec.kind == "reference":
+        variables[RELEASE_VARIABLE], folders = str(spec.release), [REFERENCE, *folders]
+    if any(folders):
+        variables["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+    return variables
 
 
 @cache

@@ -91,7 +91,7 @@ def try_shims(observer: LiveObserver, like: str) -> ShimReport:
 def no_mindspore(spec: Spec) -> SetupError:
     return SetupError(
         f"{spec.path} has no MindSpore. Install it there, or name a release such as 2.10.0 and mscompat "
-        "installs it apart. PYTHONPATH is not passed on, unless it is set under `env` in the settings."
+        "installs it apart. PYTHONPATH is not passed on, but --pythonpath is."
     )
 
 

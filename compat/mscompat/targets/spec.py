@@ -27,6 +27,7 @@ class Spec:
     env: dict[str, str] = field(default_factory=dict)
     device: str | None = None
     mode: str | None = None
+    pythonpath: tuple[str, ...] = ()
 
     @property
     def is_installed_by_us(self) -> bool:
@@ -36,9 +37,10 @@ class Spec:
 def parse_target(name: str, settings: Settings) -> Spec:
     name = name.strip()
     named = settings.targets.get(name)
+    spec = _plain(named.target if named else name, settings)
+    spec = replace(spec, pythonpath=tuple(map(_importable, settings.pythonpath)))
     if named is None:
-        return replace(_plain(name, settings), env=settings.env, device=settings.device, mode=settings.mode)
-    spec = _plain(named.target, settings)
+        return replace(spec, env=settings.env, device=settings.device, mode=settings.mode)
     if named.pins and not spec.is_installed_by_us:
         raise UsageError(f"the target {name!r} has pins, but only a release or a wheel can take them")
     return replace(
@@ -54,6 +56,15 @@ def parse_target(name: str, settings: Settings) -> Spec:
 def are_all_modelled(specs: Sequence[Spec]) -> bool:
     """A lone target does not count, as it is compared with goldens."""
     return len(specs) > 1 and all(spec.kind == "reference" for spec in specs)
+
+
+def _importable(given: str) -> str:
+    folder = os.path.abspath(os.path.expanduser(given))
+    if not os.path.isdir(folder):
+        raise UsageError(f"pythonpath: there is no folder {given}")
+    if os.pathsep in folder:
+        raise UsageError(f"pythonpath: Python cannot import from {folder}, as it holds `{os.pathsep}`")
+    return folder
 
 
 def _plain(name: str, settings: Settings) -> Spec:

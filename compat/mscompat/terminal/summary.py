@@ -1,7 +1,8 @@
 """The summary of a comparison: silent changes first, the decision last."""
 
 import json
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -72,6 +73,9 @@ def run_lines(run: Run) -> Iterator[Text]:
         yield from (line(), line((f"stale ({len(stale)})", "bold red")), *stale)
     if len(run.targets) > 2:
         yield from _timeline_lines(run)
+    yield from import_hint(
+        o.summary for case in run.cases if Verdict.UNTESTED in case.verdicts for o in case.outcomes
+    )
     yield from _explanation_hint(run)
     yield from _acceptance_example(pairs, run.targets)
     yield line()
@@ -182,6 +186,16 @@ def _timeline_lines(run: Run) -> Iterator[Text]:
             for letter, outcome in zip(case.timeline, case.outcomes, strict=True)
         ]
         yield row(cells, case.id + "  (reverts)" * (len(phases) > len(set(phases))))
+
+
+def import_hint(failures: Iterable[str]) -> Iterator[Text]:
+    missing = {name for each in failures for name in re.findall(r"No module named '(\w+)'", each)}
+    if missing:
+        yield line()
+        yield line(
+            f"The targets cannot import {some(sorted(missing))}. Add a package with --with or -r, "
+            "and a folder of your own code with --pythonpath."
+        )
 
 
 def _explanation_hint(run: Run) -> Iterator[Text]:

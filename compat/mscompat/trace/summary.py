@@ -7,7 +7,7 @@ from rich.text import Text
 from mscompat.changes import lookup
 from mscompat.terminal.catalogue import headline
 from mscompat.terminal.hosts import moved_dependencies, some
-from mscompat.terminal.summary import target_lines
+from mscompat.terminal.summary import import_hint, target_lines
 from mscompat.terminal.text import count, line
 from mscompat.trace.results import Divergence, Drift, Trace
 
@@ -38,6 +38,8 @@ def trace_lines(trace: Trace) -> Iterator[Text]:
     for target, ending in zip(trace.targets, trace.endings, strict=False):
         if ending.failure and not (found and ending.failure in found.detail):
             yield line((f"fails on {target.name}", "bold red"), f": {ending.failure}")
+    if not found:
+        yield from import_hint(ending.failure or "" for ending in trace.endings)
     yield from (line(("not seen", "bold yellow"), f": {each}") for each in trace.unseen)
     yield from (line(f"note: {each}") for each in trace.notes)
     yield _decision(trace)

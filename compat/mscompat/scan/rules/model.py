@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mscompat.changes import lookup
 from mscompat.scan.rewrites import Rewrite
@@ -36,14 +36,11 @@ class Rule:
 
 
 def new_keywords(change: str, keywords: str, at: str = "", error: str = "TypeError") -> list[Rule]:
+    return [replace(rule, needs_change=True) for rule in gone_keywords(change, keywords, at, error)]
+
+
+def gone_keywords(change: str, keywords: str, at: str = "", error: str = "TypeError") -> list[Rule]:
     def rule(keyword: str) -> Rule:
-        return Rule(
-            change,
-            lambda use: keyword in use.arguments.keywords,
-            at,
-            error=error,
-            needs_change=True,
-            keyword=keyword,
-        )
+        return Rule(change, lambda use: keyword in use.arguments.keywords, at, error=error, keyword=keyword)
 
     return [rule(each) for each in keywords.split()]

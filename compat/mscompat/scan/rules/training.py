@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from mscompat.scan import rewrites
 from mscompat.scan.flow.values import Const, Instance, Items, Own, Value, options
-from mscompat.scan.rules.model import Rule, new_keywords
+from mscompat.scan.rules.model import Rule, gone_keywords, new_keywords
 from mscompat.scan.uses import Event, Use, is_instance
 
 _PARAMETERS = "train.RunContext.original_args"
@@ -101,6 +101,12 @@ RULES = (
     *new_keywords("checkpoint-choice-func", "choice_func"),
     *new_keywords("checkpoint-crc", "crc_check"),
     *new_keywords("context-jit-level", "jit_config jit_level", error="ValueError"),
+    *new_keywords("context-exception-dump", "exception_dump", error="ValueError"),
+    *gone_keywords("context-dump-keywords-removed", "enable_dump save_dump_path", error="ValueError"),
+    *gone_keywords("context-memory-offload-removed", "memory_offload", error="ValueError"),
+    *gone_keywords(
+        "context-compiler-keywords-removed", "precompile_only grad_for_scalar", error="ValueError"
+    ),
     *new_keywords("train-initial-step", "initial_step"),
     Rule(
         "incremental-set-inputs",
