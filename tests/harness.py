@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from mscompat.settings import Settings
+from mscompat.settings import Settings, override
 from mscompat.targets.provision import Recipe
 from mscompat.targets.spec import parse_target
 
@@ -101,9 +101,10 @@ def snapshot(folder):
     return {path: (path.lstat().st_size, path.lstat().st_mtime_ns) for path in folder.rglob("*")}
 
 
-def installed(release):
+def installed(release, *packages):
     """The cached environment of a real release."""
-    recipe = Recipe(parse_target(release, Settings()), Settings())
+    settings = override(Settings(), **{"with": list(packages)})
+    recipe = Recipe(parse_target(release, settings), settings)
     with recipe.provide(print):
         return recipe.environment.folder
 

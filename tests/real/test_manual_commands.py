@@ -13,6 +13,8 @@ from manual import PAGES, commands
 
 # `test_installation.py` and `.ci/run` install the project; rsync is not ours.
 NOT_RUN = ("python3 -m venv ", "rsync ")
+# `test_upgrade.py` follows that page whole.
+PAGES_TO_RUN = [page for page in PAGES if commands(page) and page.name != "upgrade.md"]
 # Whole suites and sessions take minutes, and are run whole elsewhere.
 NARROWED = {
     r"mscompat (compare|check|record|nightly)\b(?!.* (--(cases|scripts|pytest|only)|-k) )": "-k batching.py",
@@ -56,7 +58,8 @@ def furnish(project, script):
     project.write("pyproject.toml", SETTINGS)
     project.write("checks/batching.py", CHECK)
     project.write("tests/test_mine.py", "def test_one(observe):\n    observe('one', 1)\n")
-    project.write("requirements.txt", "")
+    project.write("requirements.txt", "mindcv==0.3.0\n")
+    (project.folder / "benchmarks").symlink_to(CHECKOUT / "benchmarks")
     project.write("src/my_project/__init__.py", "import mindspore\n")
     shutil.copy(EXAMPLES / "training/mindcv_resnet.py", project.folder / "train.py")
     project.write("tests/examples/scripts/one.py", (EXAMPLES / "scripts/seeded_shuffle.py").read_text())
@@ -86,9 +89,7 @@ def as_run_here(command, sshd):
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if commands(page)], ids=lambda page: str(page.relative_to(CHECKOUT))
-)
+@pytest.mark.parametrize("page", PAGES_TO_RUN, ids=lambda page: str(page.relative_to(CHECKOUT)))
 def test_every_command_runs(project, tmp_path, page):
     shown = [each for each in commands(page) if not each.startswith(NOT_RUN)]
     furnish(project, " ".join(shown))

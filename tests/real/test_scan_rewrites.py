@@ -9,9 +9,6 @@ import pytest
 from harness import NEW, OLD, installed
 from mscompat.scan.rules import RULES
 from mscompat.scan.rules.names import name_rules
-from mscompat.settings import Settings, override
-from mscompat.targets.provision import Recipe
-from mscompat.targets.spec import parse_target
 from scan_marks import scan, written
 
 OLDEST = "2.0.0"
@@ -195,24 +192,22 @@ USES_OF_MINDCV = {
 
 @pytest.mark.matrix
 def test_mindcv_runs_on_the_new_release_once_it_is_fixed(tmp_path):
-    settings = override(Settings(), **{"with": ["mindcv==0.3.0"]})
-    recipe, project = Recipe(parse_target(NEW, settings), settings), written(tmp_path, USES_OF_MINDCV)
-    with recipe.provide(print):
-        python = recipe.environment.folder / "bin" / "python"
-        (package,) = recipe.environment.folder.glob("lib/*/site-packages/mindcv")
-        shutil.copytree(package, tmp_path / "mindcv", ignore=shutil.ignore_patterns("__pycache__"))
-        assert outcomes(python, project.folder) == {"pvt": "AttributeError", "augment_splits": "TypeError"}
+    environment, project = installed(NEW, "mindcv==0.3.0"), written(tmp_path, USES_OF_MINDCV)
+    python = environment / "bin" / "python"
+    (package,) = environment.glob("lib/*/site-packages/mindcv")
+    shutil.copytree(package, tmp_path / "mindcv", ignore=shutil.ignore_patterns("__pycache__"))
+    assert outcomes(python, project.folder) == {"pvt": "AttributeError", "augment_splits": "TypeError"}
 
-        findings = scan(project, OLDEST, NEW, tmp_path / "mindcv").json["findings"]
-        places = {"breaks": [], "guarded": [], "already-broken": [], "changes": []}
-        for each in findings:
-            places[each["severity"]].append(f"{each['file'].rpartition('/mindcv/')[2]}:{each['line']}")
-        loader = [f"data/loader.py:{line}" for line in (115, 167, 175)]
-        assert places["breaks"] == [*loader, "models/pvt.py:295", "models/rexnet.py:234"]
-        assert [each["name"] for each in findings if each["severity"] == "guarded"] == [
-            "mindspore.ms_function"
-        ] * 4
-        assert "models/layers/pos_embed.py:47" in places["already-broken"]
+    findings = scan(project, OLDEST, NEW, tmp_path / "mindcv").json["findings"]
+    places = {"breaks": [], "guarded": [], "already-broken": [], "changes": []}
+    for each in findings:
+        places[each["severity"]].append(f"{each['file'].rpartition('/mindcv/')[2]}:{each['line']}")
+    loader = [f"data/loader.py:{line}" for line in (115, 167, 175)]
+    assert places["breaks"] == [*loader, "models/pvt.py:295", "models/rexnet.py:234"]
+    assert [each["name"] for each in findings if each["severity"] == "guarded"] == [
+        "mindspore.ms_function"
+    ] * 4
+    assert "models/layers/pos_embed.py:47" in places["already-broken"]
 
-        assert scan(project, OLDEST, NEW, tmp_path / "mindcv", "--fix").code == 0
-        assert outcomes(python, project.folder) == {"pvt": [1, 7], "augment_splits": [6, 3, 6, 6, 6]}
+    assert scan(project, OLDEST, NEW, tmp_path / "mindcv", "--fix").code == 0
+    assert outcomes(python, project.folder) == {"pvt": [1, 7], "augment_splits": [6, 3, 6, 6, 6]}

@@ -118,10 +118,7 @@ class Judge:
                 details[at].fingerprint = f"{prints[at]}:{prints[at + 1]}"
             apply_acceptances(result, entries, [observer.info.release for observer in self.observers], prints)
         for at in (at for at in suspects if verdicts[at] in ACCEPTABLE | {Verdict.FIXED}):
-            # An accepted difference recurs in every run, and its cause is not worth the reruns.
-            explainer = Explainer(
-                case, comparers[at], self.aids, self.settings.trials and not details[at].accepted
-            )
+            explainer = Explainer(case, comparers[at], self.aids, self.settings.trials)
             details[at].changes, details[at].grounds = explainer.explain(runs[at].side, runs[at + 1].side)
         result.changes = list(dict.fromkeys(change for detail in details for change in detail.changes))
         self.exhibitor.add(result, case, [each.side for each in runs], comparers)

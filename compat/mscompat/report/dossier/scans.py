@@ -48,7 +48,8 @@ def part_of_scan(scan: ScanResult) -> Part:
 def _why(scan: ScanResult, items: list[Item]) -> str:
     tally = Counter(each.severity for each in scan.findings)
     breaks = f"{number_of(tally['breaks'], 'use')} in the code will fail on {scan.end.name}."
-    sentences = [breaks if tally["breaks"] else f"Nothing in the code was found to fail on {scan.end.name}."]
+    holds = f"Nothing that works on {scan.start.name} was found to fail on {scan.end.name}."
+    sentences = [breaks if tally["breaks"] else holds]
     sentences += [f"{number_of(tally['changes'], 'use')} may behave differently."] * bool(tally["changes"])
     if missing := sum(item.standing == Standing.MISSING for item in items):
         sentences.append(f"{number_of(missing, 'thing')} could not be checked.")
