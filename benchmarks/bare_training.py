@@ -16,8 +16,7 @@ def main(net_kind: str, mode: str, steps: int, figures: str) -> None:
     ms.set_seed(1)
     features: list[Any] = []
     if net_kind == "conv":
-        features = [nn.Conv2d(1, 16, 3), nn.BatchNorm2d(16), nn.ReLU(), nn.MaxPool2d(2, 2)]
-        features += [nn.Conv2d(16, 16, 3), nn.ReLU(), nn.MaxPool2d(2, 2)]
+        features = [nn.Conv2d(1, 4, 3, stride=2), nn.BatchNorm2d(4), nn.ReLU()]
     head = [nn.Flatten(), nn.Dense(784, 768), nn.ReLU(), nn.Dense(768, 512), nn.ReLU(), nn.Dense(512, 10)]
     net = nn.SequentialCell(*features, *head)
     assert sum(each.size for each in net.trainable_params()) >= 1_000_000

@@ -19,7 +19,7 @@ from mscompat.targets.provision import Recipe
 from mscompat.targets.spec import parse_target
 
 SCRIPT = Path(__file__).with_name("bare_training.py")
-WORKLOADS = [("conv", "pynative"), ("dense", "pynative"), ("dense", "graph")]
+WORKLOADS = [(net, mode) for net in ("conv", "dense") for mode in ("pynative", "graph")]
 STEPS = 500
 
 

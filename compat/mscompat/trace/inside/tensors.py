@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -62,10 +63,17 @@ def is_readable(value: Any) -> bool:
 
 def read(value: Any) -> tuple[str, Array]:
     """Its dtype and its values, which may share its memory."""
-    if is_tensor(value) and str(value.dtype) == "BFloat16":  # NumPy has no such type
-        return "bfloat16", value.astype(sys.modules["mindspore"].float32).asnumpy()
-    array = np.asarray(value.asnumpy() if is_tensor(value) else value)
-    return {"U": "str", "S": "bytes"}.get(array.dtype.kind) or str(array.dtype), array
+    if is_tensor(value):
+        if str(value.dtype) == "BFloat16":  # NumPy has no such type
+            return "bfloat16", value.astype(sys.modules["mindspore"].float32).asnumpy()
+        value = value.asnumpy()
+    array = np.asarray(value)
+    return _dtype_name(array.dtype), array
+
+
+@lru_cache(maxsize=256)  # NumPy works it out in Python
+def _dtype_name(dtype: np.dtype[Any]) -> str:
+    return {"U": "str", "S": "bytes"}.get(dtype.kind) or str(dtype)
 
 
 def assign(parameter: Any, array: Array) -> None:
