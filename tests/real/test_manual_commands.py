@@ -80,7 +80,10 @@ def as_run_here(command, sshd):
         if re.match(pattern, command):
             own, dashes, scripts = command.partition(" -- ")
             command = f"{own} {words}{dashes}{scripts}"
-    command = re.sub(r"^nox\b", f"nox --list --json -f {CHECKOUT}/noxfile.py", command)
+    command = re.sub(r'^(\d+ ){2}(\* ){3}cd "\S+"', "mkdir .venv", command).replace(
+        r"\%", "%"
+    )  # as cron does
+    command = re.sub(r"(^|\.venv/bin/)nox\b", f"nox --list --json -f {CHECKOUT}/noxfile.py", command)
     command = command.replace("mscompat envs remove", "MSCOMPAT_HOME=spare mscompat envs remove")
     command = command.replace("/opt/env/bin/python", str(installed(OLD) / "bin/python"))
     command = command.replace("$(ls golden | grep '^[0-9]')", NEW).replace("-k my_case", "-k remainder")
