@@ -67,6 +67,9 @@ TESTS = {
         @pytest.mark.parametrize("row", ["a::b [é]", os.path.abspath("data"), "new" if NEW else "old"])
         def test_rows(row): pass
 
+        @pytest.mark.parametrize("path", [os.path.abspath("é" * 100)])
+        def test_long_path(path): pass
+
         class TestGroup:
             def test_method(self): pass
 
@@ -124,6 +127,7 @@ EXPECTED = {
     "test_outcomes.py::test_set_up": ("untested", "fixture 'absent' not found (in set-up)"),
     "test_outcomes.py::test_rows[a::b [\\xe9]]": ("same", "passed"),
     "test_outcomes.py::test_rows[<cases>/data]": ("same", "passed"),
+    "test_outcomes.py::test_long_path[<cases>/" + "\\xe9" * 100 + "]": ("same", "passed"),
     "test_outcomes.py::test_rows[old]": ("not-run", "collects no test with this id"),
     "test_outcomes.py::test_rows[new]": ("not-run", "passed"),
     "test_outcomes.py::TestGroup::test_method": ("same", "passed"),
@@ -191,6 +195,7 @@ RECORDED = {
 }
 
 
+@pytest.mark.matrix
 def test_goldens_hold_values_and_go_stale_one_test_at_a_time(project):
     write(project, RECORDED)
     project.write("pyproject.toml", "[tool.mscompat]\npytest = ['tests']\nportable = false")

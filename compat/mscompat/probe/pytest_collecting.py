@@ -32,6 +32,13 @@ class Collection:
             node_id = node_id.replace(spelling, "<cases>")
         return printable(node_id) or ROOT
 
+    @pytest.hookimpl(trylast=True)
+    def pytest_make_parametrize_id(self, val: object) -> str | None:
+        """From 9.2 pytest names a long parameter otherwise, and each copy's path has its own length."""
+        if isinstance(val, (str, bytes)) and self._root in os.fsdecode(val):
+            return self.id_of(os.fsdecode(val).encode("unicode_escape").decode())
+        return None
+
     def note_fatal(self, error: BaseException) -> None:
         self.fatal = self.fatal or event_for(error, "pytest's session")
 
