@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+import pytest
 
 from mscompat.settings import Settings, override
 from mscompat.targets.provision import Recipe
@@ -88,6 +89,11 @@ class Project:
 
     def leftovers(self):
         return self.processes() + list(self.tmp.iterdir())
+
+
+def quick_ones(values, *quick):
+    """Parameters, of which all but the `quick` ones are left to `nox -s matrix`."""
+    return [pytest.param(each, marks=[pytest.mark.matrix] * (each not in quick)) for each in values]
 
 
 def shared_objects():

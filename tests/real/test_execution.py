@@ -52,6 +52,7 @@ def test_a_case_that_ends_on_the_cpu_has_fallen_back_even_if_it_raises_as_it_may
     assert seen == [Missing("it fell back to the CPU from the GPU device", fell_back=True)] * 2
 
 
+@pytest.mark.matrix
 @pytest.mark.skipif(
     platform.machine() != "x86_64" or len(os.sched_getaffinity(0)) < 2, reason="nothing to vary here"
 )

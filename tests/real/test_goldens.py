@@ -5,16 +5,15 @@ import textwrap
 
 import pytest
 
-from harness import NEW, OLD, copy_of
+from harness import NEW, copy_of, quick_ones
 from mscompat.targets.releases import RECORDED
 
 
 @pytest.mark.parametrize(
     ("release", "suite", "mode"),
     [
-        (OLD, "quick", "pynative"),
-        (NEW, "all", "pynative"),
-        *(pytest.param(each, "all", "pynative", marks=pytest.mark.matrix) for each in RECORDED[:-1]),
+        (NEW, "quick", "pynative"),
+        *(pytest.param(each, "all", "pynative", marks=pytest.mark.matrix) for each in RECORDED),
         *(pytest.param(each, "devices", "graph", marks=pytest.mark.matrix) for each in RECORDED),
     ],
 )
@@ -117,8 +116,9 @@ def check_with_fault(project, copy, module, code, case_id):
     return result.detail(case_id)["differences"][0]["size"]
 
 
-@pytest.mark.parametrize(("fault", "size"), FAULTS.values(), ids=FAULTS)
-def test_a_fault_in_the_rows_is_caught(project, copy, fault, size):
+@pytest.mark.parametrize("name", quick_ones(FAULTS, "row order"))
+def test_a_fault_in_the_rows_is_caught(project, copy, name):
+    fault, size = FAULTS[name]
     code, case_id = PLANTED_IN_ITERATOR.format(fault), "dataset/batching.py::remainder[kept]"
     assert size in check_with_fault(project, copy, "dataset/engine/iterators.py", code, case_id)
 

@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from harness import CHECKOUT, NEW, OLD, installed
+from harness import CHECKOUT, NEW, OLD, installed, quick_ones
 from mscompat.targets.uv import run_uv
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", quick_ones(["wheel", "git"], "wheel"))
 def test_an_installed_copy_carries_its_suites_and_goldens(project, source):
     environment = project.folder / "tools"
     run_uv("venv", "--python", sys.executable, environment)

@@ -89,6 +89,7 @@ def test_a_run_of_nights(project):
     assert project.leftovers() == []
 
 
+@pytest.mark.matrix
 def test_speed_flags_memory_and_is_not_fooled_by_doing_less(project):
     name_targets(project, hungry=planted("memory"), idle=planted("idle"))
     result = run(project, "speed", NEW, "hungry", "idle", "--rounds", "5")

@@ -102,12 +102,9 @@ def expected_verdict(before, after):
     return "same" if before["stdout"] == after["stdout"] else "changed"
 
 
-@pytest.mark.parametrize(
-    "releases",
-    [(OLD, NEW), pytest.param(tuple(OBSERVED["train_loss"]), marks=pytest.mark.matrix)],
-    ids=["two", "eight"],
-)
-def test_the_examples_get_the_verdicts_that_were_observed_apart(project, releases):
+@pytest.mark.matrix
+def test_the_examples_get_the_verdicts_that_were_observed_apart(project):
+    releases = tuple(OBSERVED["train_loss"])
     result = project.run("compare", *releases, "--scripts", EXAMPLES / "scripts", "--no-trials")
     assert result.code == 1
     assert result.verdicts == {
@@ -146,7 +143,7 @@ def test_mode_reaches_scripts_and_cases(project):
 def test_scripts_import_the_project_through_pythonpath(project):
     project.write("src é/mine/__init__.py", IS_NEW)
     project.write("checks/uses.py", "import mine; print(mine.new)")
-    compare = ["compare", OLD, NEW, "--scripts", "checks"]
+    compare = ["compare", OLD, NEW, "--scripts", "checks", "--no-trials"]
     lost = project.run(*compare)
     assert lost.verdicts == {"uses.py": "untested"} and "cannot import mine. " in lost.out
     found = project.run(*compare, "--pythonpath", "src é")

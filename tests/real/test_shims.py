@@ -104,6 +104,7 @@ def test_the_shims_give_back_four_in_five_of_the_example_scripts(project):
     assert {shimmed[name] for name, verdict in plain.verdicts.items() if verdict == "same"} == {"same"}
 
 
+@matrix
 def test_the_legacy_transforms_give_their_old_results(project):
     result = project.run("compare", OLD, NEW, "--shims", "--cases", CASES / "legacy_transforms.py")
     assert set(result.verdicts.values()) == {"same"}, result.out

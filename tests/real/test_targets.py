@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from harness import NEW, OLD, copy_of, installed, snapshot
+from harness import NEW, OLD, copy_of, installed, quick_ones, snapshot
 
 ONE_CASE = ["--only", "dataset/batching.py::remainder[kept]"]
 
@@ -38,6 +38,7 @@ def test_a_release_has_bytecode():
     assert list(installed(NEW).glob("lib/python*/site-packages/mindspore/__pycache__/__init__.*.pyc"))
 
 
+@pytest.mark.matrix
 def test_a_users_interpreter_is_used_and_left_untouched(project):
     site_packages = copy_of(NEW, project.folder / "env")
     (site_packages / "sitecustomize.py").write_text("import builtins; builtins.CUSTOMIZED = True")
@@ -101,6 +102,7 @@ def test_an_absent_device_is_not_run(project):
     assert (result.code, "no Ascend device" in result.out) == (3, True)
 
 
+@pytest.mark.matrix
 def test_users_dependencies_are_installed_and_stay_current(project, own_cache):
     wheel = make_wheel(project.folder, "theirs", "mindspore>=2")
     (project.folder / "req.txt").write_bytes(b"\xef\xbb\xbf# ours\r\n-r more.txt\r\n")
@@ -114,7 +116,10 @@ def test_users_dependencies_are_installed_and_stay_current(project, own_cache):
         assert ("installing" in result.err, result.json["targets"][0]["release"]) == (value == 1, OLD)
 
 
-@pytest.mark.parametrize("how", ["directly", "through a package", "under another name"])
+@pytest.mark.parametrize(
+    "how",
+    quick_ones(["directly", "through a package", "under another name"], "directly", "through a package"),
+)
 def test_dependencies_may_not_move_the_release(project, own_cache, how):
     wanted = {
         "directly": f"mindspore=={NEW}",
@@ -138,14 +143,13 @@ def test_doctor_passes_a_sound_release(project):
     assert (list(result.json["devices"]), result.json["devices"]["CPU"]) == (["CPU", "GPU", "Ascend"], True)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("release", "extra", "failing", "cause", "pin"),
     [
         (NEW, "numpy>=2", "operator", "SystemError", "numpy<2"),
-        pytest.param(
-            "2.0.0", "pillow>=10,<11", "imports", "AttributeError", "pillow<10", marks=pytest.mark.matrix
-        ),
-        pytest.param("2.0.0", "numpy>=2", "pipeline", "avoid copy", "numpy<2", marks=pytest.mark.matrix),
+        ("2.0.0", "pillow>=10,<11", "imports", "AttributeError", "pillow<10"),
+        ("2.0.0", "numpy>=2", "pipeline", "avoid copy", "numpy<2"),
     ],
 )
 def test_doctor_names_the_cause_and_the_pin(project, release, extra, failing, cause, pin):
@@ -156,6 +160,7 @@ def test_doctor_names_the_cause_and_the_pin(project, release, extra, failing, ca
     assert f"pip install '{pin}'" in result.out
 
 
+@pytest.mark.matrix
 def test_a_numpy_upgrade_under_one_release(project):
     project.write("pyproject.toml", f"[tool.mscompat.targets.np2]\ntarget = '{NEW}'\npins = ['numpy>=2']")
     project.cases("@case\ndef add():\n import mindspore\n return mindspore.Tensor([1.0]) + 1")

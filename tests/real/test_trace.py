@@ -70,6 +70,7 @@ def test_each_run_has_a_fresh_copy_of_the_project(project):
     assert shlex.split(result.json["rerun"]) == ["mscompat", "trace", OLD, NEW, "--steps", "3", "--", *words]
 
 
+@pytest.mark.matrix
 def test_a_crash_on_one_side_is_reported_with_the_last_step_that_agreed(project):
     script(
         project,

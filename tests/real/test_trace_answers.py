@@ -5,19 +5,13 @@ import tomllib
 
 import pytest
 
-from harness import EXAMPLES, NEW, OLD
+from harness import EXAMPLES, NEW, OLD, quick_ones
 
 TRAINING = EXAMPLES / "training"
 EXPECTED = tomllib.loads((TRAINING / "diverging/expected.toml").read_text())
 HEALTHY = sorted(path.stem for path in (TRAINING / "healthy").glob("*.py"))
-WITHOUT_THE_MATRIX = {"other_order", "running_mean", "jit_step_with_aux"}
+QUICK_AND_HEALTHY = "jit_step_with_aux"
 NEVER_SHOW_A_LOSS = {"manual_updates", "augmented_autoencoder"}
-
-
-def scripts(names):
-    return [
-        pytest.param(name, marks=[pytest.mark.matrix] * (name not in WITHOUT_THE_MATRIX)) for name in names
-    ]
 
 
 def trace(project, script, *arguments):
@@ -39,7 +33,7 @@ def test_the_examples_cover_every_stage_and_every_kind_of_data():
     assert len(HEALTHY) >= 20
 
 
-@pytest.mark.parametrize("name", scripts(EXPECTED))
+@pytest.mark.parametrize("name", quick_ones(EXPECTED, "other_order"))
 def test_the_first_divergence_is_found(project, name):
     expected = dict(EXPECTED[name])
     result = trace(project, f"diverging/{name}.py", *expected.pop("targets"))
@@ -52,11 +46,11 @@ def test_the_first_divergence_is_found(project, name):
     assert f"at {name}.py:{found['line']}" in result.out
 
 
-@pytest.mark.parametrize("name", scripts(HEALTHY))
+@pytest.mark.parametrize("name", quick_ones(HEALTHY, QUICK_AND_HEALTHY))
 def test_a_healthy_script_raises_no_alarm(project, name):
     needs_newer = "Healthy from 2.7.0" in (TRAINING / f"healthy/{name}.py").read_text()
     result = trace(
-        project, f"healthy/{name}.py", OLD if needs_newer or name in WITHOUT_THE_MATRIX else "2.0.0", NEW
+        project, f"healthy/{name}.py", OLD if needs_newer or name == QUICK_AND_HEALTHY else "2.0.0", NEW
     )
     assert (result.code, result.json["first_divergence"]) == (0, None), result.out
     assert len(result.json["unseen"]) == (name in NEVER_SHOW_A_LOSS), result.out

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from harness import EXAMPLES, NEW, OLD
+from harness import EXAMPLES, NEW, OLD, quick_ones
 from mscompat.files import BUNDLED_GOLDEN, BUNDLED_SUITES
 from mscompat.targets.golden_store import golden_path
 from mscompat.targets.releases import RECORDED
@@ -76,6 +76,7 @@ BEHAVIOURS = {
 }
 
 
+@pytest.mark.matrix
 def test_the_suites_show_each_example_scripts_timeline(project):
     observed = json.loads((EXAMPLES / "scripts/observed.json").read_text())
     result = project.run("compare", *(f"golden@{release}" for release in observed["train_loss"]))
@@ -149,7 +150,7 @@ def damaged_goldens(project, damage, observations_too):
         path.write_text(damage(path.read_text()), newline="")
 
 
-@pytest.mark.parametrize("folder", [[], ["--golden", "golden"]], ids=["default", "given"])
+@pytest.mark.parametrize("folder", quick_ones([[], ["--golden", "golden"]], []), ids=["default", "given"])
 @pytest.mark.parametrize(("damage", "message"), DAMAGE.values(), ids=DAMAGE)
 def test_a_damaged_golden_is_never_a_pass(project, damage, message, folder):
     damaged_goldens(project, damage, message in IN_OBSERVATIONS)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness import NEW
+from harness import NEW, quick_ones
 from mscompat.changes import between
 from mscompat.compare.attribution import fewest
 from mscompat.targets.releases import RECORDED
@@ -14,9 +14,7 @@ from mscompat.targets.releases import RECORDED
 UNINSTALLABLE = ("2.2.14", "2.4.0", "2.4.10", "2.5.0")
 
 
-@pytest.mark.parametrize(
-    "release", [pytest.param(each, marks=[pytest.mark.matrix] * (each != NEW)) for each in RECORDED]
-)
+@pytest.mark.parametrize("release", quick_ones(RECORDED, NEW))
 def test_it_agrees_with_each_real_release_and_runs_nine_cases_in_ten(project, release):
     result = project.run("check", f"reference@{release}")
     assert [target["evidence"] for target in result.json["targets"]] == ["recorded", "modelled"]
@@ -33,6 +31,7 @@ def test_it_is_never_wrong_on_the_whole_surface(project, release):
     assert result.json["counts"].keys() == {"same", "not-run"}, result.out
 
 
+@pytest.mark.matrix
 def test_it_shows_every_change_between_the_releases_that_cannot_be_installed(project):
     project.env |= {"MSCOMPAT_HOME": str(project.tmp / "home"), "UV_OFFLINE": "1"}
     crossed = [each for step in pairwise(UNINSTALLABLE) for each in between(*step)]
