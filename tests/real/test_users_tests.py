@@ -253,7 +253,8 @@ def test_the_oldest_release_and_its_pytest_give_the_same_verdicts(run):
 @pytest.mark.matrix
 def test_plugins_are_installed_and_hide_nothing(project):
     plugins = ("mock", "xdist", "cov", "forked", "rerunfailures")
-    project.write("plugins.txt", "\n".join(f"pytest-{name}" for name in plugins))
+    # pytest-forked 1.7.5 cannot pass on the reports of pytest 9.2.
+    project.write("plugins.txt", "\n".join(["pytest<9.2", *(f"pytest-{name}" for name in plugins)]))
     project.write("pytest.ini", "[pytest]\naddopts = -n 2 --cov --cov-fail-under=100 --reruns 2")
     project.write(
         "test_a.py",
