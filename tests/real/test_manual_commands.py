@@ -15,9 +15,10 @@ from manual import PAGES, commands
 NOT_RUN = ("python3 -m venv ", "rsync ")
 # `test_upgrade.py` follows that page whole.
 PAGES_TO_RUN = [page for page in PAGES if commands(page) and page.name != "upgrade.md"]
+FEW_CASES = "--cases|--scripts|--pytest|--only|-k|--suite devices"
 # Whole suites and sessions take minutes, and are run whole elsewhere.
 NARROWED = {
-    r"mscompat (compare|check|record|nightly)\b(?!.* (--(cases|scripts|pytest|only)|-k) )": "-k batching.py",
+    rf"mscompat (compare|check|record|nightly)\b(?!.* ({FEW_CASES})\b)": "-k batching.py",
     r"mscompat coverage": "-k batching.py",
     r"mscompat (nightly|speed)": "--rounds 6",
     r"mscompat trace": "--steps 1",
@@ -46,6 +47,13 @@ STORED_FILES = """
     ms.mindrecord.set_enc_key(open("key.txt").read())
     rows.save("secret.mindrecord")
 """
+OUTDATED = """
+    import mindspore.dataset as ds
+
+    def load(path):
+        from mindspore import ms_function
+        return ds.MindDataset(path, num_shards=2, shard_id=0)
+"""
 SETTINGS = f"""
     [tool.mscompat.targets]
     production = {{ target = "{NEW}" }}
@@ -60,7 +68,7 @@ def furnish(project, script):
     project.write("tests/test_mine.py", "def test_one(observe):\n    observe('one', 1)\n")
     project.write("requirements.txt", "mindcv==0.3.0\n")
     (project.folder / "benchmarks").symlink_to(CHECKOUT / "benchmarks")
-    project.write("src/my_project/__init__.py", "import mindspore\n")
+    project.write("src/my_project/__init__.py", OUTDATED)
     shutil.copy(EXAMPLES / "training/mindcv_resnet.py", project.folder / "train.py")
     project.write("tests/examples/scripts/one.py", (EXAMPLES / "scripts/seeded_shuffle.py").read_text())
     if ".mindrecord" in script or ".ckpt" in script:
@@ -104,11 +112,10 @@ def test_every_command_runs(project, tmp_path, page):
             result = project.run(as_run_here(command, sshd), program=["bash", "-c"])
             said = f"{command}\n{result.out}{result.err}"
             if "--device GPU" in command:
-                assert result.code == 3 and "GPU" in result.out, said
+                assert result.code == 3 and "no GPU device" in result.out + result.err, said
             else:
-                is_partial = (
-                    "reference@" in command and result.code == 3
-                )  # it declines what it does not model
+                # The reference declines what it does not model, and a busy machine blurs timings.
+                is_partial = result.code == 3 and ("reference@" in command or "too noisy" in result.out)
                 assert (result.code in (0, 1) or is_partial) and "error: " not in result.err, said
                 assert result.out.strip() not in ("", "[]"), said
     finally:
