@@ -147,7 +147,7 @@ def test_scripts_import_the_project_through_pythonpath(project):
     lost = project.run(*compare)
     assert lost.verdicts == {"uses.py": "untested"} and "cannot import mine. " in lost.out
     found = project.run(*compare, "--pythonpath", "src é")
-    assert found.verdicts == {"uses.py": "changed"} and "--pythonpath 'src é' --only" in found.out
+    assert found.verdicts == {"uses.py": "changed"} and "--pythonpath 'src é' --no-trials" in found.out
     project.write("config/mscompat.toml", 'pythonpath = ["../src é"]')
     assert project.run(*compare, "--config", "config/mscompat.toml").verdicts == found.verdicts
     assert not list(project.folder.rglob("__pycache__"))
