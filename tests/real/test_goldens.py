@@ -1,11 +1,12 @@
 """`record` and `check`, the bundled suites, and faults planted in a copy of a real release."""
 
 import json
+import subprocess
 import textwrap
 
 import pytest
 
-from harness import NEW, copy_of, quick_ones
+from harness import CHECKOUT, NEW, copy_of, quick_ones
 from mscompat.targets.releases import RECORDED
 
 
@@ -21,6 +22,22 @@ def test_a_release_matches_its_goldens(project, release, suite, mode):
     result = project.run("check", release, "--suite", suite, "--mode", mode)
     assert (result.code, list(result.json["counts"])) == (0, ["same"]), result.out
     assert [target["evidence"] for target in result.json["targets"]] == ["recorded", "measured"]
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("release", [RECORDED[0], RECORDED[1], NEW])
+def test_no_case_makes_mindspore_write_outside_a_buffer(project, tmp_path, release):
+    """Such a case nearly always passes, and then crashes in somebody's nightly run."""
+    guard, source = tmp_path / "guard.so", CHECKOUT / "tests/real/heap_guard.c"
+    subprocess.run(["cc", "-O2", "-fno-builtin", "-shared", "-fPIC", "-o", guard, source], check=True)
+    project.write("pyproject.toml", f"[tool.mscompat.env]\nLD_PRELOAD = '{guard}'")
+    project.cases(
+        "from mindspore.dataset.transforms import OneHot\n@case\ndef bad(): return OneHot(4)([-3, 0])"
+    )
+    control = project.run("compare", release, release, "--cases", "cases")
+    assert control.summary("mine.py::bad") == "killed by SIGABRT"
+    result = project.run("check", release, "--no-trials")
+    assert (result.code, list(result.json["counts"])) == (0, ["same"]), result.out
 
 
 @pytest.mark.matrix

@@ -190,7 +190,8 @@ def csv_shard_that_starts_with_a_quote():
 def tfrecord_schema_of_another_type():
     return {
         "floats as float64": outcome(lambda: tfrecord([[0.5, 2.5]], de_type="float64", shape=[2])),
-        "integers as float32": outcome(lambda: tfrecord([[0x3FC00000, 7]], de_type="float32", shape=[2])),
+        # The reverse corrupts the heap.
+        "float as int32": outcome(lambda: tfrecord([[1.5]], de_type="int32", shape=[1])),
         "integers as bool": outcome(lambda: tfrecord([[1, 0]], de_type="bool", shape=[2])),
         "integers as string": outcome(lambda: tfrecord([[1]], de_type="string", shape=[1])),
     }

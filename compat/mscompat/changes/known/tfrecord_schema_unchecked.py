@@ -8,7 +8,8 @@ CHANGE = Change(
     since="2.5.0",
     last_without="2.0.0",
     seen="Any such schema used to raise RuntimeError. Now floats can be read as float16 or float64, but "
-    "integers that are declared float32, or floats that are declared int32, give meaningless numbers.",
+    "floats that are declared int32 give meaningless numbers. So do integers that are declared as floats, "
+    "which also make MindSpore write outside its buffer, so that the process may crash later.",
     remedy="Declare float32 for a `float_list` and an integer type for an `int64_list`, and convert with "
     "`TypeCast`.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
