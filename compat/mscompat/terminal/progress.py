@@ -44,9 +44,9 @@ class TerminalProgress:
         self._last_said = time.monotonic()
 
     def begin(self, total: int) -> None:
-        self._total = total
+        self._total, self._done, self._notable = total, 0, 0
+        self._bar.reset(self._task, total=total)
         self.say(f"running {count(total, 'case')}")
-        self._bar.update(self._task, total=total)
 
     def advance(self, result: CaseResult) -> None:
         self._done += 1
