@@ -2,8 +2,9 @@
 
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -11,10 +12,42 @@ PACKAGE = Path(__file__).resolve().parent
 _DATA = PACKAGE / "_bundled" if (PACKAGE / "_bundled").is_dir() else PACKAGE.parents[1]
 BUNDLED_SUITES = _DATA / "suites"
 BUNDLED_GOLDEN = _DATA / "golden"
+RETIRED_SUFFIX = ".previous"  # of a result, from when a later command starts until that one has its own
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Leave `path` either as it was or holding all of `data`."""
+def rewrite(path: Path, data: bytes) -> None:
+    """Give a user's file new content, and keep its owner, its mode and its other names."""
+    status = path.stat()
+
+    def make_alike(partial: Path) -> None:
+        os.chown(partial, status.st_uid, status.st_gid)
+        shutil.copystat(path, partial)
+        os.utime(partial)
+
+    if status.st_nlink == 1:
+        with suppress(PermissionError):  # it is someone else's, and we may only write to it
+            return write_atomically(path, data, make_alike)
+    # A new file would split its names, so it is written in place. A copy stands by until that is done.
+    old, spare = path.read_bytes(), path.with_name(f"{path.name}.mscompat-backup")
+    write_atomically(spare, old, lambda partial: shutil.copymode(path, partial))
+    try:
+        _overwrite(path, data)
+    except BaseException:
+        _overwrite(path, old)
+        spare.unlink()
+        raise
+    return spare.unlink()
+
+
+def _overwrite(path: Path, data: bytes) -> None:
+    with path.open("r+b") as stream:
+        stream.write(data)
+        stream.truncate()
+        os.fsync(stream.fileno())
+
+
+def write_atomically(path: Path, data: bytes, prepare: Callable[[Path], None] = lambda partial: None) -> None:
+    """Leave `path` either as it was or holding all of `data`. `prepare` is given the new file first."""
     if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
         path.write_bytes(data)
         return
@@ -26,6 +59,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
+        prepare(partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

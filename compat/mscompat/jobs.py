@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from mscompat.errors import SetupError, UsageError
+from mscompat.probe.report import printable
 from mscompat.records.results import EXIT_INTERRUPTED, CaseResult, Recording, Run, Verdict, conclude
+from mscompat.redaction import Redactor
 from mscompat.run import shards
 from mscompat.run.collecting import collect, list_on_targets
 from mscompat.run.execution import Harvest, Progress, execute
@@ -30,6 +32,7 @@ class Request:
     settings: Settings
     workers: int | None
     flags: Sequence[str]  # what a command that reruns one case must repeat
+    command: Sequence[str] = ()  # as it was typed
     shims: bool = False
     hosts: Sequence["Address"] = ()  # none for this machine
     shard: shards.Shard | None = None
@@ -115,7 +118,7 @@ def _started(
 
 
 def _add_reruns(request: Request, plan: Plan, results: list[CaseResult]) -> None:
-    names = [spec.name for spec in request.specs]
+    names, hide = [spec.name for spec in request.specs], Redactor(request.settings).without_secrets
     for case, result in zip(plan.cases, results, strict=True):
         for at, verdict in enumerate(result.verdicts):
             if verdict != Verdict.SAME and case.kind != "absent":
@@ -123,4 +126,7 @@ def _add_reruns(request: Request, plan: Plan, results: list[CaseResult]) -> None
                 if request.shims:  # the first target decides how the others behave
                     job[1:1] = names[: min(at, 1)]
                     job.append("--shims")
-                result.details[at].rerun = shlex.join(["mscompat", *job, *request.flags, "--only", case.id])
+                choice = ["--", *request.command] if case.command else ["--only", case.id]
+                result.details[at].rerun = hide(
+                    printable(shlex.join(["mscompat", *job, *request.flags, *choice]))
+                )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from mscompat.trace.command import parse_command
+from mscompat.cases.command import parse_command
 
 
 @pytest.fixture

@@ -13,9 +13,9 @@ from mscompat.records.observation import Exited, Killed
 from mscompat.settings import Settings
 from mscompat.trace.describing import describe
 from mscompat.trace.gaps import Floors
-from mscompat.trace.inside.orders import Orders
-from mscompat.trace.inside.sketch import WHOLE, sketch
-from mscompat.trace.inside.writer import Item, Writer
+from mscompat.probe.capture.orders import Orders
+from mscompat.probe.capture.sketch import WHOLE, sketch
+from mscompat.probe.capture.writer import Item, Writer
 from mscompat.trace.losses import MAX_POINTS, curve_of
 from mscompat.trace.runs import Run
 from mscompat.trace.search import meetings, search

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from mscompat.cases.case_file import read_cases
+from mscompat.cases.command import ID_PREFIX
 from mscompat.cases.hashing import Neighbours, script_hash
 from mscompat.cases.model import Case
 from mscompat.cases.rootdir import find_rootdir
@@ -28,6 +29,7 @@ class Source:
     path: Path
     root: Path
     name: str = ""  # from `file.py::name`
+    command: Case | None = field(default=None, compare=False)  # then it is this alone
 
     @property
     def node_id(self) -> str:
@@ -41,6 +43,8 @@ class Source:
 
     def covers(self, case_id: str) -> bool:
         """Whether a case with this id, if it existed, would be found here."""
+        if self.command or case_id.startswith(ID_PREFIX):
+            return self.command is not None and self.command.id == case_id
         if self.kind == "test":
             return encloses(self.node_id, case_id)
         file_id, separator, name = case_id.partition("::")
@@ -51,20 +55,25 @@ class Source:
 
 
 def choose_sources(
-    cases: list[str], scripts: list[str], settings: Settings, tests: list[str] | None = None
+    cases: list[str],
+    scripts: list[str],
+    settings: Settings,
+    tests: list[str] | None = None,
+    command: Case | None = None,
 ) -> list[Source]:
     """The paths given; or else those in the settings; or else the bundled suites.
 
     `tests` is None for a job that has no use for pytest suites.
     """
-    if not (cases or scripts or tests):
+    if not (cases or scripts or tests or command):
         cases, scripts, tests = settings.cases, settings.scripts, None if tests is None else settings.pytest
-    if not (cases or scripts or tests):
+    if not (cases or scripts or tests or command):
         cases = [str(BUNDLED_SUITES)]
     return [
         *(_source("function", path, [*settings.cases, str(BUNDLED_SUITES)]) for path in cases),
         *(_source("script", path, []) for path in scripts),
         *(_source("test", path, []) for path in tests or []),
+        *([Source("script", Path(command.path), Path(command.root), command=command)] if command else []),
     ]
 
 
@@ -128,6 +137,9 @@ def _source(kind: Kind, given: str, known_roots: list[str]) -> Source:
 
 
 def _cases_of(source: Source) -> Iterator[Case]:
+    if source.command:
+        yield source.command
+        return
     neighbours = Neighbours(source.root)
     for path in _python_files(source.path, set()) if source.path.is_dir() else [source.path]:
         _refuse_undecodable(path)

@@ -6,6 +6,7 @@ Each command imports its own machinery, so that a quick one such as `verify` doe
 import io
 import signal
 import sys
+import traceback
 from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
@@ -20,14 +21,15 @@ from mscompat.cli.fetch import fetch
 from mscompat.cli.files import files
 from mscompat.cli.merge import report
 from mscompat.cli.nightly import nightly, speed
-from mscompat.cli.options import RunOptions, TargetOptions, with_options
-from mscompat.cli.output import Destinations, JsonFile, OutFolder
+from mscompat.cli.options import RunOptions, TakesCommand, TargetOptions, command_words, with_options
+from mscompat.cli.output import Destinations, JsonFile, OutFolder, retire_old_results
 from mscompat.cli.publish import notes, schemas
 from mscompat.cli.scan import scan
 from mscompat.cli.trace import TraceCommand, trace
 from mscompat.cli.verify import verify
 from mscompat.errors import MscompatError, SetupError, UsageError
-from mscompat.records.results import EXIT_INCOMPLETE
+from mscompat.records.results import EXIT_INCOMPLETE, EXIT_OWN_FAULT
+from mscompat.redaction import Redactor
 from mscompat.terminal.text import line, show
 
 _TARGET_HELP = (
@@ -57,46 +59,64 @@ def _top(
 ) -> None:
     """Find what MindSpore's dataset and Model APIs do differently between releases.
 
-    Exit codes: 0 nothing to act on, 1 differences, 2 wrong usage or settings, 3 incomplete.
+    Exit codes: 0 nothing to act on, 1 differences, 2 wrong usage or settings, 3 incomplete, 70 a fault
+    in mscompat.
     """
 
 
-@app.command()
+@app.command(cls=TakesCommand)
 @with_options
 def compare(
-    targets: Annotated[list[str], Argument(help=_TARGET_HELP)],
+    context: typer.Context,
+    targets: Annotated[list[str], Argument(metavar="T1 T2 [T3...] [-- COMMAND]", help=_TARGET_HELP)],
     options: RunOptions,
     shims: Annotated[bool, Option("--shims", help="Shim the later targets to be like the first.")] = False,
     json_file: JsonFile = None,
     out: OutFolder = None,
 ) -> None:
-    """Run cases on two or more targets, and compare each target with the one before it."""
+    """Run a command, or cases, on two or more targets, and compare each target with the one before it.
+
+    After `--` comes a script, -m MODULE, a shell script or a program, with its arguments.
+    """
     if len(targets) < 2:
         raise UsageError("compare needs two or more targets; `mscompat check` compares one with its goldens")
-    _judge(targets, options, Destinations(json_file, out), shims)
+    _judge(context, targets, options, Destinations(json_file, out), shims)
 
 
-@app.command()
+@app.command(cls=TakesCommand)
 @with_options
-def check(target: Target, options: RunOptions, json_file: JsonFile = None, out: OutFolder = None) -> None:
-    """Compare a target with the goldens of its release."""
-    _judge([target], options, Destinations(json_file, out))
+def check(
+    context: typer.Context,
+    target: Target,
+    options: RunOptions,
+    json_file: JsonFile = None,
+    out: OutFolder = None,
+) -> None:
+    """Compare a target with the goldens of its release: of cases, or of the command after `--`."""
+    _judge(context, [target], options, Destinations(json_file, out))
 
 
-def _judge(targets: list[str], options: RunOptions, destinations: Destinations, shims: bool = False) -> None:
+def _judge(
+    context: typer.Context,
+    targets: list[str],
+    options: RunOptions,
+    destinations: Destinations,
+    shims: bool = False,
+) -> None:
     from mscompat.jobs import compare_targets
     from mscompat.terminal.progress import TerminalProgress
     from mscompat.terminal.summary import run_lines
 
-    request = replace(options.request(targets), shims=shims)
+    request = replace(options.request(targets, command_words(context)), shims=shims)
     with TerminalProgress() as progress:
         run = compare_targets(request, progress)
     destinations.deliver(run, run_lines(run), run.exit_code)
 
 
-@app.command()
+@app.command(cls=TakesCommand)
 @with_options
 def record(
+    context: typer.Context,
     target: Target,
     options: RunOptions,
     prune: Annotated[bool, Option("--prune", help="Drop the goldens of cases that no longer exist.")] = False,
@@ -106,12 +126,12 @@ def record(
     json_file: JsonFile = None,
     out: OutFolder = None,
 ) -> None:
-    """Run cases on a target, and write what they do as goldens (into ./golden by default)."""
+    """Run cases, or the command after `--`, on a target, and write goldens (into ./golden by default)."""
     from mscompat.cli.listings import recording_lines
     from mscompat.jobs import record_target
     from mscompat.terminal.progress import TerminalProgress
 
-    destinations, request = Destinations(json_file, out), options.request([target])
+    destinations, request = Destinations(json_file, out), options.request([target], command_words(context))
     request.settings.portable &= not this_machine
     with TerminalProgress() as progress:
         recording = record_target(request, progress, prune)
@@ -213,14 +233,19 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        retire_old_results(sys.argv[1:])
         app(prog_name="mscompat")
     except MscompatError as error:
         _fail(str(error), error.exit_code)
     except OSError as error:
         _fail(": ".join(map(str, filter(None, [error.filename, error.strerror or error]))), EXIT_INCOMPLETE)
+    except Exception:  # Python would exit 1, which is what a difference does
+        with suppress(OSError):
+            sys.stderr.write(Redactor().without_secrets(traceback.format_exc()))
+        _fail("this is a fault in mscompat, and says nothing of your code; please report it", EXIT_OWN_FAULT)
 
 
 def _fail(message: str, exit_code: int) -> None:
     with suppress(OSError):
-        show([line(("error: ", "bold red"), message)], stderr=True)
+        show([line(("error: ", "bold red"), Redactor().without_secrets(message))], stderr=True)
     sys.exit(exit_code)

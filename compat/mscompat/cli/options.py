@@ -2,17 +2,19 @@
 
 import inspect
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Context, Option
+from typer.core import TyperCommand
 
 from mscompat.errors import UsageError
 
 if TYPE_CHECKING:
+    from mscompat.cases.model import Case
     from mscompat.hosts.address import Address
     from mscompat.jobs import Request
     from mscompat.settings import Settings
@@ -20,6 +22,26 @@ if TYPE_CHECKING:
 
 MAX_WORKERS = 256
 Words = list[str] | None
+ProjectFolder = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="The folder to copy for a command, if not the nearest with pyproject.toml."),
+]
+_COMMAND = "mscompat.command"
+
+
+class TakesCommand(TyperCommand):
+    """Keeps what follows `--` for the user's command."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta[_COMMAND] = args[end + 1 :]
+        if end == len(args) - 1:
+            raise UsageError("name a command after `--`, as in `-- train.py --epochs 2`")
+        return super().parse_args(ctx, args[:end])
+
+
+def command_words(context: Context) -> list[str]:
+    return list(context.meta[_COMMAND])
 
 
 @dataclass(kw_only=True)
@@ -75,6 +97,7 @@ class RunOptions(TargetOptions):
             "and call observe(name, value) to have a value compared.",
         ),
     ] = None
+    project: ProjectFolder = None
     suite: Annotated[
         str | None, Option(metavar="NAME", help="Of the bundled cases: quick, devices or all (the default).")
     ] = None
@@ -97,7 +120,8 @@ class RunOptions(TargetOptions):
     ] = None
     shard: Annotated[str | None, Option(metavar="I/N", help="Run one part; `report` merges them.")] = None
 
-    def request(self, names: list[str]) -> "Request":
+    def request(self, names: list[str], words: Sequence[str] = ()) -> "Request":
+        """`words` are the command that follows `--`."""
         from mscompat.cases.discovery import choose_sources
         from mscompat.cases.suites import choose_suite
         from mscompat.jobs import Request
@@ -119,14 +143,29 @@ class RunOptions(TargetOptions):
         )
         settings.trials &= not self.no_trials
         specs = self.specs(names, settings)
-        sources = choose_sources(self.cases or [], self.scripts or [], settings, self.pytest or [])
+        command = self._command(words, settings) if words else None
+        sources = choose_sources(self.cases or [], self.scripts or [], settings, self.pytest or [], command)
         suite = choose_suite(self.suite, sources, any(spec.kind == "reference" for spec in specs))
         search = Search(sources, self.keyword, self.only or [], are_all_modelled(specs), suite)
         if hosts and search.pytest_suites:
             raise UsageError("pytest suites run on this machine, not with --tx; --shard splits them")
+        if hosts and command:
+            raise UsageError("a command runs on this machine, not with --tx; run mscompat on that host")
         if hosts and settings.pythonpath:
             raise UsageError("pythonpath is not sent to the hosts of --tx; give your code to --with")
-        return Request(specs, search, settings, workers, self.rerun_flags(), hosts=hosts, shard=shard)
+        return Request(specs, search, settings, workers, self.rerun_flags(), words, hosts=hosts, shard=shard)
+
+    def _command(self, words: Sequence[str], settings: "Settings") -> "Case":
+        from mscompat.cases.command import parse_command
+        from mscompat.cases.model import Options
+        from mscompat.redaction import Redactor
+        from mscompat.settings import Settings
+
+        case = parse_command(words, self.project).case(Redactor(settings).text)
+        # The default limit is for small cases. A command may run for as long as it shows progress.
+        if self.timeout or settings.timeout != Settings().timeout:
+            case.options = Options(timeout=settings.timeout)
+        return case
 
     def _hosts(self, workers: int | None) -> list["Address"]:
         if not self.tx:
@@ -150,7 +189,9 @@ class RunOptions(TargetOptions):
 
     def rerun_flags(self) -> list[str]:
         lists = {"--cases": self.cases, "--scripts": self.scripts, "--pytest": self.pytest, "--tx": self.tx}
-        values = {f"--{name}": getattr(self, name) for name in ("timeout", "repeat", "golden", "against")}
+        values = {
+            f"--{name}": getattr(self, name) for name in ("timeout", "repeat", "golden", "against", "project")
+        }
         return [
             *as_typed(lists),
             *super().rerun_flags(),

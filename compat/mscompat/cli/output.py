@@ -1,8 +1,11 @@
 """Deliver a result: to the terminal, to `--json` and to `--out`."""
 
+import argparse
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -11,8 +14,9 @@ import typer
 from rich.text import Text
 
 from mscompat.errors import UsageError
-from mscompat.files import write_atomically
+from mscompat.files import RETIRED_SUFFIX, write_atomically
 from mscompat.records.results import EXIT_INCOMPLETE
+from mscompat.redaction import Redactor
 from mscompat.terminal.text import line, show
 
 JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the result as JSON.")]
@@ -31,6 +35,36 @@ _RESULT, _SUMMARY, _PAGE, _MARKDOWN, _JUNIT = _NAMES = (
     "summary.md",
     "junit.xml",
 )
+
+
+def retire_old_results(arguments: Sequence[str]) -> None:
+    """Rename what an earlier command left at `--out` and `--json`, so that a failed one leaves no pass there.
+
+    This comes before the command line is checked, as a slip in it fails the command too.
+    """
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    for option in ("--out", "--json"):
+        parser.add_argument(option, type=Path, nargs="?")
+    given, others = parser.parse_known_args(list(takewhile(lambda word: word != "--", arguments)))
+    inputs = {Path(word).resolve() for word in others[1:] if word} if others[:1] == ["report"] else set()
+    for main, names in ((given.json, ()), (given.out and given.out / _RESULT, _NAMES)):
+        if not main or "--help" in others or inputs & {main.resolve(), main.resolve().parent}:
+            continue
+        with suppress(OSError):
+            if _is_a_result(main):
+                for path in filter(Path.is_file, [main.with_name(name) for name in names] or [main]):
+                    path.resolve().replace(_retired(path))
+
+
+def _is_a_result(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(14) == b'{\n  "format": '
+
+
+def _retired(path: Path) -> Path:
+    return Path(f"{path.resolve()}{RETIRED_SUFFIX}")
 
 
 @dataclass(frozen=True)
@@ -55,13 +89,21 @@ class Destinations:
                 raise UsageError(f"cannot write {path}: no permission")
 
     def deliver(self, result: msgspec.Struct, summary: Iterable[Text], exit_code: int) -> NoReturn:
-        lines = list(summary)
+        redactor, lines = Redactor(), list(summary)
+        if redactor.finds_secret(msgspec.json.encode(result).decode()):
+            result = redactor.record(result)
+        lines = [
+            line(hidden) if (hidden := redactor.without_secrets(each.plain)) != each.plain else each
+            for each in lines
+        ]
         complaints, written = [], []
         # Files first: they must be written even if whoever reads our output has gone.
         for path, data in self._files(result, lines, exit_code):
             try:
                 write_atomically(path, data)
                 written.append(path)
+                if path.is_file():
+                    _retired(path).unlink(missing_ok=True)
             except OSError as error:
                 complaints.append(line(("error: ", "bold red"), f"cannot write {path}: {error.strerror}"))
         show(lines)

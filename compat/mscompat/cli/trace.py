@@ -6,35 +6,40 @@ from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
-from typer.core import TyperCommand
 
-from mscompat.cli.options import TargetOptions, Words, as_typed, with_options
+from mscompat.cli.options import (
+    ProjectFolder,
+    TakesCommand,
+    TargetOptions,
+    Words,
+    as_typed,
+    command_words,
+    with_options,
+)
 from mscompat.cli.output import Destinations, JsonFile, OutFolder
 from mscompat.errors import UsageError, did_you_mean
 
 _REPLAYABLE = ("data", "init")
 _DEFAULT_SEED, _MAX_SEED = 1, 2**31 - 1
 _MAX_DISK_GIB = 1 << 20
-_SCRIPT = "mscompat.script"
 _TARGETS_HELP = "Two of: a release, current, the path of a Python or a wheel, a name from the settings."
 
 
-class TraceCommand(TyperCommand):
-    """Keeps what follows `--` for the script, and lets `--seed` stand without a number."""
+class TraceCommand(TakesCommand):
+    """Lets `--seed` stand without a number."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        end = args.index("--") if "--" in args else len(args)
-        own, ctx.meta[_SCRIPT] = args[:end], args[end + 1 :]
-        for at, (word, following) in enumerate(zip(own, [*own[1:], ""], strict=False)):
+        args, end = list(args), args.index("--") if "--" in args else len(args)
+        for at, (word, following) in enumerate(zip(args[:end], [*args[1:], ""], strict=False)):
             if word == "--seed" and not following.removeprefix("-").isdecimal():
-                own[at] = f"--seed={_DEFAULT_SEED}"
-        return super().parse_args(ctx, own)
+                args[at] = f"--seed={_DEFAULT_SEED}"
+        return super().parse_args(ctx, args)
 
 
 @with_options
 def trace(
     context: typer.Context,
-    targets: Annotated[list[str], Argument(metavar="T1 T2 -- SCRIPT [ARGS]", help=_TARGETS_HELP)],
+    targets: Annotated[list[str], Argument(metavar="T1 T2 -- COMMAND [ARGS]", help=_TARGETS_HELP)],
     options: TargetOptions,
     steps: Annotated[int | None, Option(metavar="N", min=1, help="Stop after this many steps.")] = None,
     replay: Annotated[
@@ -48,31 +53,30 @@ def trace(
     no_trials: Annotated[
         bool, Option("--no-trials", help="Do not rerun with shims to find the cause.")
     ] = False,
-    project: Annotated[
-        Path | None, Option(metavar="DIR", help="The folder to copy, if not the nearest with pyproject.toml.")
-    ] = None,
+    project: ProjectFolder = None,
     link: Annotated[Words, Option(metavar="PATH", help="Link this into the copy, as for large data.")] = None,
     timeout: Annotated[float | None, Option(metavar="S", help="Seconds for each run of the script.")] = None,
     disk: Annotated[float, Option(metavar="GIB", help="The cap on all traces and kept values.")] = 16,
     json_file: JsonFile = None,
     out: OutFolder = None,
 ) -> None:
-    """Find where a training script, or `-m MODULE`, first diverges between two targets.
+    """Find where a training command first diverges between two targets.
 
     Each run is in a scratch copy of the project. Rounding that grows is reported as drift.
 
     Exit codes: 0 no divergence, 1 a divergence or a failure on one side, 2 wrong usage, 3 no answer, as for
     a script that does not repeat itself.
     """
+    from mscompat.cases.command import parse_command
     from mscompat.probe.report import printable
+    from mscompat.redaction import Redactor
     from mscompat.settings import override
     from mscompat.terminal.progress import TerminalProgress
     from mscompat.trace import inquiry
-    from mscompat.trace.command import parse_command
     from mscompat.trace.runs import Limits
     from mscompat.trace.summary import trace_lines
 
-    words = context.meta[_SCRIPT]
+    words = command_words(context)
     if not words:
         targets, words = targets[:2], targets[2:]
     if len(targets) != 2:
@@ -103,7 +107,7 @@ def trace(
     }
     repeated |= {"--project": project, "--link": link, "--timeout": timeout}
     again = ["mscompat", "trace", *targets, *options.rerun_flags(), *as_typed(repeated), "--", *words]
-    result.rerun = printable(shlex.join(again))
+    result.rerun = Redactor(settings).without_secrets(printable(shlex.join(again)))
     destinations.deliver(result, trace_lines(result), result.exit_code)
 
 

@@ -1,1 +1,1 @@
-"""Turn observations into verdicts. Nothing here starts a process or reads a file."""
+"""Turn observations into verdicts. Nothing here starts a process."""

@@ -92,9 +92,12 @@ class Explainer:
         def turned(ids: Ids) -> Observation:
             return model(self.case, moved.release, goal.release, ids)
 
-        return (
-            self._search(crossed, goal, turned) if self.comparer.alike(moved.observation, turned(())) else []
+        plain = turned(())
+        # It shows no captured values, so it may be like both sides, and then it can tell nothing.
+        is_telling = self.comparer.alike(moved.observation, plain) and not self.comparer.alike(
+            goal.observation, plain
         )
+        return self._search(crossed, goal, turned) if is_telling else []
 
     def _search(
         self, candidates: list[Change], goal: Side, turned: Callable[[Ids], Observation]

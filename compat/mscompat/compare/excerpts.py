@@ -34,7 +34,9 @@ class SourceFile:
     def excerpt(self, case: Case) -> Source | None:
         file_id, _, names = case.id.partition("::")
         if case.kind == "script":
-            return _bounded(case.id, 1, self._lines[: MAX_SOURCE_LINES + 1])
+            return _bounded(
+                self._path.name if case.command else case.id, 1, self._lines[: MAX_SOURCE_LINES + 1]
+            )
         top, *inner = names.partition("[")[0].split("::")
         found = self._definitions.get(top)
         for name in inner:

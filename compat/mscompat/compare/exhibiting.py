@@ -9,13 +9,17 @@ from mscompat.causes import cause_of
 from mscompat.compare.attribution import Side
 from mscompat.compare.excerpts import SourceFile
 from mscompat.compare.histograms import histogram
+from mscompat.compare.pictures import picture
 from mscompat.compare.verdicts import Comparer
+from mscompat.records.exhibits import MAX_SOURCE_CHARS
 from mscompat.records.observation import Returned
 from mscompat.records.results import CaseResult, Verdict
+from mscompat.redaction import Redactor
 
 
 class Exhibitor:
-    def __init__(self) -> None:
+    def __init__(self, redactor: Redactor) -> None:
+        self._redactor = redactor
         self._source_file = lru_cache(maxsize=64)(SourceFile)
 
     def add(
@@ -25,6 +29,8 @@ class Exhibitor:
             return
         source_file = self._source_file(Path(case.path))
         result.source = source_file.excerpt(case)
+        if result.source:
+            result.source.text = self._redactor.text(result.source.text)[:MAX_SOURCE_CHARS]
         for at, (verdict, detail) in enumerate(zip(result.verdicts, result.details, strict=True)):
             releases = [side.info.release for side in sides[at : at + 2]]
             detail.causes = [cause_of(change, *releases) for change in detail.changes]
@@ -34,6 +40,4 @@ class Exhibitor:
             before, after = (comparers[at].without_noise(side.observation) for side in sides[at : at + 2])
             detail.histogram = histogram(before, after, tolerance)
             if isinstance(before, Returned) and isinstance(after, Returned):
-                from mscompat.compare.pictures import picture  # NumPy is slow to import
-
                 detail.picture = picture(before.value, after.value, tolerance, source_file.uses_vision)

@@ -1,76 +1,69 @@
 """Count the gaps between two observations' numbers, by their size."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 
-from mscompat.compare.output_diff import FLOAT
+import numpy as np
+
+from mscompat.compare.arrays import Array, are_unequal, gaps_and_floors
+from mscompat.compare.text_noise import is_float, tokens
 from mscompat.compare.tolerance import Tolerance
 from mscompat.records.exhibits import LARGEST_DECADE, SMALLEST_DECADE, Decade, Histogram
 from mscompat.records.observation import Exited, Observation, Returned
-from mscompat.records.values import Value, counterparts
+from mscompat.records.values import Value, counterparts, elements
 
 LEAST_NUMBERS = 8  # fewer are easier read than seen
-_NOT_FINITE = ("nan", "inf", "-inf")
-_Series = tuple[list[float], list[float], Tolerance]
+_MAX_LINES = 100_000
 
 
 def histogram(before: Observation, after: Observation, tolerance: Tolerance) -> Histogram | None:
-    gaps: Counter[tuple[int | None, bool]] = Counter()
-    total = 0
+    counts: Counter[tuple[int, bool]] = Counter()
+    total = not_finite = 0
     for old, new, own in _series(before, after, tolerance):
-        found = Counter(
-            (_decade(a, b), _is_allowed(a, b, own))
-            for a, b in zip(old, new, strict=True)
-            if a != b and not (a != a and b != b)  # NaN equals NaN
-        )
-        if not all(is_allowed for _, is_allowed in found):
-            gaps.update(found)
+        unequal = are_unequal(old, new)
+        scale = float(abs(old[np.isfinite(old)]).max(initial=0))
+        gaps, floors = gaps_and_floors(old[unequal], new[unequal], own, scale)
+        if (gaps > floors).any():
             total += len(old)
+            finite = np.isfinite(gaps)
+            not_finite += int((~finite).sum())
+            decades = np.floor(np.log10(gaps[finite])).clip(SMALLEST_DECADE, LARGEST_DECADE).astype(int)
+            keys, numbers = np.unique(2 * decades + (gaps <= floors)[finite], return_counts=True)
+            counts.update(
+                {(int(key) // 2, bool(key % 2)): int(n) for key, n in zip(keys, numbers, strict=True)}
+            )
     if total < LEAST_NUMBERS:
         return None
-    exponents = sorted({exponent for exponent, _ in gaps if exponent is not None})
-    decades = [Decade(each, gaps[each, True], gaps[each, False]) for each in exponents]
-    return Histogram(total - gaps.total(), decades, gaps[None, False])
+    rows = [
+        Decade(each, counts[each, True], counts[each, False]) for each in sorted({key for key, _ in counts})
+    ]
+    return Histogram(total - counts.total() - not_finite, rows, not_finite)
 
 
-def _series(before: Observation, after: Observation, tolerance: Tolerance) -> Iterator[_Series]:
+def _series(
+    before: Observation, after: Observation, tolerance: Tolerance
+) -> Iterator[tuple[Array, Array, Tolerance]]:
     match before, after:
         case Returned(old), Returned(new):
             for _, one, other in counterparts(old, new):
-                own = tolerance
-                if isinstance(one, dict):
-                    if (one["dtype"], one["shape"]) != (other["dtype"], other["shape"]):
-                        continue
-                    one, other, own = one["values"], other["values"], tolerance.of(one["dtype"])
-                if len(one) == len(other) and (a := _numbers(one)) and (b := _numbers(other)):
+                if not isinstance(one, dict):
+                    a, b, own = _numbers(one), _numbers(other), tolerance
+                elif (one["dtype"], one["shape"]) == (other["dtype"], other["shape"]):
+                    a, b, own = elements(one), elements(other), tolerance.of(one["dtype"])
+                else:
+                    continue
+                if a is not None and b is not None and len(a) == len(b) and a.dtype == b.dtype != bool:
                     yield a, b, own
         case Exited(stdout=old_lines), Exited(stdout=new_lines) if len(old_lines) == len(new_lines):
-            printed: _Series = [], [], tolerance
-            for lines in zip(old_lines, new_lines, strict=True):
-                old_parts, new_parts = map(FLOAT.split, lines)
-                if old_parts[::2] == new_parts[::2]:
-                    printed[0].extend(map(float, old_parts[1::2]))
-                    printed[1].extend(map(float, new_parts[1::2]))
-            yield printed
+            printed = []
+            for lines in zip(old_lines[:_MAX_LINES], new_lines, strict=False):
+                pairs = list(zip(*map(tokens, lines), strict=False))
+                if all(a == b or (is_float(a) and is_float(b)) for a, b in pairs):
+                    printed += [(float(a), float(b)) for a, b in pairs if is_float(a)]
+            yield *np.array(printed, float).reshape(-1, 2).T, tolerance  # type: ignore[misc]
 
 
-def _numbers(items: list[Value]) -> list[float]:
-    """Empty unless all are numbers."""
-    if all(type(item) in (int, float) or item in _NOT_FINITE for item in items):
-        return [float(item) if isinstance(item, str) else item for item in items]
-    return []
-
-
-def _is_allowed(before: float, after: float, tolerance: Tolerance) -> bool:
-    if isinstance(before, int) and isinstance(after, int):
-        return abs(before - after) <= tolerance.levels
-    return type(before) is type(after) and tolerance.allows(before, after)
-
-
-def _decade(before: float, after: float) -> int | None:
-    try:
-        exponent = math.floor(math.log10(abs(before - after)))
-    except (OverflowError, ValueError):
-        return None
-    return min(max(exponent, SMALLEST_DECADE), LARGEST_DECADE)
+def _numbers(items: list[Value]) -> Array | None:
+    """None unless all are numbers."""
+    numbers = np.array(items) if all(type(item) in (int, float) for item in items) else None
+    return numbers if numbers is not None and numbers.dtype.kind in "iuf" else None

@@ -1,89 +1,37 @@
-"""Judge one case across all targets: observe, run any difference again, and decide."""
+"""Judge one case across all targets: observe, examine any difference by reruns, and decide."""
 
+import dataclasses
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
-from typing import Protocol, runtime_checkable
+from pathlib import Path
+from typing import Any
 
+from msgspec.structs import replace
+
+from mscompat.captures.values import MAX_GOLDEN_VALUES, portable
 from mscompat.cases.model import Case
-from mscompat.compare.acceptance import apply_acceptances, fingerprint, stale_message
+from mscompat.compare.acceptance import apply_acceptances, stale_message
 from mscompat.compare.attribution import Aids, Explainer, Side
 from mscompat.compare.exhibiting import Exhibitor
-from mscompat.compare.noise import Masks
+from mscompat.compare.experiments import Pair, may_be_rounding
+from mscompat.compare.fingerprints import fingerprint, text_fingerprint
+from mscompat.compare.runs import CONFIRMING_RUNS, MAX_PAIRS, Observer, Runs
 from mscompat.compare.tolerance import tolerance_for
-from mscompat.compare.verdicts import Comparer
-from mscompat.records.observation import Missing, Observation, ran, summarize
-from mscompat.records.results import (
-    ACCEPTABLE,
-    DIFFERENT,
-    CaseResult,
-    Execution,
-    Outcome,
-    PairDetail,
-    TargetInfo,
-    Verdict,
-)
+from mscompat.compare.verdicts import Comparer, least_observed
+from mscompat.files import BUNDLED_SUITES
+from mscompat.records.observation import Exited, Missing, Observation, Returned, capture_of, ran
+from mscompat.records.results import ACCEPTABLE, CaseResult, Outcome, PairDetail, Verdict
+from mscompat.redaction import Redactor
 from mscompat.settings import Acceptance, Settings
-from mscompat.targets.conditions import Condition
-
-# A difference is reported, and a golden written, only once this many runs on a target agree.
-CONFIRMING_RUNS = 3
-
-
-class Observer(Protocol):
-    @property
-    def info(self) -> TargetInfo: ...
-
-    def observe(self, case: Case, attempt: int) -> Observation: ...
-
-
-@runtime_checkable
-class Variable(Protocol):
-    def observe_under(self, case: Case, condition: Condition) -> Observation: ...
-
-
-class _Runs:
-    """The runs of one case on one target, grouped by behaviour."""
-
-    def __init__(self, case: Case, observer: Observer, comparer: Comparer) -> None:
-        self.case, self.observer, self.comparer = case, observer, comparer
-        self.behaviours: list[Observation] = []
-        self.counts: list[int] = []
-        self.ran_on: Execution | None = None
-
-    def extend_to(self, wanted: int) -> None:
-        wanted = 1 if self.observer.info.evidence == "recorded" else wanted
-        while sum(self.counts) < wanted and not (self.behaviours and isinstance(self.first, Missing)):
-            observation = self.observer.observe(self.case, sum(self.counts))
-            self.ran_on = getattr(self.observer, "last_execution", None)
-            if isinstance(observation, Missing):  # what cannot be confirmed is not reported
-                self.behaviours, self.counts = [], []
-            at = _place_among(self.behaviours, observation, self.comparer)
-            self.counts += [0] * (len(self.behaviours) - len(self.counts))
-            self.counts[at] += 1
-
-    @property
-    def first(self) -> Observation:
-        return self.behaviours[0]
-
-    @property
-    def is_flaky(self) -> bool:
-        return len(self.behaviours) > 1
-
-    @property
-    def side(self) -> Side:
-        return Side(self.observer.info, self.first, self.observer)
-
-    def outcome(self) -> Outcome:
-        if isinstance(self.first, Missing):
-            return Outcome(self.first.reason, 0, failed=self.first.fell_back, ran_on=self.ran_on)
-        runs = sum(self.counts)
-        return Outcome(summarize(self.first), runs, runs - max(self.counts), not ran(self.first), self.ran_on)
+from mscompat.targets.conditions import OTHER_MACHINES
 
 
 class Judge:
     def __init__(self, observers: Sequence[Observer], settings: Settings, aids: Aids | None = None) -> None:
         self.observers, self.settings, self.aids = observers, settings, aids or Aids()
-        self.masks, self.exhibitor = Masks(settings.masks), Exhibitor()
+        self.redactor = Redactor(settings)
+        self.exhibitor = Exhibitor(self.redactor)
         self.acceptances: dict[str, list[Acceptance]] = {}
         for entry in settings.accept:
             self.acceptances.setdefault(entry.case, []).append(entry)
@@ -97,62 +45,177 @@ class Judge:
             result = not_run(case.id, why, len(self.observers))
             result.stale = [stale_message(entry, why) for entry in entries]
             return result
-        runs = [_Runs(case, observer, self._comparer(case, observer)) for observer in self.observers]
-        comparers = [self._comparer(case, *pair) for pair in pairwise(self.observers)]
+        comparers = Comparers(case, self.settings, self.redactor)
+        runs = [Runs(case, observer, comparers.of) for observer in self.observers]
         for each in runs:
             each.extend_to(self.settings.repeat)
-        pairs = list(map(_judge_pair, runs, runs[1:], comparers))
-        suspects = [at for at, (verdict, _) in enumerate(pairs) if verdict in DIFFERENT | {Verdict.FIXED}]
-        for at in suspects:
-            runs[at].extend_to(CONFIRMING_RUNS)
-            runs[at + 1].extend_to(CONFIRMING_RUNS)
-        if suspects:
-            pairs = list(map(_judge_pair, runs, runs[1:], comparers))
-        verdicts, details = [verdict for verdict, _ in pairs], [detail for _, detail in pairs]
-        result = CaseResult(case.id, verdicts, details, [each.outcome() for each in runs], _timeline(runs))
+        pairs = [Pair(*sides, comparers.of) for sides in pairwise(runs)]
+        settled = [pair.examine() for pair in pairs]
+        # A rerun for one pair may show that a target which the next pair shares is flaky.
+        judged = [
+            found if found and all(settled) else pair.verdict()
+            for pair, found in zip(pairs, settled, strict=True)
+        ]
+        judged = [self._on_one_device(pair, *found) for pair, found in zip(pairs, judged, strict=True)]
+        verdicts, details = [verdict for verdict, _ in judged], [detail for _, detail in judged]
+        timeline = _timeline(runs, verdicts, comparers)
+        result = CaseResult(case.id, verdicts, details, [each.outcome() for each in runs], timeline)
+        result.observed = least_observed([each.first for each in runs])
         # A fall back to the CPU has no cause in the catalogue, and cannot be accepted.
-        suspects = [at for at in suspects if not any(isinstance(r.first, Missing) for r in runs[at : at + 2])]
+        suspects = [
+            at
+            for at, verdict in enumerate(verdicts)
+            if verdict in ACCEPTABLE
+            and not any(isinstance(each.first, Missing) for each in runs[at : at + 2])
+        ]
         if suspects or entries:
-            prints = [fingerprint(each.comparer.without_noise(each.first)) for each in runs]
-            for at in (at for at in suspects if verdicts[at] in ACCEPTABLE):
-                details[at].fingerprint = f"{prints[at]}:{prints[at + 1]}"
-            apply_acceptances(result, entries, [observer.info.release for observer in self.observers], prints)
-        for at in (at for at in suspects if verdicts[at] in ACCEPTABLE | {Verdict.FIXED}):
-            explainer = Explainer(case, comparers[at], self.aids, self.settings.trials)
-            details[at].changes, details[at].grounds = explainer.explain(runs[at].side, runs[at + 1].side)
+            self._accept(result, runs, suspects, entries)
+        sides = [Side(each.observer.info, each.first, each.observer) for each in runs]
+        for at in suspects:
+            explainer = Explainer(case, pairs[at].comparer, self.aids, self.settings.trials)
+            details[at].changes, details[at].grounds = explainer.explain(sides[at], sides[at + 1])
         result.changes = list(dict.fromkeys(change for detail in details for change in detail.changes))
-        self.exhibitor.add(result, case, [each.side for each in runs], comparers)
+        self.exhibitor.add(result, case, sides, [pair.comparer for pair in pairs])
         return result
 
     def sample(self, case: Case) -> CaseResult:
         """Observe the only target for `record`; the outcome holds the observation if it is fit to keep."""
         (observer,) = self.observers
-        runs = _Runs(case, observer, self._comparer(case, observer))
-        is_varied = self.settings.portable and isinstance(observer, Variable)
-        runs.extend_to(max(self.settings.repeat, 1 if is_varied else CONFIRMING_RUNS))
-        moved = _what_moves(runs) if is_varied else ""
-        if moved:  # perhaps it moves by itself
-            runs.extend_to(sum(runs.counts) + CONFIRMING_RUNS)
+        runs = Runs(case, observer, Comparers(case, self.settings, self.redactor).of)
+        runs.extend_to(self.settings.repeat)
+        is_varied = self.settings.portable and hasattr(observer, "observe_under")
+        if not is_varied or capture_of(runs.first):
+            _confirm_alone(runs)
+        moved = (
+            _what_moves(runs)
+            if is_varied and not (runs.unsteady() or isinstance(runs.first, Missing))
+            else ""
+        )
         outcome = runs.outcome()
-        if not runs.is_flaky:
-            outcome.observation, outcome.moved = (None if moved else runs.first), moved
-        return CaseResult(case.id, [], [], [outcome], _timeline([runs]))
+        if not outcome.disagreeing:
+            outcome.observation, outcome.moved = (None if moved else _for_golden(runs)), moved
+        return CaseResult(case.id, [], [], [outcome], ["?" if outcome.disagreeing else "A"])
 
-    def _comparer(self, case: Case, *observers: Observer) -> Comparer:
-        devices = (observer.info.device for observer in observers)
-        return Comparer(tolerance_for(case.options, self.settings, *devices), self.masks)
+    def _accept(
+        self, result: CaseResult, runs: list[Runs], suspects: list[int], entries: list[Acceptance]
+    ) -> None:
+        def prints_of(each: Runs) -> list[str]:
+            forms = [fingerprint(each.comparer.without_noise(each.first))]
+            return forms + ([text_fingerprint(each.first, self.redactor)] if entries else [])
+
+        prints = list(map(prints_of, runs))
+        quoted = {half for entry in entries for half in entry.difference.split(":")}
+        for at, each in enumerate(runs):
+            if entries and quoted.isdisjoint(prints[at]) and not each.comparer.guesses_noise:
+                each.confirm(finds_noise=True)  # equal runs were not rerun, and an entry knows no noise
+                prints[at] = prints_of(each)
+        for at in suspects:
+            result.details[at].fingerprint = f"{prints[at][0]}:{prints[at + 1][0]}"
+        apply_acceptances(result, entries, [observer.info.release for observer in self.observers], prints)
+
+    def _on_one_device(self, pair: Pair, verdict: Verdict, detail: PairDetail) -> tuple[Verdict, PairDetail]:
+        """Two devices that agree say nothing of an upgrade, unless the user meant to compare them."""
+        sides = pair.before, pair.after
+        known = [each.observer.info.device for each in sides]
+        used = [(each.ran_on and each.ran_on.device) or own for each, own in zip(sides, known, strict=True)]
+        asked = {getattr(each.observer, "asked_device", None) for each in sides if each.is_live}
+        is_meant = used == known and (self.settings.against or len(asked) > 1)
+        if verdict != Verdict.SAME or None in used or used[0] == used[1] or is_meant:
+            return verdict, detail
+        where = " and ".join(
+            f"{each.observer.info.name} on {device}" for each, device in zip(sides, used, strict=True)
+        )
+        return Verdict.UNTESTED, replace(detail, reason=f"they ran on different devices, unasked: {where}")
 
 
-def _what_moves(runs: _Runs) -> str:
-    """Run the case once under each condition; these are its confirming runs. Each has new random state."""
-    assert isinstance(runs.observer, Variable)
-    for condition in () if runs.is_flaky or isinstance(runs.first, Missing) else Condition:
-        observation = runs.observer.observe_under(runs.case, condition)
+class Comparers:
+    """Gives the comparer for some targets' runs of a case, with all that those runs have shown so far."""
+
+    def __init__(self, case: Case, settings: Settings, redactor: Redactor, **particulars: Any) -> None:
+        """`particulars` are further fields of each comparer."""
+        self._case, self._settings, self._redactor, self._particulars = case, settings, redactor, particulars
+        self._made: dict[tuple[tuple[int, int, int], ...], Comparer] = {}
+
+    def of(self, *sides: Runs) -> Comparer:
+        key = tuple((id(each), len(each.noise), len(each.nudged)) for each in sides)
+        if key not in self._made:
+            self._made[key] = self._make(sides)
+        return self._made[key]
+
+    def _make(self, sides: Sequence[Runs]) -> Comparer:
+        case, infos = self._case, [each.observer.info for each in sides]
+        # The bundled cases and their goldens were written for fixed floors and patterns.
+        is_bundled = Path(case.root) == BUNDLED_SUITES
+        is_unmeasured = is_bundled or all(info.evidence != "measured" for info in infos)
+        is_unmeasured |= any(info.evidence == "modelled" for info in infos)
+        is_old = partial(_is_old_golden, case)
+        devices = (info.device for info in infos)
+        words = {word: mark for each in sides for word, mark in each.own_words.items()}
+        versions = [{info.release, info.python, *info.dependencies.values()} for info in infos]
+        own_versions = {info.release for info in infos} | (versions[0] ^ versions[-1])
+        words |= {each: "<version>" for each in own_versions if each and each.count(".") > 1}
+        return Comparer(
+            tolerance_for(case.options, self._settings, *devices, is_unmeasured=is_unmeasured),
+            self._redactor,
+            words,
+            [pair for each in sides for pair in each.noise],
+            next((list(each.nudged) for each in sides if each.nudged), []),
+            guesses_noise=is_bundled or all(map(is_old, sides)),
+            **self._particulars,
+        )
+
+
+def _is_old_golden(case: Case, runs: Runs) -> bool:
+    return hasattr(runs.observer, "has_measured") and not runs.observer.has_measured(case)
+
+
+def _confirm_alone(runs: Runs) -> None:
+    runs.confirm(finds_noise=not runs.comparer.guesses_noise)
+    while runs.is_variable and (own := runs.own_mismatch()) and not (own.is_clear or own.is_swamped):
+        if len(runs.nudged) // 2 == MAX_PAIRS:
+            break
+        runs.measure_rounding()
+
+
+def _what_moves(runs: Runs) -> str:
+    """Run the case as on other machines. What rounding explains does not count: `check` measures it again."""
+    for name, conditions in OTHER_MACHINES.items():
+        observation = runs.under(
+            dataclasses.replace(conditions, seed=runs.seed if runs.is_compared_seeded else None)
+        )
         if not runs.comparer.alike(runs.first, observation):
+            _confirm_alone(runs)  # perhaps it is noise, or moves by itself
+        while (
+            ran(observation)
+            and runs.is_variable
+            and not runs.unsteady()
+            and len(runs.nudged) // 2 < MAX_PAIRS
+        ):
+            found, tally = runs.comparer.first_mismatch(runs.first, observation)
+            if not (found and may_be_rounding(found, tally, runs)):
+                break
+            runs.measure_rounding()
+        if not runs.comparer.alike(runs.first, observation):
+            runs.extend_to(CONFIRMING_RUNS)
             _, detail = runs.comparer.judge(runs.first, observation)
-            found = (f"at {d.place}: {d.size}: {d.before} became {d.after}" for d in detail.differences)
-            return f"under {condition}, {next(found, detail.reason)}"
+            places = (f"at {d.place}: {d.size}: {d.before} became {d.after}" for d in detail.differences)
+            return f"under {name}, {next(places, detail.reason)}"
     return ""
+
+
+def _for_golden(runs: Runs) -> Observation:
+    observation, comparer = runs.first, runs.comparer
+    if not ran(observation) or comparer.guesses_noise:
+        return replace(observation, capture=None) if isinstance(observation, Exited) else observation
+    verdict, detail = comparer.judge(observation, observation)
+    if verdict != Verdict.SAME:
+        return Missing(detail.reason.replace(" on both", ""))
+    if least_observed([observation]).values > MAX_GOLDEN_VALUES:
+        return Missing(f"it computes more than {MAX_GOLDEN_VALUES:,} values; record a shorter run")
+    observation = comparer.without_noise(observation)
+    if isinstance(observation, Returned | Exited) and observation.capture:
+        observation.capture = portable(observation.capture)
+    return observation
 
 
 def not_run(case_id: str, reason: str, targets: int) -> CaseResult:
@@ -161,35 +224,22 @@ def not_run(case_id: str, reason: str, targets: int) -> CaseResult:
     return CaseResult(case_id, [Verdict.NOT_RUN] * len(details), details, outcomes, ["-"] * targets)
 
 
-def _judge_pair(before: _Runs, after: _Runs, comparer: Comparer) -> tuple[Verdict, PairDetail]:
-    flaky = [runs for runs in (before, after) if runs.is_flaky]
-    if not flaky:
-        return comparer.judge(before.first, after.first)
-    rates = (
-        f"{runs.outcome().disagreeing} of {sum(runs.counts)} runs disagree on {runs.observer.info.name}"
-        for runs in flaky
-    )
-    _, example = flaky[0].comparer.judge(*flaky[0].behaviours[:2])
-    return Verdict.FLAKY, PairDetail(reason="; ".join(rates), differences=example.differences[:1])
-
-
-def _timeline(runs: list[_Runs]) -> list[str]:
+def _timeline(runs: list[Runs], verdicts: list[Verdict], comparers: Comparers) -> list[str]:
     """One letter per behaviour, so that A B A is a revert."""
-    seen: list[Observation] = []
-    letters = []
-    for each in runs:
-        if each.is_flaky or isinstance(each.first, Missing):
-            letters.append("?" if each.is_flaky else "-")
+    seen: list[Runs] = []
+    letters: list[str] = []
+    for at, each in enumerate(runs):
+        if isinstance(each.first, Missing) or each.unsteady():
+            letters.append("-" if isinstance(each.first, Missing) else "?")
+        elif at and verdicts[at - 1] == Verdict.SAME:
+            letters.append(letters[-1])
         else:
-            at = _place_among(seen, each.first, each.comparer)
-            letters.append(chr(ord("A") + at % 26) * (1 + at // 26))
+            differs = runs[at - 1] if at and verdicts[at - 1] in ACCEPTABLE else None
+            alike = (
+                other is not differs and comparers.of(other, each).alike(other.first, each.first)
+                for other in seen
+            )
+            number = next((number for number, is_alike in enumerate(alike) if is_alike), len(seen))
+            seen[number : number + 1] = seen[number : number + 1] or [each]
+            letters.append(chr(ord("A") + number % 26) * (1 + number // 26))
     return letters
-
-
-def _place_among(behaviours: list[Observation], observation: Observation, comparer: Comparer) -> int:
-    """The index of the behaviour that `observation` shows; a new one is appended."""
-    for at, known in enumerate(behaviours):
-        if comparer.alike(known, observation):
-            return at
-    behaviours.append(observation)
-    return len(behaviours) - 1

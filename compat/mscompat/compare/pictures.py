@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mscompat.compare.tolerance import Tolerance
 from mscompat.compare.value_diff import value_differences
 from mscompat.records.exhibits import MAX_PICTURE_SIDE, Picture
-from mscompat.records.values import Value, counterparts
+from mscompat.records.values import Value, counterparts, elements
 
 _CHANNELS = (1, 3, 4)
 _FAINTEST_GAP = 80  # of 255: the least gap must still be seen against black
@@ -25,7 +25,7 @@ def picture(before: Value, after: Value, tolerance: Tolerance, is_vision: bool) 
             continue
         if not any(value_differences(old, new, tolerance, place)):
             continue
-        one, other = (np.array(each["values"], float).reshape(each["shape"]) for each in (old, new))
+        one, other = (elements(each).astype(float).reshape(each["shape"]) for each in (old, new))
         if one.ndim == other.ndim == 4:
             gaps = [_gaps(a, b).max() if a.shape == b.shape else 0 for a, b in zip(one, other, strict=False)]
             at = int(np.argmax(gaps))
@@ -41,7 +41,7 @@ def _is_bytes(array: Value) -> bool:
 
 def _is_image(array: Value, is_vision: bool) -> bool:
     """Height by width, with channels before or after, and perhaps in a batch."""
-    if not isinstance(array, dict) or not array["values"]:
+    if not isinstance(array, dict) or not math.prod(array["shape"]):
         return False
     shape = array["shape"]
     if len(shape) == 2:

@@ -1,14 +1,12 @@
-"""When two numbers count as equal: by dtype and by device."""
+"""By how much two floats may differ with no rerun: by dtype and by device. `arrays` applies it."""
 
-import math
-import struct
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mscompat.cases.model import Options
 from mscompat.settings import FLOAT_TYPES, Bounds, Settings
 
-# (rtol, atol). On the CPU, single precision allows for other cores and instruction sets, and half
+# (rtol, near_zero). On the CPU, single precision allows for other cores and instruction sets, and half
 # precision for one unit in the last place. Doubles are often sums of singles, so they get no less.
 # The accelerators' figures are starting points: none has been measured.
 _DEFAULTS = {
@@ -26,44 +24,37 @@ class Tolerance:
     atol: float
     by_dtype: Mapping[str, "Tolerance"] = field(default_factory=dict)
     levels: int = 0  # for integers
-    is_half: bool = False  # so its numbers were stored with too few digits to count units by
+    near_zero: float = 0.0  # the most that an element near zero is forgiven, where no rerun has measured it
+    is_unmeasured: bool = False  # no rerun can show the rounding between these two
+    is_fixed: bool = False  # the user has given `atol`, which stands in for measuring
 
     def of(self, dtype: str) -> "Tolerance":
         return self.by_dtype.get(dtype.lower(), self)
 
-    def allows(self, before: float, after: float) -> bool:
-        """Symmetric, so that swapping two targets never changes a verdict."""
-        if not (math.isfinite(before) and math.isfinite(after)):
-            return before == after or (math.isnan(before) and math.isnan(after))
-        if self.is_half and before != after:
-            before, after = struct.unpack("2e", struct.pack("2e", before, after))
-        return abs(before - after) <= self.atol + self.rtol * max(abs(before), abs(after))
 
-
-def tolerance_for(options: Options, settings: Settings, *devices: str | None) -> Tolerance:
+def tolerance_for(
+    options: Options, settings: Settings, *devices: str | None, is_unmeasured: bool = False
+) -> Tolerance:
     """For a case's results from these devices: the widest that any of them needs."""
 
-    def on(device: str, dtype: str) -> tuple[float, float]:
+    def on(device: str, dtype: str) -> tuple[float, float | None, float]:
         defaults = _DEFAULTS.get(device, _DEFAULTS["CPU"])
-        rtol, atol = defaults.get(dtype, defaults["float32"])
+        (rtol, near_zero), atol = defaults.get(dtype, defaults["float32"]), None
         for given in (settings, settings.tolerances.get(device, {}).get(dtype, Bounds()), options):
             rtol = rtol if given.rtol is None else given.rtol
             atol = atol if given.atol is None else given.atol
-        return rtol, atol
+        return rtol, atol, near_zero if atol is None else 0.0
 
     def widest(dtype: str) -> Tolerance:
-        rtols, atols = zip(*(on(device or "CPU", dtype) for device in devices or ["CPU"]), strict=True)
-        return Tolerance(max(rtols), max(atols), is_half=dtype == "float16")
+        rtols, atols, floors = zip(
+            *(on(device or "CPU", dtype) for device in devices or ["CPU"]), strict=True
+        )
+        given = [each for each in atols if each is not None]
+        # A nudge on one device says nothing of how another rounds.
+        differs = is_unmeasured or len(set(devices)) > 1
+        return Tolerance(max(rtols), max(given, default=0), {}, 0, max(floors), differs, bool(given))
 
     by_dtype = {dtype: widest(dtype) for dtype in FLOAT_TYPES}
-    plain = by_dtype["float32"]
-    return Tolerance(plain.rtol, plain.atol, {**by_dtype, "uint8": Tolerance(0, 0, levels=options.levels)})
-
-
-def describe_gap(before: float, after: float) -> str:
-    gap = abs(before - after)
-    if isinstance(gap, int):
-        return f"off by {gap}"
-    if not math.isfinite(gap):
-        return "off by inf"
-    return f"off by {gap:.3g} (relative {gap / max(abs(before), abs(after)):.2g})"
+    return replace(
+        by_dtype["float32"], by_dtype={**by_dtype, "uint8": Tolerance(0, 0, levels=options.levels)}
+    )

@@ -1,15 +1,25 @@
-"""The verdict on two observations."""
+"""The verdict on two observations, given what reruns have shown of their noise and their rounding."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import islice
 
-import msgspec
+from msgspec.structs import replace
 
-from mscompat.compare.noise import Masks
-from mscompat.compare.output_diff import output_differences, unpad_arrays
+from mscompat.captures.contents import is_of_the_release
+from mscompat.captures.values import values_of
+from mscompat.compare import value_diff
+from mscompat.compare.arrays import LEAST_RESULT, LEAST_WEIGHT
+from mscompat.compare.capture_diff import CaptureDiff
+from mscompat.compare.captured_gaps import Gauge
+from mscompat.compare.file_diff import FileNames, Files, file_mismatches
+from mscompat.compare.mismatch import Mismatch, Tally
+from mscompat.compare.output_diff import OutputDiff, has_content, plain_lines
+from mscompat.compare.patterns import without_guessed_noise
+from mscompat.compare.text_noise import Lines, TextNoise
 from mscompat.compare.tolerance import Tolerance
-from mscompat.compare.value_diff import value_differences
+from mscompat.records.capture import Capture, CapturedValue
 from mscompat.records.observation import (
     Exited,
     Missing,
@@ -17,31 +27,43 @@ from mscompat.records.observation import (
     Raised,
     Returned,
     TimedOut,
+    capture_of,
     died,
     ran,
     summarize,
 )
-from mscompat.records.results import Difference, PairDetail, Verdict
+from mscompat.records.results import MAX_LISTED, Difference, Observed, PairDetail, Verdict
+from mscompat.records.values import Value, with_text
+from mscompat.redaction import Redactor
 
-MAX_LISTED = 10
+_STREAMS = ("stdout", "stderr", "messages")
+_OF_A_FILE = "file "  # before its name, among the names of texts
+_UNCAPTURED = (
+    "the golden holds no values, files, warnings or caught failures, so none were compared; record it again"
+)
+_SWAMPED = (
+    "the target does not repeat itself when its inputs move by rounding: it differs from itself as much as "
+    "the two targets do"
+)
 
 
 @dataclass(frozen=True)
 class Comparer:
     tolerance: Tolerance
-    masks: Masks
+    redactor: Redactor = field(default_factory=Redactor)
+    own_words: Mapping[str, str] = field(default_factory=dict)  # of both targets
+    noise: Sequence[tuple[Observation, Observation]] = ()  # each a steady run and a disturbed one
+    nudged: Sequence[Observation] = ()  # runs of one target, their base first
+    guesses_noise: bool = False  # by `patterns`, as none was measured
+    holds_weights: bool = False  # the runs took each step from the same weights, so rounding has not grown
+    is_settled: Callable[[CapturedValue], bool] | None = None  # for the values that `trace` has judged
 
     def judge(self, before: Observation, after: Observation) -> tuple[Verdict, PairDetail]:
         if missing := [each for each in (before, after) if isinstance(each, Missing)]:
             verdict = Verdict.BROKE if any(each.fell_back for each in missing) else Verdict.NOT_RUN
             return verdict, PairDetail(reason="; ".join(dict.fromkeys(each.reason for each in missing)))
-        if before == after == Returned(None):
-            return Verdict.UNTESTED, PairDetail(reason="returns nothing on both; return what to compare")
         if ran(before) and ran(after):
-            differences = self._differences(before, after)
-            listed = list(islice(differences, MAX_LISTED))
-            detail = PairDetail(differences=listed, unlisted=sum(1 for _ in differences))
-            return Verdict.CHANGED if listed else Verdict.SAME, detail
+            return self._judge_results(before, after)
         verdict, size = _judge_failure(before, after)
         if verdict == Verdict.SAME:
             return verdict, PairDetail()
@@ -53,7 +75,7 @@ class Comparer:
     def alike(self, one: Observation, other: Observation) -> bool:
         """Whether two runs behaved in one way. Failures are told apart by kind, not by wording."""
         if ran(one) and ran(other):
-            return next(self._differences(one, other), None) is None
+            return self.first_mismatch(one, other)[0] is None
         match one, other:
             case Raised(), Raised():
                 return (one.type, one.declared) == (other.type, other.declared)
@@ -63,28 +85,248 @@ class Comparer:
                 return True
         return one == other
 
-    def without_noise(self, observation: Observation) -> Observation:
-        match observation:
-            case Returned(value):
-                return Returned(self.masks.value(value))
-            case Raised(cause=cause):
-                return msgspec.structs.replace(observation, cause=self.masks.text(cause))
-            case Exited(status, stdout, stderr, error, cause):
-                out, err = (unpad_arrays(self.masks.text("\n".join(lines))) for lines in (stdout, stderr))
-                return Exited(status, out.split("\n"), err.split("\n"), error, self.masks.text(cause))
-        return observation
+    def first_mismatch(self, before: Observation, after: Observation) -> tuple[Mismatch | None, Tally]:
+        """Of two runs that ran to their end; with what was met before it."""
+        tally = Tally()
+        return None if before is after else next(self._mismatches(before, after, tally), None), tally
 
-    def _differences(self, before: Observation, after: Observation) -> Iterator[Difference]:
-        if msgspec.json.encode(before) == msgspec.json.encode(after):
+    def without_noise(self, observation: Observation) -> Observation:
+        """With a mark in place of each piece of noise in its text."""
+        if isinstance(observation, Raised):
+            return replace(observation, cause=self._redacted(observation.cause))
+        if not isinstance(observation, Returned | Exited):
+            return observation
+
+        def text(name: str) -> list[str]:
+            return (
+                [line for _, line in self._lines(observation, name)] if self._text(observation, name) else []
+            )
+
+        if capture := observation.capture:
+            named = self._files(observation).items()
+            files = [
+                replace(file, name=name, lines=file.lines and text(_OF_A_FILE + name)) for name, file in named
+            ]
+            capture = replace(capture, files=files, messages=text("messages"))
+        if isinstance(observation, Returned):
+            return Returned(self._value(observation), capture)
+        cause = self._redacted(observation.cause)
+        return Exited(
+            observation.status, text("stdout") or [""], text("stderr"), observation.error, cause, capture
+        )
+
+    def _judge_results(self, before: Observation, after: Observation) -> tuple[Verdict, PairDetail]:
+        tally = Tally()
+        found = self._mismatches(before, after, tally)
+        listed = list(islice(found, 1))
+        is_swamped = bool(listed) and listed[0].is_swamped and tally.has_rounded
+        listed += islice(found, MAX_LISTED - 1)
+        detail = PairDetail(differences=[each.difference for each in listed], unlisted=sum(1 for _ in found))
+        captures = [each for each in map(capture_of, (before, after)) if each]
+        detail.unpaired, detail.set_aside = tally.unpaired, _few(tally.set_aside)
+        detail.notes = _few([*(note for each in captures for note in each.notes), *tally.notes])
+        if listed and listed[0].place == "outcome" and len(captures) == 2:
+            old, new = map(_kinds_of_failure, captures)
+            return Verdict.BROKE if old < new else Verdict.FIXED if new < old else Verdict.CHANGED, detail
+        if listed and not is_swamped:
+            return Verdict.CHANGED, detail
+        detail.reason = _SWAMPED if listed else self._why_untested(before, after, tally)
+        return Verdict.UNTESTED if detail.reason else Verdict.SAME, detail
+
+    def _why_untested(self, before: Observation, after: Observation, tally: Tally) -> str:
+        captures = [each for each in map(capture_of, (before, after)) if each]
+        if failures := [failure for each in captures for failure in each.failures]:
+            return (
+                f"fails on both, so it proves nothing: {failures[-1]}" if captures[1:] else str(failures[-1])
+            )
+        if doubts := [*(each.tainted for each in captures if each.tainted), *tally.unjudged]:
+            return doubts[0]
+        if self._says_something(before, after) and self._says_something(after, before):
+            return ""
+        if isinstance(before, Returned):
+            return "returns nothing on both; return what to compare"
+        return "nothing was observed: no value, no file, and no text but noise"
+
+    def _says_something(self, observation: Observation, other: Observation) -> bool:
+        """In a channel that the other has too."""
+        if isinstance(observation, Returned) and value_diff.count_values(self._value(observation)):
+            return True
+        capture, theirs = capture_of(observation), capture_of(other)
+        if capture and theirs:
+            if theirs.has_values and next(values_of(capture), None):
+                return True
+            for name, file in self._files(observation).items():
+                lines = (line for _, line in self._lines(observation, _OF_A_FILE + name))
+                if has_content(lines) if file.lines is not None else not is_of_the_release(file):
+                    return True
+        for name in _STREAMS if theirs else _STREAMS[:2]:
+            # The start of a long text will nearly always do, and is quick.
+            is_quiet = not self.noise and has_content(
+                line for _, line in self._plain(self._text(observation, name)[:100])
+            )
+            if is_quiet or has_content(line for _, line in self._lines(observation, name)):
+                return True
+        return False
+
+    def _mismatches(self, before: Observation, after: Observation, tally: Tally) -> Iterator[Mismatch]:
+        """Values come first: what they show of rounding decides how text and files are read."""
+        if type(before) is not type(after):
+            yield Mismatch("result", "a case and a script", summarize(before), summarize(after))
             return
-        match self.without_noise(before), self.without_noise(after):
-            case Returned(old), Returned(new):
-                yield from value_differences(old, new, self.tolerance, "result")
-            case Exited() as old, Exited() as new:
-                yield from output_differences(old.stdout, new.stdout, self.tolerance, "stdout")
-                yield from output_differences(old.stderr, new.stderr, self.tolerance, "stderr")
-            case _:
-                yield Difference("outcome", "a case and a script", summarize(before), summarize(after))
+        ours, theirs = capture_of(before), capture_of(after)
+        gauge = Gauge(self.tolerance, least_result=LEAST_WEIGHT if self.holds_weights else LEAST_RESULT)
+        if ours and theirs and _kinds_of_failure(ours) != _kinds_of_failure(theirs):
+            was, became = (
+                str(next((each for each in one.failures if each not in other.failures), "no such failure"))
+                for one, other in ((ours, theirs), (theirs, ours))
+            )
+            yield Mismatch("outcome", "a part of it fails in another way", was, became)
+        if ours and theirs:
+            yield from self._of_values(ours, theirs, gauge, tally)
+        elif ours or theirs:
+            tally.notes.append(_UNCAPTURED)
+        if isinstance(before, Returned) and isinstance(after, Returned):
+            nudged = [each.value for each in self.nudged if isinstance(each, Returned)]
+            old, new = self._value(before, tally.set_aside), self._value(after)
+            yield from value_diff.mismatches(
+                old, new, value_diff.Place("result", self.tolerance, tally, nudged)
+            )
+        of_text = partial(self._of_text, before, after, OutputDiff(self.tolerance, tally), tally)
+        for name in _STREAMS if ours and theirs else _STREAMS[:2]:
+            yield from of_text(name)
+        if ours and theirs and (ours.files or theirs.files):
+            tally.set_aside += self._names.examples
+            noise = [(self._files(one), self._files(other)) for one, other in self.noise]
+            sides_and_reruns = (
+                self._files(before),
+                self._files(after),
+                list(map(self._files, self.nudged)),
+                noise,
+            )
+            yield from file_mismatches(
+                *sides_and_reruns, gauge, tally, lambda name: of_text(_OF_A_FILE + name)
+            )
+
+    def _of_values(self, ours: Capture, theirs: Capture, gauge: Gauge, tally: Tally) -> Iterator[Mismatch]:
+        if not (ours.has_values and theirs.has_values):
+            tally.notes.append("the reference does not show the values that a program computes")
+            return
+        if dropped := max(ours.dropped or (0, 0), theirs.dropped or (0, 0))[0]:
+            if ours.dropped == theirs.dropped:
+                tally.notes.append(
+                    f"the last {dropped:,} values passed the cap, and were compared by one digest"
+                )
+            else:
+                tally.unjudged.append(f"the last {dropped:,} values passed the cap, and are not identical")
+        moved = next((pair for pair in self.noise if all(map(capture_of, pair))), ())
+        nudged, noise = (
+            [partial(values_of, capture) for capture in map(capture_of, runs) if capture]
+            for runs in (self.nudged, moved)
+        )
+        diff = CaptureDiff(gauge, tally, is_cut=bool(dropped), is_settled=self.is_settled)
+        yield from diff.mismatches(partial(values_of, ours), partial(values_of, theirs), nudged, noise)
+
+    def _of_text(
+        self, before: Observation, after: Observation, diff: OutputDiff, tally: Tally, name: str
+    ) -> Iterator[Mismatch]:
+        if self._text(before, name) != self._text(after, name):
+            shown = name.removeprefix(_OF_A_FILE)
+            tally.set_aside += [
+                f"{shown}: {each}" for noise in self._noise_in(name) for each in noise.examples
+            ]
+            old, new = self._lines(before, name), self._lines(after, name)
+            yield from diff.mismatches(shown, old, new, [self._lines(each, name) for each in self.nudged])
+
+    def _value(self, observation: Returned, examples: list[str] | None = None) -> Value:
+        def plain(each: Returned) -> Value:
+            value = with_text(each.value, self.redactor.text, everywhere=True)
+            return with_text(value, without_guessed_noise) if self.guesses_noise else value
+
+        value, found = plain(observation), list[str]()
+        for steady, disturbed in self.noise:
+            if isinstance(steady, Returned) and isinstance(disturbed, Returned):
+                value = value_diff.without_noise(value, steady.value, disturbed.value, found)
+        if examples is not None:
+            examples += [f"result: {each}" for each in found]
+        return value
+
+    def _text(self, observation: Observation, name: str) -> list[str]:
+        if name.startswith(_OF_A_FILE):
+            file = self._files(observation).get(name.removeprefix(_OF_A_FILE))
+            return (file and file.lines) or []
+        lines: list[str] = getattr(capture_of(observation) if name == "messages" else observation, name, [])
+        return lines
+
+    def _lines(self, observation: Observation, name: str, noises: Sequence[TextNoise] | None = None) -> Lines:
+        lines = self._plain(self._text(observation, name))
+        for noise in self._noise_in(name) if noises is None else noises:
+            lines = noise.without(lines)
+        return lines
+
+    def _plain(self, lines: list[str]) -> Lines:
+        return plain_lines(self._redacted("\n".join(lines)), self.own_words)
+
+    def _redacted(self, text: str) -> str:
+        """A golden may be older than the user's masks."""
+        text = self.redactor.text(text)
+        return without_guessed_noise(text) if self.guesses_noise else text
+
+    def _noise_in(self, name: str) -> list[TextNoise]:
+        if name not in self._noises:
+            found: list[TextNoise] = []
+            for pair in self.noise:  # each finds what those before it have left
+                found.append(TextNoise(*(self._lines(each, name, found) for each in pair)))
+            self._noises[name] = found
+        return self._noises[name]
+
+    def _files(self, observation: Observation) -> Files:
+        capture = capture_of(observation)
+        if capture is None:
+            return {}
+        if id(capture) not in self._named_files:
+            self._named_files[id(capture)] = capture, self._names.of(capture.files)
+        return self._named_files[id(capture)][1]
+
+    @cached_property
+    def _names(self) -> FileNames:
+        pairs = [(capture_of(one), capture_of(other)) for one, other in self.noise]
+        noise = [(one.files, other.files) for one, other in pairs if one and other]
+        return FileNames(noise, lambda name: self._plain([name])[0][1])
+
+    @cached_property
+    def _noises(self) -> dict[str, list[TextNoise]]:
+        return {}
+
+    @cached_property
+    def _named_files(self) -> dict[int, tuple[Capture, Files]]:
+        return {}
+
+
+def least_observed(observations: Sequence[Observation]) -> Observed:
+    """How much each of them holds, at least."""
+    counts = []
+    for observation in observations:
+        capture = capture_of(observation) or Capture()
+        values = sum(1 for _ in values_of(capture)) + (capture.dropped[0] if capture.dropped else 0)
+        texts = [capture.messages]
+        if isinstance(observation, Returned):
+            values += value_diff.count_values(observation.value)
+        elif isinstance(observation, Exited):
+            texts += [observation.stdout, observation.stderr]
+        counts.append(
+            (values, len(capture.files), sum(bool(line.strip()) for text in texts for line in text))
+        )
+    return Observed(*map(min, zip(*counts, strict=True)))
+
+
+def _kinds_of_failure(capture: Capture) -> set[tuple[str, str]]:
+    return {(each.what, each.type) for each in capture.failures}
+
+
+def _few(texts: list[str]) -> list[str]:
+    distinct = [text[:200] for text in dict.fromkeys(texts)]
+    more = [f"and {len(distinct) - MAX_LISTED} more"] if len(distinct) > MAX_LISTED else []
+    return distinct[:MAX_LISTED] + more
 
 
 def _judge_failure(before: Observation, after: Observation) -> tuple[Verdict, str]:

@@ -84,7 +84,9 @@ def _trace(request: Request, endpoint: Endpoint, fleet: Fleet) -> tuple[set[str]
     scratch, settings = fleet.scratch, request.settings
 
     def trace(cases: Sequence[Case]) -> None:
-        with closing(LiveObserver(endpoint, Workspace(scratch, settings.link), settings.timeout)) as observer:
+        with closing(
+            LiveObserver(endpoint, Workspace(scratch, settings.link, settings.pythonpath), settings.timeout)
+        ) as observer:
             for case in cases:
                 observation, paths = observer.observe_traced(case)
                 if ran(observation) or (isinstance(observation, Raised) and observation.declared):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mscompat.compare.noise import Masks
+from mscompat.compare.patterns import without_guessed_noise
 from mscompat.errors import MscompatError
 from mscompat.jobs import Request, compare_targets
 from mscompat.nightly import baseline, environment
@@ -71,7 +71,6 @@ class _TargetNight:
         self._request, self._orders, self._history, self._night = request, orders, history, night
         self._progress = progress
         (self._spec,) = request.specs
-        self._masks = Masks(request.settings.masks)
         self._sources: dict[str, str] = {}
         self._left_out = 0
 
@@ -132,13 +131,15 @@ class _TargetNight:
 
     def _statuses(self, visit: Visit, cases: list[CaseResult]) -> list[Status]:
         visit.counts = dict(Counter(case.verdicts[0] for case in cases))
-        return [status_of(case, self._sources.get(case.id, ""), self._masks) for case in cases]
+        return [status_of(case, self._sources.get(case.id, "")) for case in cases]
 
     def _set_up(self, problem: str | None, exit_code: int) -> Status:
         if not problem:
             return Status(SET_UP, "passed", "started")
         exit_code = worst([exit_code, EXIT_INCOMPLETE])
-        return Status(SET_UP, "not-run", Verdict.NOT_RUN, problem, self._masks.text(problem), "", exit_code)
+        return Status(
+            SET_UP, "not-run", Verdict.NOT_RUN, problem, without_guessed_noise(problem), "", exit_code
+        )
 
     def _time(self, visit: Visit, statuses: list[Status]) -> list[BaselineUpdate]:
         """Add the measurements to the visit and the statuses. An interruption leaves them out."""

@@ -107,7 +107,7 @@ def started(
     with closing(Fleet(settings, say)) as fleet, ExitStack() as held:
         observers = []
         for target in fleet.launch(specs, preload=True):
-            workspace = Workspace(fleet.scratch, settings.link)
+            workspace = Workspace(fleet.scratch, settings.link, settings.pythonpath)
             observer = LiveObserver(fleet.confirm(target), workspace, settings.timeout)
             observers.append(held.enter_context(closing(observer)))
         yield observers, fleet

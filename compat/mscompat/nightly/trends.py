@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile
 from typing import Literal
 
-from mscompat.compare.noise import Masks
+from mscompat.compare.patterns import without_guessed_noise
 from mscompat.nightly.records import Trend
 from mscompat.records.results import CaseResult, Verdict
 
@@ -43,7 +43,7 @@ class Span:
         return (self.state, self.manner) == (status.state, status.manner)
 
 
-def status_of(case: CaseResult, source: str, masks: Masks) -> Status:
+def status_of(case: CaseResult, source: str) -> Status:
     (verdict,), (detail,) = case.verdicts, case.details
     if not case.exit_code:
         return Status(case.id, "passed", "accepted" if detail.accepted else verdict, source=source)
@@ -57,8 +57,8 @@ def status_of(case: CaseResult, source: str, masks: Masks) -> Status:
     elif verdict == Verdict.UNTESTED:
         summary = f"{detail.reason}: {case.outcomes[-1].summary}"
     # The rate of a flaky case differs from night to night.
-    manner = "" if verdict == Verdict.FLAKY else detail.fingerprint or masks.text(summary)
-    state: State = "not-run" if verdict == Verdict.NOT_RUN else "failed"
+    manner = "" if verdict == Verdict.FLAKY else detail.fingerprint or without_guessed_noise(summary)
+    state: State = "not-run" if verdict in (Verdict.NOT_RUN, Verdict.FIXED) else "failed"
     label = "stale" if case.stale and verdict in (Verdict.SAME, Verdict.FIXED) else verdict
     return Status(case.id, state, label, summary, f"{label} {manner}", source, case.exit_code, case)
 

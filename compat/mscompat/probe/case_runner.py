@@ -9,7 +9,8 @@ import sys
 from importlib.machinery import SourceFileLoader
 from typing import Any, NoReturn
 
-from mscompat.probe import context, pytest_runner
+from mscompat.probe import context, isolation, pytest_runner
+from mscompat.probe.capture.start import Capturing
 from mscompat.probe.modelling import disown_accident
 from mscompat.probe.report import Unobservable, describe_error, emit
 
@@ -29,6 +30,8 @@ def _run(job: dict[str, Any]) -> dict[str, object]:
             context.prepare(importlib.import_module("mindspore"), job)
         if job.get("pytest"):
             return pytest_runner.run(job)
+        isolation.watch_files(job)
+        Capturing(job).disturb()
         function = getattr(_load(job["path"], job["root"]), job["function"])
         arguments = [] if job["row"] is None else [function.each[job["row"]]]
         may_raise = function.may_raise
@@ -41,12 +44,20 @@ def _run(job: dict[str, Any]) -> dict[str, object]:
         from mscompat.probe.encode import encode  # only now: it needs NumPy, which a broken target may lack
 
         # Operators run lazily, so their errors can surface while the result is being read.
-        return {"value": encode(result)}
+        return {"value": encode(result, job["orders"]["folder"])}
     except Unobservable as error:
         return {"refused": str(error)}
     except BaseException as error:
         disown_accident(error)
-        return {"error": describe_error(error), "declared": isinstance(error, may_raise)}
+        return {"error": describe_error(error), "declared": _is_declared(error, may_raise)}
+
+
+def _is_declared(error: BaseException, may_raise: Any) -> bool:
+    """A NameError is a slip in the case, unless the case asks for that very type."""
+    kinds = may_raise if isinstance(may_raise, tuple) else (may_raise,)
+    if isinstance(error, NameError):
+        kinds = tuple(kind for kind in kinds if issubclass(kind, NameError))
+    return isinstance(error, kinds)
 
 
 def _load(path: str, root: str) -> object:

@@ -6,6 +6,7 @@ import enum
 import json
 import os
 import platform
+import sys
 from importlib import metadata
 
 from mscompat.probe.marker import case
@@ -30,6 +31,13 @@ def identity() -> str:
             **json.loads(interpreter()),
             "version": ms.__version__,
             "location": os.path.dirname(os.path.realpath(ms.__file__)),
+            "own_words": {
+                ms.__version__: "<version>",
+                sys.version: "<version>",
+                sys.executable: "<python>",
+                os.path.dirname(os.path.dirname(ms.__file__)): "<site-packages>",
+                **({} if sys.prefix in ("/usr", "/usr/local") else {sys.prefix: "<environment>"}),
+            },
             "device": ms.get_context("device_target"),
             "mode": "graph" if ms.get_context("mode") == ms.GRAPH_MODE else "pynative",
         }

@@ -8,6 +8,7 @@ import json
 import math
 import os
 import sys
+import tempfile
 from collections import OrderedDict, deque
 from collections.abc import Mapping
 from typing import Any
@@ -16,17 +17,21 @@ import numpy as np
 
 from mscompat.probe.report import Unobservable, printable
 
-MAX_ELEMENTS = 2_000_000
+MAX_ELEMENTS = 2_000_000  # that are spelt out in JSON
+MAX_ARRAY_BYTES = 1 << 30  # of the rest
+MAX_SPELT_OUT = 10_000  # elements of one array of numbers
 MAX_DEPTH = 50
 
 
-def encode(result: object) -> object:
-    return _Encoder().encode(result, 0)
+def encode(result: object, folder: str = "") -> object:
+    """Long arrays are saved as `.npy` in `folder`, and the tree names their files."""
+    return _Encoder(folder).encode(result, 0)
 
 
 class _Encoder:
-    def __init__(self) -> None:
-        self.elements = 0
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self.elements = self._saved_bytes = 0
 
     def encode(self, value: Any, depth: int) -> object:
         self._count(1)
@@ -35,6 +40,8 @@ class _Encoder:
         if value is None or type(value) in (bool, int) or (type(value) is float and math.isfinite(value)):
             return value
         kind = _type_name(value)
+        if value is np.ma.masked:
+            return {"type": kind, "items": []}
         if kind in ("Tensor", "Parameter") or isinstance(value, (np.ndarray, np.generic)):
             return self._array(kind, value, depth)
         text = _as_text(value)
@@ -72,32 +79,52 @@ class _Encoder:
         return printable(key) if type(key) is str else f"<{json.dumps(self.encode(key, depth))}>"
 
     def _array(self, kind: str, value: Any, depth: int) -> object:
-        self._count(math.prod(value.shape))
+        if math.prod(value.shape) > MAX_ARRAY_BYTES:
+            self._count(math.prod(value.shape))
         dtype = str(value.dtype)
         if kind in ("Tensor", "Parameter"):
             if dtype == "BFloat16":  # NumPy has no such type
                 value = value.astype(sys.modules["mindspore"].float32)
             value = value.asnumpy()
         flat = np.asarray(value).ravel()
-        if flat.dtype.kind == "f":
-            # Through text, for the shortest decimal that gives this float back at its own precision.
-            numbers = map(float, flat.astype(str).tolist())
-            values: list[object] = [number if math.isfinite(number) else str(number) for number in numbers]
-        elif flat.dtype.kind in "iub":
-            values = flat.tolist()
-        elif flat.dtype.kind in "mM":
-            values = flat.astype(str).tolist()
+        encoded = {"type": kind, "dtype": dtype, "shape": list(np.shape(value))}
+        if flat.size > MAX_SPELT_OUT and flat.dtype.kind in "biuf":
+            encoded["npy"] = self._saved(flat)
         else:
-            values = [self.encode(item, depth + 1) for item in flat.tolist()]
-        encoded = {"type": kind, "dtype": dtype, "shape": list(np.shape(value)), "values": values}
+            self._count(flat.size)
+            is_plain = flat.dtype.kind in "biufmM"
+            encoded["values"] = (
+                spelt_out(flat) if is_plain else [self.encode(each, depth + 1) for each in flat.tolist()]
+            )
         if isinstance(value, np.ma.MaskedArray):
             return {"type": kind, "items": [encoded, self.encode(np.ma.getmaskarray(value), depth + 1)]}
         return encoded
+
+    def _saved(self, flat: Any) -> str:
+        self._saved_bytes += flat.nbytes
+        if self._saved_bytes > MAX_ARRAY_BYTES:
+            raise Unobservable(
+                f"the result's arrays take more than {MAX_ARRAY_BYTES >> 30} GiB; return a part"
+            )
+        if not self._folder:  # it is only being checked
+            return ""
+        descriptor, path = tempfile.mkstemp(".result", dir=self._folder)
+        with open(descriptor, "wb") as file:
+            np.save(file, flat)
+        return os.path.basename(path)
 
     def _count(self, elements: int) -> None:
         self.elements += elements
         if self.elements > MAX_ELEMENTS:
             raise Unobservable(f"the result has more than {MAX_ELEMENTS:,} elements; return a part of it")
+
+
+def spelt_out(flat: Any) -> list[Any]:
+    if flat.dtype.kind == "f":
+        # Through text, for the shortest decimal that gives this float back at its own precision.
+        numbers = map(float, flat.astype(str).tolist())
+        return [number if math.isfinite(number) else str(number) for number in numbers]
+    return list(flat.tolist() if flat.dtype.kind in "iub" else flat.astype(str).tolist())
 
 
 def _type_name(value: object) -> str:

@@ -15,8 +15,8 @@ PLUGIN_NAME = "mscompat-test"
 class Handover:
     """Keeps values in a file, so that those from a fork of the test count too. With none, it checks them."""
 
-    def __init__(self, path: str | None = None) -> None:
-        self._path = path
+    def __init__(self, path: str | None = None, arrays: str = "") -> None:
+        self._path, self._arrays = path, arrays
 
     def __call__(self, name: str, value: object) -> None:
         __tracebackhide__ = True
@@ -25,7 +25,7 @@ class Handover:
         try:
             if self._path and os.path.getsize(self._path) > MAX_REPORT_BYTES:
                 raise Unobservable(f"the values take more than {MAX_REPORT_BYTES >> 20} MiB; give a part")
-            self._keep(name=printable(name), value=encode(value))
+            self._keep(name=printable(name), value=encode(value, self._arrays))
         except Unobservable as error:
             self._keep(refused=printable(f"observe({name!r}): {error}"))  # the test may swallow the error
             raise

@@ -1,12 +1,16 @@
-"""A pytest plugin that runs one test of a collection, and says how it went."""
+"""pytest plugins that run one test of a collection, and say how it went."""
 
 from __future__ import annotations
 
+import logging
+import sys
 from collections.abc import Generator
 from typing import Any
 
 import pytest
 
+from mscompat.probe.capture.sites import caller
+from mscompat.probe.capture.start import Capturing
 from mscompat.probe.handover import PLUGIN_NAME, Handover
 from mscompat.probe.node_ids import encloses, file_of, lineage
 from mscompat.probe.pytest_collecting import Collection, Event, event_for, event_of_report
@@ -15,10 +19,10 @@ _PHASES = {"setup": "set-up", "teardown": "tear-down"}
 
 
 class OneTest(Collection):
-    def __init__(self, node_id: str, values_file: str) -> None:
+    def __init__(self, node_id: str, handover: Handover) -> None:
         super().__init__([file_of(node_id)])
         self.__name__ = PLUGIN_NAME  # pytest registers it under this
-        self.handover = Handover(values_file)
+        self.handover = handover
         self._id, self._holds_tests = node_id, False
         self._reports: list[pytest.TestReport] = []
 
@@ -71,6 +75,32 @@ class OneTest(Collection):
         if self._holds_tests:
             return "some target cannot collect it with the rest; `pytest --collect-only` there says why"
         return "pytest collects no test with this id"
+
+
+class OwnMessages(logging.Handler):
+    """What the user's code prints, logs and warns during a test, which pytest takes for itself."""
+
+    def __init__(self, capturing: Capturing) -> None:
+        super().__init__()
+        self._messages, self._sites = capturing.messages, capturing.sites
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_fixture_setup(self) -> None:
+        self.pytest_runtest_call()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self) -> None:
+        logging.getLogger().addHandler(self)
+        for stream in (sys.stdout, sys.stderr):
+            self._messages.copy_own(stream)
+
+    def pytest_warning_recorded(self, warning_message: Any, when: str) -> None:
+        if when == "runtest" and self._sites.shown(warning_message.filename):
+            self._messages.say(f"{warning_message.category.__name__}: {warning_message.message}\n")
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (logger := caller()) and self._sites.is_own(logger):
+            self._messages.say(f"{record.levelname}: {record.getMessage()}\n")
 
 
 def _event(report: pytest.TestReport) -> Event | None:

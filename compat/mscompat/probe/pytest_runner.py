@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from mscompat.probe import isolation, script_hooks
+
 # In an environment that we installed, this folder has pytest. It is apart, so that cases never see it.
 SUPPLIED_FOLDER = "mscompat-pytest"
 
@@ -27,17 +29,23 @@ def run(job: dict[str, Any]) -> dict[str, object]:
     load_pytest()
     import pytest
 
+    from mscompat.probe.handover import Handover
     from mscompat.probe.pytest_collecting import Collection, Lister
-    from mscompat.probe.pytest_outcome import OneTest
+    from mscompat.probe.pytest_outcome import OneTest, OwnMessages
     from mscompat.probe.pytest_overrides import Overrides
 
     own_folder = Path(job["report"]).parent
     (own_folder / "values").touch()
     plugin: Collection
+    plugins: list[object] = []
     if "listing" in job:
+        isolation.watch_files(job)
         plugin = Lister(job["progress"], **job["listing"])
     else:
-        plugin = OneTest(job["function"], str(own_folder / "values"))
+        os.environ.update(script_hooks.hooked_environment(os.environ, job))
+        capturing = script_hooks.begin(job)
+        plugin = OneTest(job["function"], Handover(str(own_folder / "values"), job["orders"]["folder"]))
+        plugins.append(OwnMessages(capturing))
     # The search for settings ends here, and so never reaches those of a project that holds TMPDIR.
     Path(job["root"]).with_name("pytest.ini").touch()
     sys.path.insert(0, job["root"])  # as `python -m pytest` does
@@ -49,7 +57,7 @@ def run(job: dict[str, Any]) -> dict[str, object]:
         "-Wignore::pytest.PytestAssertRewriteWarning",  # about packages that the server has imported
     ]
     try:
-        pytest.main([*options, argument], plugins=[plugin, Overrides(argument)])
+        pytest.main([*options, argument], plugins=[plugin, Overrides(argument), *plugins])
     except BaseException as error:
         plugin.note_fatal(error)
     return plugin.result()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-MAX_OUTPUT_BYTES = 8 << 20
+MAX_OUTPUT_BYTES = 256 << 20
 MAX_REPORT_BYTES = 64 << 20
 _MAX_MESSAGE_CHARS = 100_000
 

@@ -1,104 +1,96 @@
-"""Watch a user's script from inside its own interpreter, without changing how it runs."""
+"""Have each Python process of a user's program start the capture, without changing how the program runs."""
 
 from __future__ import annotations
 
 import atexit
-import importlib.util
 import json
 import os
+import shlex
 import sys
-from collections.abc import Callable
-from importlib.machinery import ModuleSpec
-from types import FrameType, ModuleType
+from collections.abc import Callable, Mapping
+from types import ModuleType
 from typing import Any
 
-from mscompat.probe import context
+from mscompat.probe import context, isolation
+from mscompat.probe.capture.start import Capturing
+from mscompat.probe.importing import after_import, wrap
 from mscompat.probe.modelling import disown_accident
-from mscompat.probe.report import MAX_OUTPUT_BYTES, describe_error, emit, printable
+from mscompat.probe.report import describe_error, emit
 
 _STARTUP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
 _JOB_VARIABLE = "MSCOMPAT_JOB"
 
 
-def hooked_environment(environment: dict[str, str], job: dict[str, Any]) -> dict[str, str]:
-    """An environment in which Python calls `install` before it runs the script."""
-    search_path = os.pathsep.join(filter(None, [_STARTUP, environment.get("PYTHONPATH")]))
-    return {**environment, "PYTHONPATH": search_path, _JOB_VARIABLE: json.dumps(job)}
+def hooked_environment(environment: Mapping[str, str], job: dict[str, Any]) -> dict[str, str]:
+    """An environment in which Python calls `install` before it runs anything."""
+    folder = os.path.dirname(job["report"])
+    path, launchers = os.path.join(folder, "job.json"), os.path.join(folder, "bin")
+    with open(path, "w", encoding="ascii") as file:
+        json.dump({**job, "env": {}}, file)
+    # Shell scripts often set PYTHONPATH anew. The `python` that they find puts our folder back.
+    os.mkdir(launchers)
+    for name in ("python", "python3", "python{}.{}".format(*sys.version_info)):
+        with open(os.open(os.path.join(launchers, name), os.O_WRONLY | os.O_CREAT, 0o700), "wb") as script:
+            search_path = f'{shlex.quote(_STARTUP)}"${{PYTHONPATH:+:$PYTHONPATH}}"'
+            variables = f"PYTHONPATH={search_path} {_JOB_VARIABLE}={shlex.quote(path)}"
+            script.write(os.fsencode(f'#!/bin/sh\n{variables} exec {shlex.quote(sys.executable)} "$@"\n'))
+    return {
+        **_hooked(environment, path),
+        "PATH": launchers + os.pathsep + environment.get("PATH", os.defpath),
+    }
 
 
 def install() -> None:
-    job = json.loads(os.environ.pop(_JOB_VARIABLE))
-    own_search_path = os.environ.pop("PYTHONPATH").partition(os.pathsep)[2]
-    if own_search_path:
-        os.environ["PYTHONPATH"] = own_search_path
-    sys.path.remove(_STARTUP)
+    if not os.path.exists(os.environ.get(_JOB_VARIABLE, "")):
+        return
+    with open(os.environ[_JOB_VARIABLE], encoding="ascii") as file:
+        job = json.load(file)
     after_import("mindspore", lambda mindspore: context.prepare(mindspore, job))
-    if job.get("trace"):
-        importlib.import_module("mscompat.trace.inside.start").start(job)
-    if not job.get("any_output"):
-        _copy_own_stderr(job)
-    atexit.register(_report_end, job, os.getpid())
+    capturing = begin(job)
+    if sys.stderr:
+        capturing.messages.copy_own(sys.stderr)
+    if not capturing.is_main:
+        capturing.messages.watch_for_crash()
+    atexit.register(_report_end, job, capturing, os.getpid())
 
 
-def _report_end(job: dict[str, Any], process: int) -> None:
+def begin(job: dict[str, Any]) -> Capturing:
+    """Capture this process from here on, and the processes that it starts."""
+    isolation.watch_files(job)
+    capturing = Capturing(job)
+    capturing.disturb()
+    capturing.watch()
+    path = os.environ[_JOB_VARIABLE]
+
+    def keep_children_hooked(subprocess: ModuleType) -> None:
+        @wrap(subprocess.Popen, "__init__")
+        def start(original: Callable[..., None], *arguments: Any, **keywords: Any) -> None:
+            given = keywords.get("env")
+            if given is not None or _STARTUP not in os.environ.get("PYTHONPATH", ""):
+                keywords["env"] = _hooked(os.environ if given is None else given, path)
+            original(*arguments, **keywords)
+
+    after_import("subprocess", keep_children_hooked)
+    return capturing
+
+
+def _hooked(environment: Mapping[Any, Any], job_path: str) -> dict[str, str]:
+    variables = {os.fsdecode(name): os.fsdecode(value) for name, value in environment.items()}
+    others = [
+        each for each in variables.get("PYTHONPATH", "").split(os.pathsep) if each not in ("", _STARTUP)
+    ]
+    return {**variables, "PYTHONPATH": os.pathsep.join([_STARTUP, *others]), _JOB_VARIABLE: job_path}
+
+
+def _report_end(job: dict[str, Any], capturing: Capturing, process: int) -> None:
     if os.getpid() != process:
         return
+    capturing.finish()
     error = getattr(sys, "last_value", None)
     if error is not None:
         disown_accident(error)
-        emit(job["report"], error=describe_error(error))
+        if capturing.is_main:
+            emit(job["report"], error=describe_error(error))
+        elif capturing.messages.is_own(error) or isinstance(error, SyntaxError):
+            capturing.messages.fail("a child died", error)
     context.conclude(job)
-
-
-def _copy_own_stderr(job: dict[str, Any]) -> None:
-    """Report what the user's code prints or logs to stderr. Libraries' logs and warnings are noise."""
-    write = sys.stderr.write
-    copied = 0
-
-    def write_and_copy(text: str) -> int:
-        nonlocal copied
-        written = write(text)
-        frame: FrameType | None = sys._getframe().f_back
-        while frame and frame.f_globals.get("__name__") in ("logging", "pprint"):
-            frame = frame.f_back
-        if frame and frame.f_code.co_filename.startswith(job["root"] + os.sep):
-            copied += len(text)
-            if copied > MAX_OUTPUT_BYTES:
-                emit(job["report"], flooded=True)
-                os._exit(1)
-            emit(job["report"], stderr=printable(text))
-        return written
-
-    sys.stderr.write = write_and_copy  # type: ignore[method-assign]
-
-
-def after_import(name: str, action: Callable[[ModuleType], None]) -> None:
-    """Have `action` called on a module once it has loaded. Actions run in the order of these calls."""
-    sys.meta_path.insert(0, _AfterImport(name, action))
-
-
-class _AfterImport:
-    """A finder that lets the usual ones find a module, and adds to its loading."""
-
-    def __init__(self, name: str, action: Callable[[ModuleType], None]) -> None:
-        self.name, self.action = name, action
-        self.searching = False
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        if name != self.name or self.searching:
-            return None
-        self.searching = True
-        try:
-            spec = importlib.util.find_spec(name)
-        finally:
-            self.searching = False
-        if spec and spec.loader:
-            execute = spec.loader.exec_module
-
-            def execute_and_prepare(module: ModuleType) -> None:
-                execute(module)
-                if module.__name__ == name:
-                    self.action(module)
-
-            spec.loader.exec_module = execute_and_prepare  # type: ignore[method-assign]
-        return spec

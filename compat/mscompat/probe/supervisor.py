@@ -13,14 +13,14 @@ import socket
 import sys
 import time
 import traceback
+from contextlib import suppress
 from typing import Any, NoReturn
 
-from mscompat.probe import case_runner, cleanup, inheritance, pytest_runner, script_hooks
-from mscompat.probe.report import MAX_OUTPUT_BYTES
+from mscompat.probe import case_runner, cleanup, inheritance, isolation, pytest_runner, script_hooks
+from mscompat.probe.report import MAX_OUTPUT_BYTES, emit
 
 LIFELINE = 0
 _TAIL_BYTES = 4096
-_STDOUT_TAIL_BYTES = 1 << 16
 _POLL_SECONDS = 0.005
 _CENSUS_SECONDS = 0.5
 _PROBE = os.path.dirname(os.path.abspath(__file__))
@@ -30,33 +30,35 @@ class Abandoned(Exception):
     """The client or the controller went away while a job was running."""
 
 
-class _Capture:
-    """One of the child's output streams: all of it, or only its tail."""
+class _Output:
+    """One of the child's output streams. Its tail is kept, and all of it goes to a file if one is given."""
 
-    def __init__(self, tail_bytes: int | None) -> None:
+    def __init__(self, path: str | None) -> None:
         self.reader, self.writer = os.pipe()
-        self.tail_bytes = tail_bytes
-        self.data = bytearray()
+        self._path, self._tail = path, b""
+        self.filed = 0
         self.ended = False
 
     def read(self) -> None:
         chunk = os.read(self.reader, 1 << 16)
         self.ended = not chunk
-        self.data += chunk
-        if self.tail_bytes:
-            del self.data[: -self.tail_bytes]
+        self._tail = (self._tail + chunk)[-_TAIL_BYTES:]
+        if self._path:
+            with suppress(OSError), open(self._path, "ab") as file:  # the controller looks for a full disk
+                self.filed += len(chunk)
+                file.write(chunk)
 
     def finish(self) -> str:
         while not self.ended and select.select([self.reader], [], [], 0)[0]:
             self.read()
         os.close(self.reader)
-        return self.data.decode("utf-8", "backslashreplace")
+        return self._tail.decode("utf-8", "backslashreplace")
 
 
 def supervise(job: dict[str, Any], environment: dict[str, str], client: socket.socket) -> dict[str, object]:
     """Run the job to its end, leave nothing of it behind, and say how it ended."""
-    is_judged_by_output = job["function"] is None and not job.get("any_output")
-    stdout, stderr = _Capture(None if is_judged_by_output else _STDOUT_TAIL_BYTES), _Capture(_TAIL_BYTES)
+    stdout = _Output(os.path.join(job["orders"]["folder"], "stdout") if job["command"] else None)
+    stderr = _Output(None)
     if job.get("pytest") and not job["fresh"]:
         pytest_runner.load_pytest()
     started = time.time()
@@ -75,25 +77,26 @@ def supervise(job: dict[str, Any], environment: dict[str, str], client: socket.s
     finally:
         family |= cleanup.end_descendants()
         cleanup.remove_ipc(family, started)
-    reply = {**ending, "stdout": stdout.finish(), "stderr": stderr.finish()}
-    return {"exceeded": "output"} if len(stdout.data) > MAX_OUTPUT_BYTES else reply
+    stdout.finish()
+    reply = {**ending, "stderr": stderr.finish()}
+    return {"exceeded": "output"} if stdout.filed > MAX_OUTPUT_BYTES else reply
 
 
 def _watch(
     child: int,
     family: set[int],
     job: dict[str, Any],
-    stdout: _Capture,
-    stderr: _Capture,
+    stdout: _Output,
+    stderr: _Output,
     client: socket.socket,
 ) -> dict[str, object]:
     """Wait for the child to end or pass a limit, adding the processes that it starts to `family`.
 
-    If the job names a `progress` file, its time starts anew whenever that file grows.
+    If the job names a `progress` file or folder, its time starts anew whenever that grows.
     """
     deadline, progress = time.monotonic() + job["timeout"], 0
     next_census = time.monotonic() + _CENSUS_SECONDS
-    while len(stdout.data) <= MAX_OUTPUT_BYTES:
+    while stdout.filed <= MAX_OUTPUT_BYTES:
         streams = {stream.reader: stream for stream in (stdout, stderr) if not stream.ended}
         for ready in select.select([LIFELINE, client.fileno(), *streams], [], [], _POLL_SECONDS)[0]:
             if ready not in streams:
@@ -108,30 +111,61 @@ def _watch(
         if now > next_census:
             family |= cleanup.descendants()
             next_census = now + _CENSUS_SECONDS
-            if job.get("progress") and (size := os.path.getsize(job["progress"])) > progress:
+            if job.get("progress") and (size := _size_of(job["progress"])) > progress:
                 deadline, progress = now + job["timeout"], size
     return {"exceeded": "output"}
+
+
+def _size_of(path: str) -> int:
+    if os.path.isdir(path):
+        return sum(entry.stat().st_size for entry in os.scandir(path))
+    return os.path.getsize(path)
 
 
 def _become_job(job: dict[str, Any], environment: dict[str, str]) -> NoReturn:
     try:
         os.setsid()
+        job["pid"], job["is_covered"] = os.getpid(), bool(job["protected"]) and isolation.cover(job)
+        if job["protected"] and not job["is_covered"]:
+            emit(job["report"], uncovered=True)
         cleanup.die_with_parent()
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.chdir(job["cwd"])
         if job["cores"]:
             os.sched_setaffinity(0, job["cores"])
-        if job["function"] is None:
-            variables = script_hooks.hooked_environment({**environment, **job["env"]}, job)
-            os.execve(sys.executable, [sys.executable, *job.get("command", ["--", job["path"]])], variables)
-        if job["fresh"]:
-            command = [sys.executable, os.path.join(_PROBE, "boot.py"), "case", json.dumps(job)]
-            os.execve(sys.executable, command, {**environment, **job["env"]})
-        os.environ.update(job["env"])
+        is_forked = not job["fresh"]
+        variables = {**(os.environ if is_forked else environment), **job["env"]}
+        if "PYTHONPATH" in variables:
+            folders = (job["copies"].get(each, each) for each in variables["PYTHONPATH"].split(os.pathsep))
+            variables["PYTHONPATH"] = os.pathsep.join(folders)
+        if job["command"]:
+            _start_program(job, script_hooks.hooked_environment(variables, job))
+        if not is_forked:
+            command = [
+                sys.executable,
+                os.path.join(_PROBE, "boot.py"),
+                "case",
+                json.dumps({**job, "env": {}}),
+            ]
+            os.execve(sys.executable, command, variables)
+        os.environ.update(variables)
+        sys.path[:] = [job["copies"].get(each, each) for each in sys.path]
         inheritance.renew()
         case_runner.run_and_exit(job)
     except BaseException:
         traceback.print_exc()
     finally:
+        os._exit(1)
+
+
+def _start_program(job: dict[str, Any], variables: dict[str, str]) -> NoReturn:
+    program, *arguments = job["command"]
+    if program == "python":
+        os.execve(sys.executable, [sys.executable, *arguments], variables)
+    try:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and a shell would inherit that
+        os.execvpe(program, job["command"], variables)
+    except OSError as error:
+        emit(job["report"], refused=f"cannot run {program}: {error.strerror}")
         os._exit(1)

@@ -4,7 +4,6 @@ from contextlib import ExitStack, closing
 
 from mscompat.cases.discovery import choose_sources, discover
 from mscompat.cases.model import Case
-from mscompat.compare.noise import Masks
 from mscompat.compare.tolerance import tolerance_for
 from mscompat.compare.verdicts import Comparer
 from mscompat.errors import SetupError
@@ -39,7 +38,7 @@ class Witnesses:
         return [case for case in self._cases if witness == case.id or case.id.startswith(f"{witness}[")]
 
     def comparer(self, case: Case) -> Comparer:
-        return Comparer(tolerance_for(case.options, self._settings), Masks())
+        return Comparer(tolerance_for(case.options, self._settings, is_unmeasured=True), guesses_noise=True)
 
     def recorded(self, case: Case, build: str) -> Observation | None:
         """None for a case that runs on the reference alone."""

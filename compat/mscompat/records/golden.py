@@ -20,6 +20,7 @@ class Entry(Struct, Generic[Held], forbid_unknown_fields=True, omit_defaults=Tru
     environment: str  # a key of the file's `environments`
     bundled: bool = False  # from the suites that come with mscompat
     sink: Sink | None = None
+    measured: bool = False  # its noise was found by experiment, and is marked in it
     observation: Held
 
 

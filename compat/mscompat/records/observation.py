@@ -3,6 +3,9 @@
 from msgspec import Struct
 
 from mscompat.records import values
+from mscompat.records.capture import Capture
+
+_PREVIEWED_LINES = 1000
 
 
 class _Observation(Struct, tag_field="outcome", omit_defaults=True, forbid_unknown_fields=True):
@@ -11,6 +14,7 @@ class _Observation(Struct, tag_field="outcome", omit_defaults=True, forbid_unkno
 
 class Returned(_Observation, tag="returned"):
     value: values.Value
+    capture: Capture | None = None  # of a test
 
     def __post_init__(self) -> None:
         values.validate(self.value)
@@ -23,13 +27,14 @@ class Raised(_Observation, tag="raised"):
 
 
 class Exited(_Observation, tag="exited"):
-    """A script's end. Output is held as lines; `stderr` has only what the script's own code wrote."""
+    """A program's end. Output is held as lines; `stderr` has what its main process's own code printed."""
 
     status: int
     stdout: list[str]
     stderr: list[str] = []
     error: str = ""  # the type of the uncaught exception
     cause: str = ""
+    capture: Capture | None = None
 
 
 class Killed(_Observation, tag="killed"):
@@ -54,6 +59,10 @@ def ran(observation: Observation) -> bool:
     return isinstance(observation, Returned) or (isinstance(observation, Exited) and observation.status == 0)
 
 
+def capture_of(observation: Observation) -> Capture | None:
+    return observation.capture if isinstance(observation, Returned | Exited) else None
+
+
 def died(observation: Observation) -> bool:
     return isinstance(observation, Killed | TimedOut)
 
@@ -65,7 +74,9 @@ def summarize(observation: Observation) -> str:
         case Raised(type_name, cause):
             return f"{type_name}: {cause}"
         case Exited(0, stdout, stderr):
-            text = "\n".join(stdout + stderr).strip("\n")
+            if observation.capture and observation.capture.failures:
+                return str(observation.capture.failures[0])
+            text = "\n".join(stdout[:_PREVIEWED_LINES] + stderr[:_PREVIEWED_LINES]).strip("\n")
             return f"printed {values.preview(text)}" if text else "printed nothing"
         case Exited(status, error=error, cause=cause):
             return ": ".join(filter(None, [f"exit status {status}", error, cause]))

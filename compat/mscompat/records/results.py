@@ -13,8 +13,10 @@ from mscompat.records.observation import Observation
 FORMAT = 1
 EXIT_DIFFERENT = 1
 EXIT_INCOMPLETE = 3
+EXIT_OWN_FAULT = 70
 EXIT_INTERRUPTED = 130
 MAX_SHARDS = 10_000
+MAX_LISTED = 10  # differences of one verdict
 
 
 class Verdict(StrEnum):
@@ -30,9 +32,10 @@ class Verdict(StrEnum):
     SAME = "same"
 
 
-ACCEPTABLE = frozenset({Verdict.CHANGED, Verdict.BROKE, Verdict.CRASHED})
-DIFFERENT = ACCEPTABLE | {Verdict.FLAKY}
-INCOMPLETE = frozenset({Verdict.UNTESTED, Verdict.NOT_RUN})
+ACCEPTABLE = frozenset({Verdict.CHANGED, Verdict.BROKE, Verdict.CRASHED, Verdict.FIXED})
+DIFFERENT = frozenset({Verdict.CHANGED, Verdict.BROKE, Verdict.CRASHED, Verdict.FLAKY})
+# What is `fixed` failed on the first target, so none of its results has been compared.
+INCOMPLETE = frozenset({Verdict.UNTESTED, Verdict.NOT_RUN, Verdict.FIXED})
 
 
 # What ties a difference to its changes: the case is their witness, the error is one that only they cause,
@@ -134,6 +137,30 @@ class PairDetail(Struct, omit_defaults=True):
     causes: list[Cause] = []  # `changes`, described
     histogram: Histogram | None = None
     picture: Picture | None = None
+    set_aside: list[str] = []  # the noise that was found, and so not compared
+    unpaired: int = 0  # values that only one of the runs has a place for
+    notes: list[str] = []  # what the verdict does not vouch for
+
+    @property
+    def remarks(self) -> list[str]:
+        unpaired = [f"{self.unpaired:,} of the values found no partner"] if self.unpaired else []
+        return [*self.notes, *unpaired, *(f"set aside: {each}" for each in self.set_aside)]
+
+
+class Observed(Struct):
+    """How much there was to compare: the least that any target gave."""
+
+    values: int = 0
+    files: int = 0
+    lines: int = 0
+
+    @classmethod
+    def total(cls, parts: Sequence["Observed"]) -> "Observed":
+        return cls(*(sum(getattr(each, name) for each in parts) for name in cls.__struct_fields__))
+
+    def __str__(self) -> str:
+        counts = {"value": self.values, "file": self.files, "line": self.lines}
+        return ", ".join(f"{number:,} {noun}{'' if number == 1 else 's'}" for noun, number in counts.items())
 
 
 class Outcome(Struct, omit_defaults=True):
@@ -158,6 +185,7 @@ class CaseResult(Struct):
     stale: list[str] = []  # `accept` entries that no longer hold
     host: str | None = None  # None if `--tx` found no host for it
     source: Source | None = None  # kept unless every verdict is `same` or `not-run`
+    observed: Observed | None = None
 
     @property
     def exit_code(self) -> int:

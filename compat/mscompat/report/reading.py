@@ -9,7 +9,8 @@ import msgspec
 from packaging.version import Version
 
 from mscompat.api.records import ApiDiff
-from mscompat.errors import UsageError
+from mscompat.errors import SetupError, UsageError
+from mscompat.files import RETIRED_SUFFIX
 from mscompat.nightly.records import Night, Speeds
 from mscompat.records.results import FORMAT, CaseResult, Run, TargetInfo
 from mscompat.report.collection import Collection, Result
@@ -34,6 +35,8 @@ _MARKS: dict[type[Result | Collection], set[str]] = {
 def read_results(given: Path) -> list[Result]:
     """From a `--json` file or an `--out` folder. Only that of an earlier `report` holds several."""
     path = given / "result.json" if given.is_dir() else given
+    if not path.exists() and Path(f"{path}{RETIRED_SUFFIX}").exists():
+        raise SetupError(f"the last command that was to write {path} did not finish; run it again")
     try:
         with path.open("rb") as stream:
             data = stream.read(MAX_RESULT_BYTES + 1) if path.stat().st_size <= MAX_RESULT_BYTES else None

@@ -32,7 +32,7 @@ def list_on_targets(
     listings: Listings = {suite: [] for suite in search.pytest_suites}
     folder = Path(tempfile.mkdtemp(dir=scratch))
     try:
-        workspace = Workspace(folder, settings.link)
+        workspace = Workspace(folder, settings.link, settings.pythonpath)
         for endpoint in working:
             say(f"collecting tests on {endpoint.info.name}")
             with closing(LiveObserver(endpoint, workspace, settings.timeout)) as observer:

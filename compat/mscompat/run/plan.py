@@ -1,5 +1,6 @@
 """What a run is to do, as data that can be sent to pytest-xdist's workers."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +19,7 @@ from mscompat.run.shards import WHOLE, Shard
 from mscompat.settings import Settings, split_place
 from mscompat.targets import goldens
 from mscompat.targets.live import Endpoint
-from mscompat.targets.script_copy import survey
+from mscompat.targets.script_copy import survey, with_large_parts
 
 
 class Plan(msgspec.Struct):
@@ -142,7 +143,8 @@ class Planner:
 def _refuse_uncopyable(cases: list[Case], links: list[str]) -> None:
     copied = [case for case in cases if case.kind in ("script", "test")]
     for root in {case.root for case in copied}:
-        linked = {name for name, kind in survey(Path(root), links).items() if kind == "link"}
+        survey(Path(root), with_large_parts(Path(root), links))
+        linked = {os.path.relpath(os.path.abspath(link), root) for link in links}
         for case in copied:
-            if case.root == root and linked.intersection(lineage(file_of(case.id))):
-                raise UsageError(f"{case.path} is under `link`, so it would write to your own folder")
+            if case.root == root and not case.command and linked.intersection(lineage(file_of(case.id))):
+                raise UsageError(f"{case.path} is under `link`, so it would run in your own folder")

@@ -5,7 +5,6 @@ from pathlib import Path
 import msgspec
 
 from mscompat.cases.hashing import digest
-from mscompat.compare.noise import Masks
 from mscompat.compare.tolerance import Tolerance
 from mscompat.compare.verdicts import Comparer
 from mscompat.files import BUNDLED_SUITES
@@ -37,7 +36,7 @@ def record(
 ) -> Recording:
     provenance = Provenance(info.python or "", info.dependencies)
     environment = digest([msgspec.json.encode(provenance).decode()])[:8]
-    comparer = Comparer(Tolerance(0, 0), Masks(settings.masks))
+    comparer = Comparer(Tolerance(0, 0), guesses_noise=True)
     place = _place(info, settings)
     recording = Recording(FORMAT, info, str(golden_store.golden_path(*place)))
     fell_back = False
@@ -57,14 +56,16 @@ def record(
                 recording.not_run[case.id] = "it returns nothing; return what to compare"
             else:
                 old = file.cases.get(case.id)
-                if old and _differs_in_noise_only(old.observation, observation, comparer):
+                is_bundled = Path(case.root) == BUNDLED_SUITES
+                if old and is_bundled and _differs_in_noise_only(old.observation, observation, comparer):
                     observation = old.observation  # keeps timings out of the git diff
                 if case.kind == "test":
                     _drop_superseded(file, case.id, ran(observation))
                 file.cases[case.id] = Entry(
                     source=case.source_hash,
                     environment=environment,
-                    bundled=Path(case.root) == BUNDLED_SUITES,
+                    bundled=is_bundled,
+                    measured=not is_bundled,
                     sink=outcome.ran_on.sink if outcome.ran_on else None,
                     observation=observation,
                 )

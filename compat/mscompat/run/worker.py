@@ -6,7 +6,8 @@ from pathlib import Path
 
 from mscompat.cases.model import Case
 from mscompat.compare.attribution import Aids
-from mscompat.compare.judging import Judge, Observer
+from mscompat.compare.judging import Judge
+from mscompat.compare.runs import Observer
 from mscompat.errors import MscompatError
 from mscompat.records.observation import Missing, Observation
 from mscompat.records.results import CaseResult, TargetInfo
@@ -29,7 +30,8 @@ class _Adviser:
     @cached_property
     def _observer(self) -> LiveObserver | None:
         try:
-            return LiveObserver(self._fleet.launch_adviser(), self._workspace, self._settings.timeout)
+            endpoint, settings = self._fleet.launch_adviser(), self._settings
+            return LiveObserver(endpoint, self._workspace, settings.timeout, capturing=settings)
         except (MscompatError, OSError):  # the difference stands, unexplained
             return None
 
@@ -57,7 +59,9 @@ class _Unavailable:
 class Worker:
     def __init__(self, plan: Plan, berth: Berth) -> None:
         self._host = berth.host
-        workspace = Workspace(Path(plan.scratch), plan.settings.link)
+        self._workspace = workspace = Workspace(
+            Path(plan.scratch), plan.settings.link, plan.settings.pythonpath
+        )
         targets = plan.targets
         self._observers: list[Observer] = []
         for at, endpoint in enumerate(plan.endpoints):
@@ -71,7 +75,9 @@ class Worker:
             else:
                 card = berth.cards.get(endpoint.info.name)
                 self._observers.append(
-                    LiveObserver(endpoint, workspace, plan.settings.timeout, berth.cores(), card)
+                    LiveObserver(
+                        endpoint, workspace, plan.settings.timeout, berth.cores(), card, plan.settings
+                    )
                 )
         self._adviser = _Adviser(plan.settings, workspace)
         aids = Aids(bundled_observation, self._adviser.observe_as if plan.has_adviser else None)
@@ -79,7 +85,10 @@ class Worker:
         self._run = judge.sample if plan.recording else judge.compare
 
     def run(self, case: Case) -> CaseResult:
-        result = self._run(case)
+        try:
+            result = self._run(case)
+        finally:
+            self._workspace.discard()
         result.host = self._host
         return result
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mscompat.files import write_atomically
+from mscompat.files import rewrite
 from mscompat.scan.findings import Entry, FileReport
 from mscompat.scan.reading.discovery import Selection, read_source
 from mscompat.scan.reading.source import Edit, Unreadable, shown
@@ -97,8 +97,7 @@ def _write(repair: Repair) -> str | None:
             return "it is read-only"
         if repair.path.read_bytes() != repair.old:
             return "it was edited during the scan"
-        write_atomically(repair.path, repair.new)
-        repair.path.chmod(stat.S_IMODE(mode))
+        rewrite(repair.path, repair.new)
     except OSError as error:
         return error.strerror
     return None

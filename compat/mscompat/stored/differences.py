@@ -1,16 +1,18 @@
 """Where two listings differ."""
 
 import filecmp
+import math
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
+from mscompat.compare.arrays import Band, measure, spread_of, subscript
 from mscompat.compare.tolerance import Tolerance
-from mscompat.compare.verdicts import MAX_LISTED
-from mscompat.records.results import Difference
-from mscompat.stored.listing import OUTPUTS, Entry, output_file, read_listing
+from mscompat.probe.capture.sketch import numbers_of
+from mscompat.records.results import MAX_LISTED, Difference
+from mscompat.stored.listing import NUDGED_RUNS, OUTPUTS, Entry, nudged_file, output_file, read_listing
 
 
 def differences(before: Path, after: Path, tolerance: Tolerance) -> tuple[list[Difference], int]:
@@ -50,18 +52,19 @@ def _gap(old: Entry | None, new: Entry | None, before: Path, after: Path, tolera
 
 
 def _output_gap(before: Path, after: Path, tolerance: Tolerance) -> str:
-    """Outputs are computed, not stored. Rounding in a deep graph goes by the largest value, not by each."""
+    """Outputs are computed, not stored, so they may differ by rounding."""
     old, new = np.load(before), np.load(after)
-    if old.dtype.kind in "fc":
-        old, new = (array.astype(np.result_type(array, np.float64)) for array in (old, new))
-        scale = max(np.abs(array[np.isfinite(array)]).max(initial=0) for array in (old, new))
-        wrong = ~np.isclose(old, new, 0, tolerance.atol + tolerance.rtol * scale, equal_nan=True)
-    else:
-        wrong = old != new
-    if not wrong.any():
+    if old.dtype.kind not in "biufc":
+        return "other values"
+    paths = (nudged_file(before, number) for number in range(NUDGED_RUNS))
+    twins = [numbers_of(np.load(path)) for path in paths if path.exists()]
+    old, shape, new = numbers_of(old), old.shape, numbers_of(new)
+    band = Band(spread_of(old, twins)) if twins and old.dtype.kind == "f" else None
+    gap = measure(old, new, tolerance, band)
+    if not (gap and gap.beyond):
         return ""
-    at = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
-    return f"{wrong.sum()} of {wrong.size} values differ, the first at {list(at)}: {old[at]:g}, {new[at]:g}"
+    where = subscript(gap.at * math.prod(shape) // len(old), shape)
+    return f"{gap.beyond} of {len(old)} values differ, the worst at {where}: {old[gap.at]:g}, {new[gap.at]:g}"
 
 
 def _shown(entry: Entry | None) -> str:

@@ -15,8 +15,11 @@ from pathlib import Path
 from typing import Any
 
 import mindspore as ms
+import numpy as np
 
 from mscompat import case
+from mscompat.probe.capture import tensors
+from mscompat.probe.capture.nudging import NUDGE, nudged
 from mscompat.stored import listing, samples
 from mscompat.stored.listing import Entry, Typed
 
@@ -146,11 +149,26 @@ def _read_graph(job: Job) -> Iterator[Entry]:
     yield from listing.parameter_entries(_named_values(cell.parameters_dict()))
     try:
         ms.set_seed(0)
-        outputs = list(_tensors_in(cell(*_made_up_inputs(job))))
+        inputs = list(_made_up_inputs(job))
+        outputs = list(_tensors_in(cell(*inputs)))
     except Exception as error:
         problem = f"it loads, but does not run on made-up inputs: {type(error).__name__}: {error}"
         raise RuntimeError(problem) from None
     yield from listing.output_entries(outputs, Path(job["listing"]))
+    for run in range(listing.NUDGED_RUNS):
+        ms.set_seed(0)
+        for number, output in enumerate(_tensors_in(cell(*(_nudged(each, run) for each in inputs)))):
+            if output.array.shape == outputs[number].array.shape:
+                path = listing.output_file(Path(job["listing"]), number)
+                np.save(listing.nudged_file(path, run), output.array, allow_pickle=False)
+
+
+def _nudged(tensor: Any, run: int) -> Any:
+    """In pairs that move opposite ways."""
+    dtype, array = tensors.read(tensor)
+    if "float" not in dtype:
+        return tensor
+    return ms.Tensor(nudged(array, dtype, NUDGE * (-1) ** run, run // 2), tensor.dtype)
 
 
 def _made_up_inputs(job: Job) -> Iterator[Any]:

@@ -6,7 +6,6 @@ import os
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, Literal
@@ -14,13 +13,12 @@ from typing import BinaryIO, Literal
 from mscompat.changes.support.mindrecord_files import count_rows, read_header
 from mscompat.changes.support.mindrecord_trailer import chunks_of, ending_of
 from mscompat.integrity.encryption import MAGIC, cipher_of
+from mscompat.integrity.protobuf import Damage, fields_until, text_until
 
 Family = Literal["checkpoint", "safetensors", "mindir", "mindrecord"]
 SUFFIXES: dict[Family, str] = {"checkpoint": ".ckpt", "safetensors": ".safetensors", "mindir": ".mindir"}
 _CRC_MARK, _CRC_BYTES = b"crc_num", 10
 _MAX_HEADER_BYTES = 128 << 20  # MindRecord's limit, and above that of safetensors
-_MAX_NAME_BYTES = 1 << 16
-_VARINT, _SIZED = 0, 2
 
 
 @dataclass
@@ -54,22 +52,18 @@ class StoredFile:
         return [*(f"{self.family}-{name}" for name, present in features.items() if present), self.family]
 
 
-class _Damage(Exception):
-    pass
-
-
 def examine(path: Path, family: Family) -> StoredFile:
     file = StoredFile(family, path)
     file.members[file.name] = path
     try:
         if not path.stat().st_size:
-            raise _Damage("it is empty")
+            raise Damage("it is empty")
         if family == "mindrecord":
             _examine_records(file)
         else:
             with path.open("rb") as stream:
                 _examine_tensors(file, stream)
-    except _Damage as damage:
+    except Damage as damage:
         file.damage = str(damage)
     return file
 
@@ -96,11 +90,11 @@ def _examine_checkpoint(file: StoredFile, stream: BinaryIO) -> None:
     end -= len(trailer) * file.has_crc
     due: dict[str, int] = {}
     found: Counter[str] = Counter()
-    for _, record_end in _fields(stream, end):
+    for _, record_end in fields_until(stream, end):
         name = ""
-        for number, field_end in _fields(stream, record_end):
+        for number, field_end in fields_until(stream, record_end):
             if number == 1:
-                name = _text(stream, field_end)
+                name = text_until(stream, field_end)
             elif number == 2:
                 dtype, elements, size = _tensor_head(stream, field_end)
                 bits = re.search(r"\d\d$|8$", dtype.replace("Bool", "8"))
@@ -110,55 +104,26 @@ def _examine_checkpoint(file: StoredFile, stream: BinaryIO) -> None:
     file.names = set(due) - {"random_op"}  # the state of random operators, which is no parameter
     for name, size in due.items():
         if found[name] < size:
-            raise _Damage(f"it is cut short: {name!r} has {found[name]} of its {size} bytes")
+            raise Damage(f"it is cut short: {name!r} has {found[name]} of its {size} bytes")
     if file.has_crc:
         crc = 0
         for chunk in chunks_of(str(file.path), end, 1 << 20):
             crc = zlib.crc32(chunk, crc)
         if crc != int.from_bytes(trailer[len(_CRC_MARK) :]):
-            raise _Damage("it does not match its CRC")
+            raise Damage("it does not match its CRC")
 
 
 def _tensor_head(stream: BinaryIO, end: int) -> tuple[str, int, int]:
     """The dtype, the number of elements of the whole tensor, and the bytes in this record."""
     dtype, dimensions, size = "", [], 0
-    for number, value in _fields(stream, end):
+    for number, value in fields_until(stream, end):
         if number == 1:
             dimensions.append(value)
         elif number == 2:
-            dtype = _text(stream, value)
+            dtype = text_until(stream, value)
         elif number == 3:
             size = value - stream.tell()
     return dtype, math.prod(dimensions), size
-
-
-def _fields(stream: BinaryIO, end: int) -> Iterator[tuple[int, int]]:
-    """Walk over protocol buffer fields. Each gives its number, and its value or else where it ends."""
-    while stream.tell() < end:
-        number, wire_type = divmod(_varint(stream), 8)
-        if not number or wire_type not in (_VARINT, _SIZED):
-            raise _Damage(f"it is not a checkpoint, or is damaged near byte {stream.tell()}")
-        value = _varint(stream)
-        after = stream.tell() + value * (wire_type == _SIZED)
-        if after > end:
-            raise _Damage("it is cut short, or is not a checkpoint: a record runs past its end")
-        yield number, after if wire_type == _SIZED else value
-        stream.seek(after)
-
-
-def _varint(stream: BinaryIO) -> int:
-    value = 0
-    for shift in range(0, 70, 7):
-        if not (byte := stream.read(1)):
-            break
-        value |= (byte[0] & 0x7F) << shift
-        if byte[0] < 0x80:
-            return value
-    raise _Damage("it is cut short, or is not a checkpoint: a record runs past its end")
-
-
-def _text(stream: BinaryIO, end: int) -> str:
-    return stream.read(min(max(end - stream.tell(), 0), _MAX_NAME_BYTES)).decode(errors="replace")
 
 
 def _examine_safetensors(file: StoredFile, stream: BinaryIO) -> None:
@@ -168,7 +133,7 @@ def _examine_safetensors(file: StoredFile, stream: BinaryIO) -> None:
         file.has_crc = "crc_num" in (header.pop("__metadata__", None) or {})
         due = 8 + header_size + max((tensor["data_offsets"][1] for tensor in header.values()), default=0)
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
-        raise _Damage("it is cut short, or is not a safetensors file: its header cannot be read") from None
+        raise Damage("it is cut short, or is not a safetensors file: its header cannot be read") from None
     file.names = set(header)
     _require_size(file.path, due)
 
@@ -191,9 +156,9 @@ def _examine_records(file: StoredFile) -> None:
     file.members |= {name: path for name, path in wanted.items() if path.is_file()}
     file.shards = len(names)
     if file.path.name not in names:
-        raise _Damage(f"it was written as {' or '.join(names)}, and MindRecord files cannot be renamed")
+        raise Damage(f"it was written as {' or '.join(names)}, and MindRecord files cannot be renamed")
     if missing := [name for name in wanted if name not in file.members]:
-        raise _Damage(f"{missing[0]} is missing beside it")
+        raise Damage(f"{missing[0]} is missing beside it")
     if not file.cipher:
         file.rows = 0
         for name in names:
@@ -211,9 +176,9 @@ def _record_header(path: Path) -> tuple[list[str], int, int]:
         names = [os.path.basename(name) for name in header["shard_addresses"]]
         return names, int(count_rows(header)), max(ends, default=0)
     except (RuntimeError, TypeError, LookupError, ValueError):
-        raise _Damage(f"{path.name} is cut short, or is not a MindRecord file: it has no header") from None
+        raise Damage(f"{path.name} is cut short, or is not a MindRecord file: it has no header") from None
 
 
 def _require_size(path: Path, due: int) -> None:
     if (size := path.stat().st_size) < due:
-        raise _Damage(f"{path.name} is cut short: it has {size} of its {due} bytes")
+        raise Damage(f"{path.name} is cut short: it has {size} of its {due} bytes")

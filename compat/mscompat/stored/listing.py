@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+NUDGED_RUNS = 6
 PARAMETERS, RECORDS, DATASET, OUTPUTS = range(4)
 _PREVIEW_VALUES, _PREVIEW_CHARS = 4, 60
 
@@ -65,6 +66,11 @@ def output_entries(outputs: Iterable[Typed], listing: Path) -> Iterator[Entry]:
 
 def output_file(listing: Path, number: int) -> Path:
     return listing.with_name(f"{listing.name}.{number}.npy")
+
+
+def nudged_file(output: Path, number: int) -> Path:
+    """The same output, from inputs that were nudged to measure its rounding."""
+    return output.with_suffix(f".nudged{number}.npy")
 
 
 def write_listing(listing: Path, entries: Iterable[Entry]) -> None:

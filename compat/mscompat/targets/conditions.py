@@ -1,14 +1,34 @@
-"""Other machines, as far as this one can imitate them. A golden must hold on each."""
+"""The conditions of a rerun. Among them are other machines, as far as this one can imitate them."""
 
 import os
 import platform
 from collections.abc import Sequence
-from enum import StrEnum
+from dataclasses import dataclass
+from typing import Any, Literal
 
 
-class Condition(StrEnum):
-    OLDER_INSTRUCTIONS = "an older instruction set"
-    OTHER_CORES = "other CPU affinity"
+@dataclass(frozen=True)
+class Conditions:
+    """How a rerun differs from a plain run. None of it should change what a program means."""
+
+    seed: int | None = None  # for every generator that the program does not seed itself
+    clock_rate: float = 0.0  # unless 0, the clock is wrong and this much faster, and the hash seed differs
+    nudge: float = 0.0
+    nudge_seed: int = 0
+    older_instructions: bool = False
+    other_cores: bool = False
+    weights: Literal["keep", "take"] | None = None  # after each step
+
+    def as_orders(self) -> dict[str, Any]:
+        """Those that the capture carries out."""
+        return {name: getattr(self, name) for name in ("seed", "clock_rate", "nudge", "nudge_seed")}
+
+
+OLDER_INSTRUCTIONS, OTHER_CORES = "an older instruction set", "other CPU affinity"
+OTHER_MACHINES = {
+    OLDER_INSTRUCTIONS: Conditions(older_instructions=True),
+    OTHER_CORES: Conditions(other_cores=True),
+}
 
 
 def older_instruction_set() -> dict[str, str]:
@@ -34,7 +54,7 @@ def other_cores(usual: Sequence[int]) -> list[int]:
 def limits_here() -> list[str]:
     """What this machine cannot vary."""
     cannot = {
-        Condition.OLDER_INSTRUCTIONS: not older_instruction_set(),
-        Condition.OTHER_CORES: len(os.sched_getaffinity(0)) == 1,
+        OLDER_INSTRUCTIONS: not older_instruction_set(),
+        OTHER_CORES: len(os.sched_getaffinity(0)) == 1,
     }
     return [f"this machine cannot try {condition}" for condition, lacks in cannot.items() if lacks]

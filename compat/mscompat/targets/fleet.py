@@ -22,7 +22,7 @@ from mscompat.records.results import TargetInfo
 from mscompat.settings import Settings
 from mscompat.targets.conditions import limits_here, older_instruction_set
 from mscompat.targets.identity import CHECK_SECONDS, identify, try_shims
-from mscompat.targets.live import Endpoint, LiveObserver
+from mscompat.targets.live import HASH_SEEDS, Endpoint, LiveObserver
 from mscompat.targets.provision import Recipe
 from mscompat.targets.releases import violated_pins
 from mscompat.targets.server import Server, connect
@@ -105,7 +105,7 @@ class Fleet:
         if not info.error:
             try:
                 with self.observer(target) as observer:
-                    identify(observer, target.spec, target.prefix)
+                    target.endpoint.own_words = identify(observer, target.spec, target.prefix)
                     info.shims = try_shims(observer, like) if like else None
             except SetupError as error:
                 info.error = str(error)
@@ -144,20 +144,22 @@ class Fleet:
         self._serve(target, python, preload)
 
     def _serve(self, target: Launched, python: Path, preload: bool) -> None:
-        target.python = python
+        target.python, target.endpoint.has_own_hash_seed = python, "PYTHONHASHSEED" in target.spec.env
         if target.spec.kind == "reference":
             _compile_own_code()
-        for _ in range(2 if preload else 1):  # the second imports MindSpore only if a rerun needs it
+        # The second imports MindSpore only if a rerun needs it.
+        for hash_seed in HASH_SEEDS if preload else HASH_SEEDS[:1]:
             address = self.scratch / f"{len(self._servers)}.sock"
-            self._servers.append(Server(python, _variables(target.spec), address, preload))
+            self._servers.append(Server(python, _variables(target.spec, hash_seed), address, preload))
             target.servers.append(self._servers[-1])
             target.endpoint.addresses.append(str(address))
         with suppress(OSError):  # have the import begin; if the server is dead, its first use says why
             connect(target.servers[0].address).close()
 
 
-def _variables(spec: Spec) -> dict[str, str]:
-    variables, folders = dict(spec.env), [spec.env.get("PYTHONPATH"), *spec.pythonpath]
+def _variables(spec: Spec, hash_seed: str = HASH_SEEDS[0]) -> dict[str, str]:
+    variables = {"PYTHONHASHSEED": hash_seed, **spec.env}
+    folders = [spec.env.get("PYTHONPATH"), *spec.pythonpath]
     if spec.kind == "reference":
         variables[RELEASE_VARIABLE], folders = str(spec.release), [REFERENCE, *folders]
     if any(folders):

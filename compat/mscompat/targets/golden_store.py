@@ -19,6 +19,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from mscompat.cases.command import ID_PREFIX
 from mscompat.cases.hashing import digest
 from mscompat.errors import SetupError
 from mscompat.files import write_atomically
@@ -29,6 +30,7 @@ FORMAT = 2
 OBSERVATIONS = "observations"
 MAX_FILE_BYTES = 256 << 20
 _LINE_WIDTH = 110
+_COMMANDS = "commands"  # in place of a file's name, which the id of a command is not
 
 Shelf = dict[str, dict[str, msgspec.Raw]]  # one file of observations: by case id, then by key
 
@@ -129,7 +131,7 @@ def _needed(folder: Path) -> set[tuple[str, str]]:
 def _by_shelf(folder: Path, case_ids: Iterable[str]) -> dict[Path, list[str]]:
     by_file = defaultdict(list)
     for case_id in case_ids:
-        by_file[case_id.partition("::")[0]].append(case_id)
+        by_file[_COMMANDS if case_id.startswith(ID_PREFIX) else case_id.partition("::")[0]].append(case_id)
     for file_id in by_file:
         if file_id.startswith("/") or ".." in PurePosixPath(file_id).parts:
             raise ValueError(f"{file_id!r} is not the id of a case")

@@ -70,6 +70,10 @@ class GoldenObserver:
         self.last_execution: Execution | None = None
         self._goldens = load(Path(info.location)).cases
 
+    def has_measured(self, case: Case) -> bool:
+        """Whether the noise in its golden was found by experiment."""
+        return case.id in self._goldens and self._goldens[case.id].measured
+
     def observe(self, case: Case, attempt: int = 0) -> Observation:
         golden, source_hash = self._goldens.get(case.id), case.source_hash
         if golden is None and case.kind == "test" and (holder := uncollected_holder(case.id, self._goldens)):

@@ -32,10 +32,11 @@ def describe_interpreter(observer: LiveObserver) -> None:
     _fill(observer.info, json.loads(observation.value))
 
 
-def identify(observer: LiveObserver, spec: Spec, prefix: Path | None) -> None:
+def identify(observer: LiveObserver, spec: Spec, prefix: Path | None) -> dict[str, str]:
     """Fill in the observer's `info`; it is an error if the MindSpore imported is not the one expected.
 
-    `prefix` is the folder of an environment that we installed.
+    `prefix` is the folder of an environment that we installed. Gives what names the target in output, each
+    with its placeholder.
     """
     observation = _on_its_device(observer, "identity")
     if not isinstance(observation, Returned):
@@ -71,6 +72,7 @@ def identify(observer: LiveObserver, spec: Spec, prefix: Path | None) -> None:
             info.notes.append(
                 "runs on NumPy 2, where your own NumPy code may promote types unlike on NumPy 1"
             )
+    return dict(facts["own_words"])
 
 
 def _on_its_device(observer: LiveObserver, check: str) -> Observation:

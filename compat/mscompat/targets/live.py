@@ -1,9 +1,7 @@
 """Observe cases on a running target."""
 
+import dataclasses
 import json
-import re
-import shutil
-import signal
 import socket
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,19 +13,24 @@ from msgspec.structs import replace
 from mscompat.cases.model import Case
 from mscompat.data.supply import variables_for
 from mscompat.errors import SetupError
+from mscompat.probe.capture.orders import Orders
 from mscompat.probe.modelling import FLIPPED_VARIABLE, RELEASE_VARIABLE, REPORT_VARIABLE
-from mscompat.probe.report import MAX_OUTPUT_BYTES, MAX_REPORT_BYTES
-from mscompat.records.observation import Exited, Killed, Missing, Observation, Raised, Returned, TimedOut, ran
+from mscompat.records.observation import Exited, Missing, Observation, Returned
 from mscompat.records.results import Execution, TargetInfo
+from mscompat.redaction import Redactor
+from mscompat.settings import Settings
 from mscompat.targets.accelerators import confinement
-from mscompat.targets.causes import real_cause
-from mscompat.targets.conditions import Condition, other_cores
+from mscompat.targets.conditions import Conditions, older_instruction_set, other_cores
+from mscompat.targets.observations import Aftermath
 from mscompat.targets.server import connect
 from mscompat.targets.workspace import Site, Workspace
 
+# Every first run has the first, so that two targets print a set alike. A rerun may have the second.
+HASH_SEEDS = ("1", "2")
+IDLE_SECONDS = 600  # for a command with no time limit: without new output or a new value
+MAX_CAPTURE_BYTES = 1 << 30  # of one run's values
+MAX_HELD_BYTES = 4 << 30  # of the weights that one run keeps for another
 _IMPORT_SECONDS = 300
-_NEARLY_FULL_BYTES = 1 << 20
-_FLOODED = Missing(f"it printed more than {MAX_OUTPUT_BYTES >> 20} MiB, and was stopped; print a summary")
 
 
 class Endpoint(Struct):
@@ -40,6 +43,8 @@ class Endpoint(Struct):
     device: str | None = None  # as asked for; `info` has what the probe found
     mode: str | None = None
     older_address: str = ""  # for `record`: a server that is held to an older instruction set
+    has_own_hash_seed: bool = False
+    own_words: dict[str, str] = {}  # its versions and paths, each with its placeholder
 
 
 class LiveObserver:
@@ -50,9 +55,15 @@ class LiveObserver:
         timeout: float,
         cores: Sequence[int] = (),
         card: str | None = None,
+        capturing: Settings | None = None,
     ) -> None:
-        """Forked cases keep to `cores`, if any are given. On an accelerator, all cases keep to `card`."""
-        self.info = endpoint.info
+        """Forked cases keep to `cores`, if any are given. On an accelerator, all cases keep to `card`.
+
+        With the user's settings as `capturing`, programs and tests are captured, and all text is redacted.
+        """
+        self.info, self.own_words, self.asked_device = endpoint.info, endpoint.own_words, endpoint.device
+        self.last_folder = ""  # of the capture
+        self._redactor = Redactor(capturing) if capturing else None
         self.last_execution: Execution | None = None
         self._last_used: list[str] = []
         self._card = card
@@ -67,10 +78,24 @@ class LiveObserver:
         settings = {"like": shims.like, "only": shims.applied} if shims and shims.applied else None
         return self._observe(case, attempt, shims=settings, **particulars)
 
-    def observe_under(self, case: Case, condition: Condition) -> Observation:
-        if condition == Condition.OLDER_INSTRUCTIONS:
-            return self._observe(case, 0, address=self._endpoint.older_address)
-        return self._observe(case, 0, cores=other_cores(self._cores if self._is_forked(case) else ()))
+    def observe_under(self, case: Case, conditions: Conditions) -> Observation:
+        held = ("anchors",) if conditions.weights else ()
+        orders = Orders(
+            **conditions.as_orders(),
+            store=str(self._workspace.kept) if held else "",
+            max_store_bytes=MAX_HELD_BYTES,
+            keep=held if conditions.weights == "keep" else (),
+            take=held if conditions.weights == "take" else (),
+        )
+        particulars: dict[str, Any] = {"orders": orders}
+        if conditions.older_instructions and self._endpoint.older_address:
+            particulars["address"] = self._endpoint.older_address
+        elif conditions.older_instructions:
+            variables = {**(case.options.env or {}), **older_instruction_set()}
+            case = replace(case, options=replace(case.options, env=variables))
+        if conditions.other_cores:
+            particulars["cores"] = other_cores(self._cores if self._is_forked(case) else ())
+        return self.observe(case, **particulars)
 
     def observe_traced(self, case: Case) -> tuple[Observation, list[str]]:
         """Also gives the members of the public surface that the case used."""
@@ -95,14 +120,33 @@ class LiveObserver:
         while self._connections:
             self._connections.popitem()[1].close()
 
-    def _observe(self, case: Case, attempt: int, *, address: str = "", **particulars: Any) -> Observation:
+    def _observe(
+        self, case: Case, attempt: int, *, address: str = "", orders: Orders | None = None, **particulars: Any
+    ) -> Observation:
         self.last_execution, self._last_used = None, []
-        address = address or self._endpoint.addresses[attempt % len(self._endpoint.addresses)]
-        timeout = case.options.timeout or self._timeout
+        attempt = 1 if orders and orders.clock_rate else attempt  # which has the other hash seed
+        addresses = self._endpoint.addresses
+        address = address or addresses[attempt % len(addresses) if self._is_forked(case) else 0]
+        is_captured = self._redactor is not None and case.kind != "function"
         try:
-            with self._workspace.site(case) as site:
-                reply = self._request(address, self._job(case, site, timeout) | particulars)
-                return self._interpret(case, site, reply, timeout)
+            with self._workspace.site(case, keeps_capture=is_captured) as site:
+                self.last_folder = str(site.capture)
+                orders = dataclasses.replace(orders or Orders(), folder=self.last_folder, folders=site.shown)
+                if is_captured and not orders.max_bytes and not orders.stops_when_full:
+                    orders = dataclasses.replace(orders, max_bytes=MAX_CAPTURE_BYTES)
+                job = self._job(case, site, attempt) | particulars
+                job["orders"] = dataclasses.asdict(orders)
+                reply = json.loads(self._request(address, job))
+                aftermath = Aftermath(case, site, self.info, self._redactor)
+                observation = aftermath.observation(reply, job["timeout"], self._device)
+                self.last_execution = aftermath.execution
+                self._last_used = [each for used in aftermath.events["used"] for each in used]
+                self._workspace.outside_writers |= dict.fromkeys(
+                    aftermath.events["wrote_outside"], self._endpoint
+                )
+                if is_captured and isinstance(observation, Returned | Exited):
+                    observation.capture = aftermath.capture()
+                return observation
         except SetupError as error:
             return Missing(str(error))
         except (ConnectionError, TimeoutError) as error:
@@ -120,13 +164,18 @@ class LiveObserver:
         wants_fresh = case.kind == "script" or case.options.fresh or case.options.env
         return not wants_fresh and self._device == "CPU"
 
-    def _job(self, case: Case, site: Site, timeout: float) -> dict[str, Any]:
+    def _job(self, case: Case, site: Site, attempt: int) -> dict[str, Any]:
         variables = {"TMPDIR": site.tmpdir, "PWD": str(site.cwd)}
+        if not self._endpoint.has_own_hash_seed:
+            variables["PYTHONHASHSEED"] = HASH_SEEDS[attempt % len(HASH_SEEDS)]
         variables |= variables_for(case) | (case.options.env or {})
         if self.info.evidence == "modelled":
             variables[REPORT_VARIABLE] = str(site.report)
         variables |= confinement(self._device, self._card)
-        is_forked = self._is_forked(case)
+        is_forked, workspace = self._is_forked(case), self._workspace
+        has_no_limit = case.command and not case.options.timeout
+        copied = (each for each in workspace.pythonpath if any(map(each.is_relative_to, site.copies)))
+        others = (path for path, writer in workspace.outside_writers.items() if writer is not self._endpoint)
         return {
             "path": site.path,
             "root": site.root,
@@ -139,7 +188,14 @@ class LiveObserver:
             "cwd": str(site.cwd),
             "report": str(site.report),
             "env": variables,
-            "timeout": timeout,
+            "command": site.command,
+            "copies": {str(each): str(site.in_copy(each)) for each in copied},
+            "scratch": str(workspace.folder.parent),
+            "protected": site.protected,
+            "layers": str(site.layers),
+            "written_by_others": list(others),
+            "timeout": IDLE_SECONDS if has_no_limit else case.options.timeout or self._timeout,
+            "progress": str(site.capture) if has_no_limit else None,
             "cores": list(self._cores) if is_forked else [],
             "device": self._endpoint.device,
             "mode": self._endpoint.mode,
@@ -156,96 +212,3 @@ class LiveObserver:
         if not reply.endswith("\n"):
             raise ConnectionError("it ended without an answer")
         return reply
-
-    def _interpret(self, case: Case, site: Site, reply_text: str, timeout: float) -> Observation:
-        reply = json.loads(self._portable(reply_text, site))
-        if "import_error" in reply:
-            error = reply["import_error"]
-            return Missing(f"importing MindSpore raised {error['type']}: {real_cause(error['message'])}")
-        if reply.get("exceeded") == "output":
-            return _FLOODED
-        if site.report.stat().st_size > MAX_REPORT_BYTES:
-            return Missing(f"its result takes more than {MAX_REPORT_BYTES >> 20} MiB; give a part of it")
-        # A line without its end was cut short when the job was killed.
-        lines = self._portable(site.report.read_text("ascii"), site).split("\n")[:-1]
-        events: dict[str, Any] = {}
-        own_stderr = []
-        for event in map(json.loads, lines):
-            if "not_modelled" in event:  # whatever the case did after that is not MindSpore's doing
-                return Missing(event["not_modelled"])
-            self._last_used += event.pop("used", [])
-            own_stderr.append(event.pop("stderr", ""))
-            events.update(event)
-        if self.info.location and events.get("imported", "<mindspore>") != "<mindspore>":
-            return Missing(f"it imported MindSpore from {events['imported']}, not from {self.info.name}")
-        self.last_execution = _execution(events)
-        has_failed = "error" in events and not events.get("declared")  # as when the device is refused
-        if self._device != "CPU" and events.get("device") == "CPU" and not has_failed:
-            return Missing(f"it fell back to the CPU from the {self._device} device", fell_back=True)
-        if "exceeded" in reply:
-            observation: Observation = TimedOut(timeout)
-        elif reply["status"] < 0:
-            observation = Killed(_signal_name(-reply["status"]))
-        elif case.kind == "script":
-            observation = _script_observation(reply, events, "".join(own_stderr))
-        elif case.kind == "test" and "refused" in events:
-            observation = Missing(f"{self.info.name}: {events['refused']}")
-        else:
-            observation = _function_observation(reply, events)
-        hit_full_disk = not ran(observation) and "No space left on device" in repr(observation)
-        if hit_full_disk or shutil.disk_usage(site.report.parent).free < _NEARLY_FULL_BYTES:
-            return Missing("no space is left on the disk that holds TMPDIR; free some, or set TMPDIR")
-        return observation
-
-    def _portable(self, json_text: str, site: Site) -> str:
-        """Replace the paths that belong to this run or this machine."""
-        places = {**site.placeholders, self.info.location or "": "<mindspore>"}
-        for path in sorted(filter(None, places), key=len, reverse=True):
-            as_whole_path = rf"{re.escape(json.dumps(path)[1:-1])}(?![\w-])"
-            json_text = re.sub(as_whole_path, places[path], json_text)
-        return json_text
-
-
-def _execution(events: dict[str, Any]) -> Execution | None:
-    execution = Execution(events.get("device"), events.get("mode"))
-    if "sank" in events:
-        execution.sink = "mixed" if "fed" in events else "on"
-    elif "fed" in events:
-        execution.sink = "off"
-    return None if execution == Execution() else execution
-
-
-def _script_observation(reply: dict[str, Any], events: dict[str, Any], own_stderr: str) -> Observation:
-    if "flooded" in events:
-        return _FLOODED
-    exited = Exited(
-        reply["status"], reply["stdout"].split("\n"), own_stderr.split("\n") if own_stderr else []
-    )
-    if exited.status and "error" in events:
-        exited.error, exited.cause = events["error"]["type"], real_cause(events["error"]["message"])
-    elif exited.status:
-        exited.cause = _last_line(reply["stderr"])
-    return exited
-
-
-def _function_observation(reply: dict[str, Any], events: dict[str, Any]) -> Observation:
-    if "value" in events:
-        return Returned(events["value"])
-    if "refused" in events:
-        return Missing(events["refused"])
-    if "error" in events:
-        error = events["error"]
-        during = f" (in {events['during']})" if events.get("during") else ""
-        return Raised(error["type"], real_cause(error["message"]) + during, bool(events.get("declared")))
-    cause = (
-        f"the process ended with status {reply['status']} before the case did. {_last_line(reply['stderr'])}"
-    )
-    return Raised("SystemExit", cause.strip())
-
-
-def _last_line(text: str) -> str:
-    return real_cause(text.strip().rpartition("\n")[2])
-
-
-def _signal_name(number: int) -> str:
-    return next((known.name for known in signal.Signals if known == number), f"signal {number}")

@@ -1,13 +1,15 @@
-"""A scratch copy of a folder of scripts, put back to its first state before each run.
+"""A scratch copy of a folder of the user's, put back to its first state before each run.
 
-Links would not do: a script that rewrites a neighbour would write through them.
+What is too large to copy is linked. `probe/isolation.py` keeps a run from writing through those links.
 """
 
+import heapq
 import os
 import shutil
 import stat
-from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +19,7 @@ from mscompat.probe.cleanup import remove_tree
 
 MAX_BYTES = 2 << 30
 MAX_ENTRIES = 100_000
+_MAX_CODE_FOLDER = 1000  # entries; a fuller folder holds data, whatever scripts lie in it
 
 Kind = Literal["folder", "file", "link"]
 
@@ -25,7 +28,6 @@ def survey(root: Path, links: Collection[str]) -> dict[str, Kind]:
     """What a copy of `root` holds, by relative path, folders before their contents."""
     linked = {os.path.abspath(link) for link in links}
     entries: dict[str, Kind] = {}
-    load: Counter[str] = Counter()
     total_bytes = 0
     pending: list[tuple[Path, frozenset[Path]]] = [(root, frozenset())]
     while pending:
@@ -43,14 +45,55 @@ def survey(root: Path, links: Collection[str]) -> dict[str, Kind]:
                 entries[name] = "folder"
                 pending.append((path, above))
             total_bytes += size
-            load[name.partition(os.sep)[0]] += size + MAX_BYTES // MAX_ENTRIES
             if total_bytes > MAX_BYTES or len(entries) > MAX_ENTRIES:
                 raise UsageError(
-                    f"your code runs in a copy of {root}, which holds more than {MAX_BYTES >> 30} GiB or "
-                    f"{MAX_ENTRIES:,} files. Move it to a smaller folder, or have large data linked, not "
-                    f"copied: in [tool.mscompat], link = [{str(root / load.most_common(1)[0][0])!r}]"
+                    f"your code runs in a copy of {root}, and there are more than {MAX_ENTRIES:,} files "
+                    "beside it. Move them into a folder of their own, which is then linked"
                 )
     return entries
+
+
+def with_large_parts(root: Path, links: Collection[str]) -> list[str]:
+    """`links`, and the largest parts of `root` until the rest can be copied. Code is copied if it can be."""
+    linked = {os.path.abspath(link) for link in links}
+    loads = {path: _load(path, linked) for path in _parts(str(root), linked)}
+    total, queue = sum(loads.values()), [(-load, path) for path, load in loads.items()]
+    heapq.heapify(queue)
+    while total > 1 and queue:
+        load, path = heapq.heappop(queue)
+        total += load
+        parts = list(islice(_parts(path, linked), _MAX_CODE_FOLDER)) if os.path.isdir(path) else []
+        if len(parts) < _MAX_CODE_FOLDER and any(part.endswith(".py") for part in parts):
+            for part in parts:
+                total += (load := _load(part, linked))
+                heapq.heappush(queue, (-load, part))
+        else:
+            linked.add(path)
+    return sorted(linked)
+
+
+def _parts(folder: str, linked: Collection[str]) -> Iterator[str]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.path not in linked and not (entry.is_dir() and is_tool_folder(Path(entry.path))):
+                yield entry.path
+
+
+def _load(top: str, linked: Collection[str]) -> float:
+    """Its share of what a copy may hold. Counting stops past the whole, so a huge folder costs no time."""
+    load, pending, seen = 0.0, [iter([top])], {os.stat(os.path.dirname(top))[1:3]}
+    while pending and load <= 1:
+        path = next(pending[-1], None)
+        if path is None:
+            pending.pop()
+            continue
+        with suppress(OSError):
+            status = os.stat(path)
+            load += status.st_size / MAX_BYTES + 2 / MAX_ENTRIES
+            if stat.S_ISDIR(status.st_mode) and status[1:3] not in seen:
+                seen.add(status[1:3])
+                pending.append(_parts(path, linked))
+    return load
 
 
 class ScriptCopy:
@@ -60,8 +103,10 @@ class ScriptCopy:
         self._home = home
         self._sources = {
             str(self.folder / name): (kind, root / name)
-            for name, kind in {"": "folder", **survey(root, links)}.items()
+            for name, kind in {"": "folder", **survey(root, with_large_parts(root, links))}.items()
         }
+        # Each link in the copy, and the user's path behind it.
+        self.links = {path: source for path, (kind, source) in self._sources.items() if kind == "link"}
         self._pristine: dict[str, tuple[int, ...]] = {}
 
     def restore(self) -> None:
@@ -79,9 +124,19 @@ class ScriptCopy:
                 try:
                     shutil.copy2(source, path)
                 except FileNotFoundError:  # some other program's, gone since the survey
+                    self._pristine.pop(path, None)
                     continue
                 os.chmod(path, os.stat(path).st_mode | stat.S_IWUSR)
             self._pristine[path] = _state(os.lstat(path))
+
+    def changes(self) -> Iterator[tuple[str, str | None]]:
+        """What the last run wrote, by its path from the copy, with where it lies; None if it was deleted."""
+        for path in files_under(str(self._home)):
+            if self._pristine.get(path) != _state(os.lstat(path)):
+                yield os.path.relpath(path, self.folder), path
+        for path, (kind, _) in self._sources.items():
+            if kind == "file" and path in self._pristine and not os.path.lexists(path):
+                yield os.path.relpath(path, self.folder), None
 
     def _remove_changes(self) -> set[str]:
         intact = set()
@@ -97,6 +152,12 @@ class ScriptCopy:
                 else:
                     os.unlink(entry.path)
         return intact
+
+
+def files_under(top: str) -> Iterator[str]:
+    """Links are neither followed nor given."""
+    for folder, _, names in os.walk(top):
+        yield from (path for name in names if not os.path.islink(path := os.path.join(folder, name)))
 
 
 def _state(status: os.stat_result) -> tuple[int, ...]:

@@ -1,75 +1,149 @@
-"""The folders in which one worker's jobs run."""
+"""The folders in which one worker's jobs run, and in which what they captured is kept."""
 
 import os
+import stat
 import tempfile
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from mscompat.cases.command import PYTHON, Command
 from mscompat.cases.model import Case
-from mscompat.files import short_alias
+from mscompat.files import BUNDLED_SUITES, short_alias
 from mscompat.probe.cleanup import remove_tree
-from mscompat.targets.script_copy import ScriptCopy
+from mscompat.targets.script_copy import ScriptCopy, files_under
 
 # Data workers put sockets under TMPDIR, and die if the path that we give them is longer than this.
 _MAX_TMPDIR_BYTES = 70
 
 
-@dataclass(frozen=True)
+@dataclass
 class Site:
     """Where one job runs."""
 
     cwd: Path
-    tmpdir: str
     report: Path
+    capture: Path
     root: str  # the folder of the user's code, as the job sees it
-    path: str  # the file to run
-    placeholders: dict[str, str]  # what stands in an observation for each path of this run
+    path: str = ""  # the file of cases
+    command: list[str] = field(default_factory=list)
+    tmpdir: str = ""
+    placeholders: dict[str, str] = field(default_factory=dict)  # for this run's paths, in an observation
+    copies: dict[Path, ScriptCopy] = field(default_factory=dict)  # by the user's folder; the main one first
+    shown: dict[str, str] = field(default_factory=dict)  # the folders of the user's code, as they are named
+    protected: list[str] = field(default_factory=list)
+
+    @property
+    def layers(self) -> Path:
+        """Takes what the job writes to protected folders."""
+        return self.report.with_name("layers")
+
+    def in_copy(self, path: Path) -> Path:
+        folder = next(each for each in self.copies if path.is_relative_to(each))
+        return self.copies[folder].folder / path.relative_to(folder)
+
+    def written(self) -> Iterator[tuple[str, str | None]]:
+        """As `ScriptCopy.changes`, for all copies and protected folders. Names start from the main copy."""
+        main = next(iter(self.copies))
+        names: dict[str, str] = {}  # of the user's real paths
+        for folder, copy in self.copies.items():
+            start = os.path.relpath(folder, main)
+            yield from ((os.path.normpath(os.path.join(start, name)), path) for name, path in copy.changes())
+            names[os.path.realpath(folder)] = start
+            names |= {os.path.realpath(each): os.path.relpath(each, main) for each in copy.links.values()}
+        for layer in self.layers.glob("*"):
+            for path in files_under(str(layer / "upper")):
+                real = layer.joinpath("lower").readlink() / os.path.relpath(path, layer / "upper")
+                top = max((each for each in names if real.is_relative_to(each)), key=len, default=str(main))
+                name = os.path.normpath(os.path.join(names.get(top, ""), os.path.relpath(real, top)))
+                yield name, None if stat.S_ISCHR(os.lstat(path).st_mode) else path  # so an overlay deletes
 
 
 class Workspace:
-    def __init__(self, scratch: Path, links: Collection[str] = ()) -> None:
+    def __init__(self, scratch: Path, links: Collection[str] = (), pythonpath: Sequence[str] = ()) -> None:
         self._scratch, self._links = scratch, links
-        self._copies: dict[str, ScriptCopy] = {}
+        self.pythonpath = [Path(os.path.abspath(os.path.expanduser(each))) for each in pythonpath]
+        self._copies: dict[Path, ScriptCopy] = {}
+        self.outside_writers: dict[str, object] = {}  # files outside the project, and who wrote each last
 
     @cached_property
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
         return Path(tempfile.mkdtemp(prefix="", dir=self._scratch))
 
+    @property
+    def kept(self) -> Path:
+        """What outlasts a run, until `discard`."""
+        (self.folder / "kept").mkdir(exist_ok=True)
+        return self.folder / "kept"
+
+    def discard(self) -> None:
+        if "folder" in vars(self):
+            remove_tree(str(self.folder / "kept"))
+
     @contextmanager
-    def site(self, case: Case) -> Iterator[Site]:
-        job = self._folder / "job"
-        tmp, work, report = job / "tmp", job / "work", job / "report"
+    def site(self, case: Case, keeps_capture: bool = False) -> Iterator[Site]:
+        job = self.folder / "job"
+        tmp, work = job / "tmp", job / "work"
         try:
             for folder in (job, tmp, work):
                 folder.mkdir()
-            report.touch()
-            if case.kind == "script":
-                copy = self._restored_copy(case.root).folder
-                script = copy / os.path.relpath(case.path, case.root)
-                cwd, root, path, places = script.parent, str(copy), script.name, {str(copy.parent): "<work>"}
-            elif case.kind == "test":
-                cwd = self._restored_copy(case.root).folder
-                root, path, places = str(cwd), "", {str(cwd): "<cases>", str(cwd.parent): "<work>"}
-            else:
-                cwd, root, path, places = (
-                    work,
-                    case.root,
-                    case.path,
-                    {str(work): "<work>", case.root: "<cases>"},
-                )
+            capture = Path(tempfile.mkdtemp(dir=self.kept if keeps_capture else job))
+            site = Site(work, job / "report", capture, case.root)
+            site.report.touch()
+            self._furnish(site, case)
             with short_alias(tmp) as alias:
-                tmpdir = str(tmp) if len(bytes(tmp)) <= _MAX_TMPDIR_BYTES else alias
-                yield Site(cwd, tmpdir, report, root, path, {**places, str(tmp): "<tmp>", tmpdir: "<tmp>"})
+                site.tmpdir = str(tmp) if len(bytes(tmp)) <= _MAX_TMPDIR_BYTES else alias
+                site.placeholders |= {str(tmp): "<tmp>", site.tmpdir: "<tmp>"}
+                yield site
         finally:
             remove_tree(str(job))
 
-    def _restored_copy(self, root: str) -> ScriptCopy:
+    def _furnish(self, site: Site, case: Case) -> None:
+        root, is_users = Path(case.root), case.root and Path(case.root) != BUNDLED_SUITES
+        own = [] if case.kind == "function" else list(map(Path, case.folders)) or [root]
+        for folder in [*own, *(self.pythonpath if is_users else ())]:
+            if folder in own or not any(map(folder.is_relative_to, site.copies)):
+                site.copies[folder] = copy = self._restored_copy(folder)
+                site.placeholders[str(copy.folder)] = str(folder)
+                site.shown |= dict.fromkeys(
+                    [str(copy.folder), str(folder)], os.path.relpath(folder, case.cwd or root)
+                )
+        site.protected = _protected([root] if is_users else [], site.copies)
+        if case.kind == "function":
+            site.path = case.path
+            site.placeholders |= {str(site.cwd): "<work>", case.root: "<cases>"}
+            return
+        copy = site.copies[root]
+        site.root, site.cwd = str(copy.folder), copy.folder
+        del site.placeholders[site.root]
+        site.placeholders[str(copy.folder.parent)] = "<work>"
+        if case.kind == "test":
+            site.placeholders[site.root] = "<cases>"
+        elif case.command:
+            site.command = Command.of(case).within({folder: site.copies[folder].folder for folder in own})
+            site.cwd = site.in_copy(Path(case.cwd))
+            site.cwd.mkdir(parents=True, exist_ok=True)
+            site.placeholders |= dict.fromkeys([site.root, case.root], "<project>")
+        else:
+            script = site.in_copy(Path(case.path))
+            site.cwd, site.command = script.parent, [PYTHON, "--", script.name]
+
+    def _restored_copy(self, root: Path) -> ScriptCopy:
         if root not in self._copies:
-            self._copies[root] = ScriptCopy(
-                Path(root), self._links, self._folder / f"copy{len(self._copies)}"
-            )
+            self._copies[root] = ScriptCopy(root, self._links, self.folder / f"copy{len(self._copies)}")
         self._copies[root].restore()
         return self._copies[root]
+
+
+def _protected(folders: list[Path], copies: dict[Path, ScriptCopy]) -> list[str]:
+    """The outermost of the user's folders that a job can reach: its own, and those behind its links."""
+    reached = [*folders, *copies]
+    for source in (source for copy in copies.values() for source in copy.links.values()):
+        reached.append(source)
+        with suppress(OSError), os.scandir(source) as entries:  # data is often put together from links
+            first = (entry for entry, _ in zip(entries, range(100), strict=False))
+            reached += [Path(entry.path) for entry in first if entry.is_symlink()]
+    real = {each if each.is_dir() else each.parent for each in map(Path.resolve, reached) if each.exists()}
+    return sorted(str(each) for each in real if real.isdisjoint(each.parents))

@@ -14,6 +14,7 @@ from mscompat.files import BUNDLED_GOLDEN
 from mscompat.records.results import (
     EXIT_DIFFERENT,
     CaseResult,
+    Observed,
     PairDetail,
     Run,
     ShardInfo,
@@ -23,7 +24,7 @@ from mscompat.records.results import (
 from mscompat.terminal.hosts import host_lines, moved_dependencies, some
 from mscompat.terminal.text import count, line
 
-_SHOWN_DIFFERENCES = 3
+_SHOWN_DIFFERENCES, _SHOWN_SAME = 3, 10
 _HEADINGS = {
     Verdict.CHANGED: ("ran on both, with different results", "bold red"),
     Verdict.BROKE: ("ran, now fails", "bold red"),
@@ -31,7 +32,7 @@ _HEADINGS = {
     Verdict.FLAKY: ("disagrees with itself", "bold magenta"),
     Verdict.UNTESTED: ("proves nothing", "bold yellow"),
     Verdict.NOT_RUN: ("was not compared", "bold yellow"),
-    Verdict.FIXED: ("failed, now runs", "bold green"),
+    Verdict.FIXED: ("failed, now runs, so no result was compared", "bold yellow"),
 }
 _CONFIRMATIONS = {"shims": " (confirmed with its shim)", "reference": " (found on the reference)"}
 
@@ -68,6 +69,7 @@ def run_lines(run: Run) -> Iterator[Text]:
             yield line(
                 f"  {case.id}  {case.verdicts[at]}, {_step(run.targets, at)}: {case.details[at].accepted}"
             )
+    yield from _same_lines([(case, at) for case, at in pairs if case.verdicts[at] == Verdict.SAME])
     stale = [line(f"  {case.id}: {message}") for case in run.cases for message in case.stale]
     if stale:
         yield from (line(), line((f"stale ({len(stale)})", "bold red")), *stale)
@@ -138,6 +140,9 @@ def _pair_lines(
         yield line(f"      {labels[1]} ", (difference.after, "yellow"))
     if more := len(detail.differences[_SHOWN_DIFFERENCES:]) + detail.unlisted:
         yield line(f"    and {count(more, 'more place')}")
+    if case.verdicts[at] == Verdict.CHANGED and case.observed:
+        yield line((f"    observed: {case.observed}", "dim"))
+    yield from (line((f"    {remark}", "dim")) for remark in detail.remarks)
     yield from _cause_lines(detail, targets[at], targets[at + 1])
     if detail.fingerprint:
         yield line((f"    difference: {detail.fingerprint}", "dim"))
@@ -155,6 +160,20 @@ def _cause_lines(detail: PairDetail, before: TargetInfo, after: TargetInfo) -> I
             what = "not in this mscompat's catalogue"
         confirmed = _CONFIRMATIONS.get(str(detail.grounds), "")
         yield line("    change: ", (change_id, "bold"), f"{confirmed}: {what}")
+
+
+def _same_lines(pairs: list[Pair]) -> Iterator[Text]:
+    """What `same` rests on: each case if they are few, and otherwise those that have something to add."""
+    counted = list({case.id: case.observed for case, _ in pairs if case.observed}.values())
+    if not counted:
+        return
+    yield from (line(), line((f"same ({len(pairs)})", "bold green"), f": observed {Observed.total(counted)}"))
+    notable = [(case, at) for case, at in pairs if case.details[at].remarks or 1 < len(pairs) <= _SHOWN_SAME]
+    for case, at in notable[:_SHOWN_SAME]:
+        yield line(f"  {case.id}: {case.observed}")
+        yield from (line((f"    {remark}", "dim")) for remark in case.details[at].remarks)
+    if more := len(notable[_SHOWN_SAME:]):
+        yield line((f"  and {more} more with remarks, which --json lists", "dim"))
 
 
 def _not_run_lines(pairs: list[Pair]) -> Iterator[Text]:

@@ -2,7 +2,7 @@
 
 import math
 
-from mscompat.trace.inside.steering import stored_bytes
+from mscompat.probe.capture.steering import stored_bytes
 from mscompat.trace.runs import Run
 
 _ITEM_BYTES = {"float16": 2, "float64": 8, "int64": 8}

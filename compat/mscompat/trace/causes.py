@@ -78,7 +78,7 @@ class Causes:
         run = self._rerun(side, ids, finding.step)
         ours, theirs = (examined.ours, run) if side else (run, examined.theirs)
         wanted, is_reached = finding.meeting, not (finding.fields or run.has_failed)
-        for meeting in meetings(ours, theirs, examined.floors, examined.nudged):
+        for meeting in meetings(ours, theirs, examined.gauge, examined.nudged):
             record = meeting.record
             if (record.kind, record.step) != (wanted.record.kind, wanted.record.step):
                 continue

@@ -2,8 +2,7 @@
 
 import math
 
-from mscompat.trace.inside.sketch import WHOLE
-from mscompat.trace.inside.weights import SETTING
+from mscompat.probe.capture.weights import SETTING
 from mscompat.trace.reading import Record
 from mscompat.trace.results import Divergence, Operation
 from mscompat.trace.rows import diagnose, pass_of
@@ -16,6 +15,7 @@ _WHAT = {
     "inputs": "input",
     "init": "network",
     "forward": "step",
+    "gradients": "gradient",
     "weights": "update",
     "call": "call",
     "metric": "evaluation",
@@ -54,28 +54,30 @@ def at_record(record: Record, detail: str) -> Divergence:
 def _describe_values(divergence: Divergence, meeting: Meeting, at: int) -> None:
     ours, theirs, gaps = meeting.ours, meeting.theirs, meeting.gaps
     assert ours and theirs and gaps
-    field, gap = ours.layout.fields[at], float(gaps.gap[at])
-    if at in gaps.alignment.misfits:
+    apart = gaps.apart.get(at)
+    if apart is None:
         divergence.detail = gaps.alignment.misfits[at]
-    elif math.isinf(gap):
-        divergence.detail = "NaN or infinity in other places"
-    elif not field.length:
-        divergence.detail = "other text"
+    elif math.isinf(apart.gap.size):
+        divergence.detail = "NaN or infinity in other places" if ours.is_float(at) else "other values"
     else:
-        divergence.size, divergence.allowed = gap, float(meeting.allowed[at])
-        divergence.relative = gap / float(gaps.scale[at]) if gaps.scale[at] else None
-        if field.length == 1:
-            before, after = ours.sketch(at)[0], theirs.sketch(gaps.alignment.partners[at])[0]
-            divergence.detail = f"{before:.7g} -> {after:.7g}"
+        divergence.size, divergence.allowed = apart.gap.size, apart.gap.allowed
+        divergence.relative = apart.gap.size / max(abs(apart.before), abs(apart.after))
+        if ours.is_number(at):
+            divergence.detail = f"{apart.before:.7g} -> {apart.after:.7g}"
         else:
-            is_exact = math.prod(field.shape) <= WHOLE
-            divergence.detail = f"values differ by {'up to' if is_exact else 'about'} {gap:.3g}"
-    for other, setting in enumerate(ours.layout.fields if divergence.stage == "update" else ()):
-        is_rate = setting.role == SETTING and setting.length == 1 and ours.is_float(other)
-        if is_rate and 1e-5 * gaps.scale[other] < gaps.gap[other] < math.inf:
-            before, after = ours.sketch(other)[0], theirs.sketch(gaps.alignment.partners[other])[0]
-            divergence.detail += f"; the optimizer's {setting.name} is {before:.7g} -> {after:.7g}"
-            break
+            divergence.detail = (
+                f"values differ by {'up to' if apart.is_whole else 'about'} {apart.gap.size:.3g}"
+            )
+        if apart.is_update:
+            divergence.detail = f"in its move: {divergence.detail}"
+    for own, other in gaps.alignment.partners.items() if divergence.stage == "update" else ():
+        if ours.layout.fields[own].role == SETTING and ours.is_float(own) and ours.is_number(own):
+            before, after = ours.sketch(own)[0], theirs.sketch(other)[0]
+            if not math.isclose(before, after, rel_tol=1e-5):
+                divergence.detail += (
+                    f"; the optimizer's {ours.layout.fields[own].name} is {before:.7g} -> {after:.7g}"
+                )
+                break
 
 
 def _describe_data(divergence: Divergence, meeting: Meeting, ours: Run, theirs: Run) -> None:

@@ -7,15 +7,16 @@ ways, so that a value which the second target rounds across a threshold is pushe
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from mscompat.compare.captured_gaps import Gauge
+from mscompat.compare.runs import SEED
 from mscompat.errors import SetupError
+from mscompat.probe.capture.nudging import NUDGE
+from mscompat.probe.capture.orders import Orders
 from mscompat.trace.anchors import choose_anchors
-from mscompat.trace.gaps import Floors
-from mscompat.trace.inside.orders import Orders
 from mscompat.trace.runs import Run, Runner
 from mscompat.trace.search import Finding, Search, search
 
-_NUDGE = 0.1  # of the relative tolerance, and at least:
-_LEAST_NUDGE = 1e-6
+_NUDGE = 0.1  # of the relative tolerance, if that is more than `compare` nudges by
 _PAIRS = 3  # that must fail to explain a finding, unless it is clear
 _SHORT_PAIRS = 4  # after which every pair runs to the end
 _DROPOUT_REPEATS = 3  # on each target
@@ -32,7 +33,7 @@ class Examination:
     """Of one run of each target. Reruns of either get `steering`."""
 
     runner: Runner
-    floors: Floors
+    gauge: Gauge
     ours: Run
     theirs: Run
     steering: Orders
@@ -43,7 +44,7 @@ class Examination:
     _repeat: Run | None = None
 
     def search(self) -> Search:
-        return search(self.ours, self.theirs, self.floors, self.nudged)
+        return search(self.ours, self.theirs, self.gauge, self.nudged)
 
     def settle(self, first: Finding) -> None:
         """`first` is the first gap beyond the tolerance."""
@@ -70,11 +71,22 @@ class Examination:
             for run in (self.ours, self.theirs):
                 orders = replace(self.steering, steps=found.step if found else None)
                 repeat = self._run(run.side, "checking that Dropout repeats itself", orders)
-                own = search(run, repeat, self.floors).finding
+                own = search(run, repeat, self.gauge).finding
                 if own and _is_outright(own) and (not found or own.position <= found.position):
                     self.unseeded = Unseeded(own, run, repeat)
                     return
                 repeat.discard()
+
+    def seed_helps(self) -> bool:
+        """Whether the target that differs from itself stops doing so once its random state is fixed."""
+        assert self.unseeded
+        found, side = self.unseeded.finding, self.unseeded.run.side
+        if self.runner.seed is not None:
+            return False
+        orders = replace(self.steering, steps=max(found.step, 1), seed=SEED)
+        first, *others = (self._run(side, "checking whether a seed helps", orders) for _ in range(3))
+        own = (search(first, each, self.gauge).finding for each in others)
+        return not any(each and _is_outright(each) for each in own)
 
     def held(self) -> "Examination":
         """Run both again, with the second's weights set to the first's every so many steps.
@@ -88,7 +100,7 @@ class Examination:
         taking = replace(self.steering, anchors=anchors, take=(*self.steering.take, "anchors"))
         ours = self._run(0, "keeping its weights", keeping)
         theirs = self._run(1, "stepping from the kept weights", replace(taking, finish_passes=True))
-        return Examination(self.runner, self.floors, ours, theirs, taking, every)
+        return Examination(self.runner, self.gauge, ours, theirs, taking, every)
 
     def _counts(self, found: Finding, first: Finding) -> bool:
         """Free runs that differ by rounding may meet other thresholds, and so jump or stop elsewhere."""
@@ -99,13 +111,16 @@ class Examination:
         if not self._repeat or self._repeat.limit < found.step:
             orders = replace(self.steering, steps=found.step, finish_passes=found.stage == "data")
             self._repeat = self._run(0, "checking that it repeats itself", orders)
-        own = search(self.ours, self._repeat, self.floors, self.nudged).finding
+        own = search(self.ours, self._repeat, self.gauge, self.nudged).finding
         if own and own.position <= found.position and (_is_outright(own) or not only_outright):
             self.unseeded = Unseeded(own, self.ours, self._repeat)
         return self.unseeded is not None
 
     def _add_pair(self, first: Finding, steps: int | None) -> None:
-        size = max(_NUDGE * self.floors.rtol, _LEAST_NUDGE)
+        size = max(
+            _NUDGE * self.gauge.tolerance.of("float16" if self.gauge.computes_in_half else "float32").rtol,
+            NUDGE,
+        )
         start = first.step if first.rounded_from is None else first.rounded_from
         orders = replace(self.steering, steps=steps, nudge_seed=len(self.nudged), nudge_from=start)
         for sign in (1, -1):
@@ -123,4 +138,4 @@ class Examination:
 
 def _is_outright(own: Finding) -> bool:
     """Whether a target's difference from itself is more than its threads' rounding."""
-    return own.rounded_from is None and own.stage != "update"
+    return own.rounded_from is None and (own.stage != "update" or own.is_large)

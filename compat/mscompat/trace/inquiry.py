@@ -4,28 +4,31 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+from mscompat.cases.command import Command
 from mscompat.cases.model import Options
+from mscompat.compare.captured_gaps import Gauge
 from mscompat.compare.tolerance import tolerance_for
+from mscompat.compare.verdicts import least_observed
 from mscompat.errors import SetupError, UsageError
+from mscompat.probe.capture.orders import Orders
 from mscompat.probe.report import printable
-from mscompat.records.observation import summarize
-from mscompat.records.results import EXIT_DIFFERENT, EXIT_INCOMPLETE
+from mscompat.records.observation import ran, summarize
+from mscompat.records.results import ACCEPTABLE, EXIT_DIFFERENT, EXIT_INCOMPLETE, Verdict
+from mscompat.redaction import Redactor
 from mscompat.run.live_targets import Lineup, LocalTargets
 from mscompat.settings import Settings
 from mscompat.targets.fleet import Fleet
 from mscompat.targets.spec import Spec
 from mscompat.trace import blind_spots
 from mscompat.trace.causes import Causes
-from mscompat.trace.command import Command
 from mscompat.trace.describing import describe
 from mscompat.trace.examination import Examination
 from mscompat.trace.failures import failure_of
-from mscompat.trace.gaps import Floors
-from mscompat.trace.inside.orders import Orders
 from mscompat.trace.losses import curve_of
-from mscompat.trace.results import Drift, Ending, Trace
-from mscompat.trace.runs import Limits, Runner
-from mscompat.trace.search import Finding, meetings, search
+from mscompat.trace.remainder import judge_remainder
+from mscompat.trace.results import Divergence, Drift, Ending, Trace
+from mscompat.trace.runs import Limits, Run, Runner
+from mscompat.trace.search import Finding, Search, meetings, search
 
 _DROPOUT_NOTE = (
     "the network has Dropout, whose masks on the CPU can vary from run to run even under a seed; "
@@ -52,13 +55,13 @@ def trace(request: Request, say: Callable[[str], None]) -> Trace:
                 f"trace needs real MindSpore, not {spec.name}; name a release, a wheel or a Python"
             )
     with closing(Fleet(request.settings, say)) as fleet:
-        runner = Runner(request.command, request.settings.link, fleet.scratch, request.limits)
+        runner = Runner(request.command, request.settings, fleet.scratch, request.limits)
         targets = LocalTargets(fleet)
         targets.start(Lineup(request.specs, request.settings, request.shims))
         runner.endpoints, runner.seed, runner.say = targets.confirm(), request.seed, say
         runner.no_dropout = request.no_dropout
         result = Trace(
-            command=list(map(printable, request.command.words)),
+            command=list(map(Redactor(request.settings).text, request.command.shown)),
             targets=[each.info for each in runner.endpoints],
             seed=request.seed,
             no_dropout=request.no_dropout,
@@ -83,10 +86,52 @@ class _Inquiry:
     runner: Runner
     result: Trace
 
+    _held: Examination | None = None
+
     def conduct(self) -> None:
-        free, result = self._run_both(), self.result
+        """Each process or thread that trains or evaluates is followed in turn, up to the first answer."""
+        both, result = self._run_both(), self.result
+        runs = both.ours, both.theirs
+        result.observed, result.identical = least_observed([run.ending for run in runs]), True
+        names = dict.fromkeys(name for run in runs for name in run.streams if _computes(run.of(name))) or [""]
+        agreed = Search()
+        for name in names:
+            steering = replace(both.steering, stream=name or None)
+            last = Examination(self.runner, both.gauge, both.ours.of(name), both.theirs.of(name), steering)
+            agreed = self._follow(last)
+            if found := result.first_divergence or result.unseeded:
+                found.stream = name
+                return
+        if both.ours.has_failed or both.theirs.has_failed:
+            result.first_divergence = failure_of(last, agreed, self.request.settings.trials)
+            return
+        total = Search(steps=result.last_agreed_step, evaluations=result.evaluations)
+        result.incomplete = blind_spots.why_incomplete(both.ours, both.theirs, total)
+        if not (result.replay or any(run.is_full or not ran(run.ending) for run in runs)):
+            self._judge_remainder(self._held or last, set(names))
+
+    def _judge_remainder(self, examination: Examination, traced: set[str]) -> None:
+        (verdict, detail), result = judge_remainder(examination, self.request.settings, traced), self.result
+        result.set_aside, result.notes = detail.set_aside, result.notes + detail.notes
+        if verdict in ACCEPTABLE:
+            first, *others = detail.differences
+            result.identical, result.incomplete = False, None
+            result.first_divergence = Divergence(
+                stage="eval",
+                step=result.last_agreed_step,
+                name=first.place,
+                kind=None if verdict == Verdict.CHANGED else "failure",
+                detail=f"{first.size}: {first.before} -> {first.after}",
+                also=[each.place for each in others],
+            )
+        elif verdict != Verdict.SAME:
+            result.incomplete = result.incomplete or detail.reason
+
+    def _follow(self, free: Examination) -> Search:
+        """Gives what agreed."""
+        result = self.result
         whole = free.search()
-        result.identical = whole.finding is None and whole.rounded_from is None
+        result.identical &= whole.finding is None and whole.rounded_from is None
         decisive = self._examine(free, whole.finding) if whole.finding else free
         if whole.finding and self._may_be_dropout(decisive):
             result.notes.append(_DROPOUT_NOTE)
@@ -95,25 +140,25 @@ class _Inquiry:
         if decisive.finding or decisive.unseeded:
             agreed = decisive.search()
         else:
-            agreed = search(free.ours, free.theirs, free.floors, judges=False) if whole.finding else whole
-        result.last_agreed_step, result.evaluations = agreed.steps, agreed.evaluations
+            agreed = search(free.ours, free.theirs, free.gauge, judges=False) if whole.finding else whole
+        has_answer = decisive.finding or decisive.unseeded
+        result.last_agreed_step = agreed.steps if has_answer else max(result.last_agreed_step, agreed.steps)
+        result.evaluations += agreed.evaluations
         band_ends = max((run.limit for run in free.nudged), default=0)
-        curve = curve_of(meetings(free.ours, free.theirs, free.floors, free.nudged), band_ends)
-        result.losses = curve.points
+        curve = curve_of(meetings(free.ours, free.theirs, free.gauge, free.nudged), band_ends)
+        result.losses = curve.points or result.losses
         if result.drift:
             result.drift.loss_gap, result.drift.own_loss_gap = curve.widest, curve.own_widest
-        result.unseen += blind_spots.unseen(free.ours, free.theirs, agreed)
+        result.unseen = list(
+            dict.fromkeys([*result.unseen, *blind_spots.unseen(free.ours, free.theirs, agreed)])
+        )
         if unseeded := decisive.unseeded:
             result.unseeded, result.unseeded_on = describe(*unseeded), self.runner.name(unseeded.run.side)
+            result.seed_helps = decisive.seed_helps()
             result.incomplete = f"the script does not repeat itself on {result.unseeded_on}"
         elif decisive.finding:
             self._report(decisive, decisive.finding)
-        elif free.ours.has_failed or free.theirs.has_failed:
-            result.first_divergence = failure_of(free, agreed, self.request.settings.trials)
-        else:
-            result.incomplete = blind_spots.why_incomplete(free.ours, free.theirs, agreed)
-            if not (result.drift or result.replay):
-                result.notes += blind_spots.printed_difference(free.ours, free.theirs, self.request.settings)
+        return agreed
 
     def _run_both(self) -> Examination:
         request, result = self.request, self.result
@@ -122,7 +167,9 @@ class _Inquiry:
         theirs = self.runner.run(1, "tracing", replace(steering, finish_passes=True))
         for run, info in zip((ours, theirs), result.targets, strict=True):
             failure = summarize(run.ending) if run.has_failed else None
-            result.endings.append(Ending(run.last_step, run.stopped_by, failure))
+            result.endings.append(
+                Ending(max(run.of(name).last_step for name in run.streams or [""]), run.stopped_by, failure)
+            )
             if run.execution:
                 info.device, info.mode = run.execution.device or info.device, run.execution.mode or info.mode
             if run.remarks["fault"]:
@@ -133,15 +180,15 @@ class _Inquiry:
         for path in request.command.shared_paths():
             result.notes.append(f"{printable(path)} is outside the project, so all runs share it, uncopied")
         tolerance = tolerance_for(Options(), request.settings, *(each.device for each in result.targets))
-        floors = Floors(tolerance, bool(ours.remarks["half"] or theirs.remarks["half"]))
-        return Examination(self.runner, floors, ours, theirs, steering)
+        gauge = Gauge(tolerance, bool(ours.remarks["half"] or theirs.remarks["half"]))
+        return Examination(self.runner, gauge, ours, theirs, steering)
 
     def _examine(self, free: Examination, first: Finding) -> Examination:
         """Gives the examination that has the last word."""
         free.settle(first)
         if free.unseeded or (free.finding and free.finding.position == first.position):
             return free
-        held = free.held()
+        held = self._held = free.held()
         if suspect := held.search().finding:
             held.settle(suspect)
         if not (held.finding and held.finding.step <= first.step):
@@ -162,7 +209,13 @@ class _Inquiry:
         if self.request.settings.trials and not divergence.changes and finding.stage != "update":
             orders = replace(examination.steering, steps=finding.step)
             again = self.runner.run(1, "checking that it repeats itself", orders)
-            own = search(examination.theirs, again, examination.floors).finding
+            own = search(examination.theirs, again, examination.gauge).finding
             if own and own.rounded_from is None:
                 where = f"{own.stage}, step {own.step}"
                 self.result.notes.append(f"on {self.runner.name(1)} it does not repeat itself: {where}")
+
+
+def _computes(run: Run) -> bool:
+    """A thread that only reads batches runs ahead by chance, so its batches have no steps."""
+    is_worker = run.streams[run.orders.stream or ""].is_worker
+    return any(record.kind != "batch" or not is_worker for record in run.records())

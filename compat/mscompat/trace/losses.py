@@ -25,7 +25,7 @@ def curve_of(meetings: Iterable[Meeting], band_ends: int) -> Curve:
         step = meeting.record.step
         if first is None or second is None or (last and last.step == step):
             continue
-        last = LossPoint(step, first, second, float(meeting.spread[0]) if step <= band_ends else None)
+        last = LossPoint(step, first, second, meeting.spread if step <= band_ends else None)
         if math.isfinite(first - second):
             curve.widest = max(curve.widest or 0, abs(first - second))
         curve.own_widest = curve.own_widest if last.spread is None else last.spread

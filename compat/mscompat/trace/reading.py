@@ -1,60 +1,37 @@
-"""Read a trace one record at a time. `inside/writer.py` describes the file."""
+"""One stream of a capture, as the records of training steps."""
 
-import json
+import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from mscompat.trace.inside.sites import Site
-from mscompat.trace.inside.sketch import Array
-from mscompat.trace.inside.weights import STATE
+from mscompat.captures.records import Layout, Stream, array_at, numbers_of
+from mscompat.captures.values import Seen, Updates
+from mscompat.probe.capture.sketch import SHORT, Array, level_for, sketch
+from mscompat.probe.capture.weights import STATE
 from mscompat.trace.results import Stage
 
 _LOOKAHEAD = 64  # records between a call and the step that claims it
-_STAGES: dict[str, Stage] = {
+STAGES: dict[str, Stage] = {
     "batch": "data",
     "end": "data",
     "inputs": "data",
     "init": "init",
     "forward": "forward",
+    "gradients": "update",
     "weights": "update",
     "call": "eval",
     "metric": "eval",
 }
 
 
-class Field(NamedTuple):
-    name: str
-    role: str
-    dtype: str
-    shape: tuple[int, ...]
-    length: int  # of its sketch
-    site: Site
-
-
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """The fields of a record. Records of one layout share this object, and what is worked out for it."""
-
-    kind: str
-    fields: tuple[Field, ...]
-
-    @cached_property
-    def marks(self) -> Array:
-        """Where each field's checksum lies among the numbers. Its sketch follows."""
-        return np.cumsum([0, *(1 + each.length for each in self.fields)])[:-1]
-
-
 @dataclass
 class Record:
     layout: Layout
-    numbers: Array
-    checksums: Array  # by column and row
+    seen: list[Seen]  # by field
     facts: dict[str, Any]
     step: int
     stage: Stage
@@ -71,59 +48,45 @@ class Record:
 
     @property
     def loss(self) -> float | None:
-        if self.stage == "forward" and self.layout.fields and self.layout.fields[0].length == 1:
-            return float("nan") if self.numbers[0] and self.is_float(0) else float(self.numbers[1])
-        return None
+        return (
+            float(self.sketch(0)[0]) if self.stage == "forward" and self.seen and self.is_number(0) else None
+        )
+
+    @property
+    def checksums(self) -> Array:
+        """Of a batch, by column and row."""
+        if "checksums" not in self.facts or not self.seen:
+            return np.zeros((len(self.seen), 0), np.uint32)
+        return array_at(self.seen[0].value.source, self.facts["checksums"]).reshape(len(self.seen), -1)
 
     def is_float(self, at: int) -> bool:
         return "float" in self.layout.fields[at].dtype
+
+    def is_number(self, at: int) -> bool:
+        return math.prod(self.layout.fields[at].shape) == 1 and len(self.sketch(at)) == 1
 
     def stage_of(self, at: int) -> Stage:
         return "state" if self.kind == "weights" and self.layout.fields[at].role == STATE else self.stage
 
     def sketch(self, at: int) -> Array:
-        start = self.layout.marks[at] + 1
-        return self.numbers[start : start + self.layout.fields[at].length]
+        numbers = numbers_of(self.seen[at].value)
+        assert numbers is not None
+        return sketch(numbers, level_for(len(numbers), SHORT))[1]
 
 
-def records(path: Path) -> Iterator[Record]:
+def records(stream: Stream) -> Iterator[Record]:
     """A call whose result or input went into the next step was that step's forward pass."""
     held: deque[Record] = deque()
-    for record in _as_written(path):
-        if claims := record.facts.get("claims"):
+    updates = Updates()
+    for layout, values, facts, position in stream.records():
+        seen = list(map(updates.seen, values))
+        if layout.kind not in STAGES:
+            continue
+        record = Record(layout, seen, facts, facts["step"], STAGES[layout.kind], position)
+        if claims := facts.get("claims"):
             for call in (each for each in held if each.facts.get("number") in claims):
                 call.stage, call.step = "forward", record.step
         held.append(record)
         if len(held) > _LOOKAHEAD:
             yield held.popleft()
     yield from held
-
-
-def _as_written(path: Path) -> Iterator[Record]:
-    layouts: dict[str, Layout] = {}
-    with path.open("rb") as stream:
-        while (header := stream.readline()).endswith(b"\n"):
-            facts = json.loads(header)
-            kind, body = facts["kind"], stream.read(facts["size"])
-            if len(body) < facts["size"]:  # the run was killed as it wrote
-                return
-            if "fields" in facts:
-                layouts[kind] = _layout(kind, json.dumps(facts.pop("fields")))
-            shape = len(layouts[kind].fields), facts["rows"]
-            split = len(body) - 4 * shape[0] * shape[1]
-            checksums = np.frombuffer(body[split:], np.uint32).reshape(shape)
-            numbers = np.frombuffer(body[:split], np.float64)
-            yield Record(
-                layouts[kind], numbers, checksums, facts, facts["step"], _STAGES[kind], stream.tell()
-            )
-
-
-@lru_cache(maxsize=256)
-def _layout(kind: str, fields: str) -> Layout:
-    return Layout(
-        kind,
-        tuple(
-            Field(name, role, dtype, tuple(shape), length, (file, line))
-            for name, role, dtype, shape, length, (file, line) in json.loads(fields)
-        ),
-    )

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from mscompat.records.results import FORMAT, TargetInfo
+from mscompat.records.results import FORMAT, Observed, TargetInfo
 
 Stage = Literal["data", "init", "forward", "update", "state", "eval"]
 # How data differs: the same rows in another order, other rows, other values, or another dtype.
@@ -26,13 +26,14 @@ class Divergence(Struct, kw_only=True):
     suspects: list[str] = []  # that fit, and were not or could not be tried
     kind: DataKind | Literal["failure"] | None = None
     detail: str  # in words
-    size: float | None = None  # the largest gap between two elements
-    relative: float | None = None  # to the largest element
+    size: float | None = None  # the gap at the worst element
+    relative: float | None = None  # to that element
     allowed: float | None = None  # by the tolerance and the band together
     file: str | None = None
     line: int | None = None
     also: list[str] = []  # the other names that differ at this point
     pipeline: list[Operation] = []  # of the dataset, from its source on
+    stream: str = ""  # the process or thread, if not the main one
     held: bool = False  # seen with the second run's weights held to the first's
 
 
@@ -74,6 +75,7 @@ class Trace(Struct, kw_only=True):
     first_divergence: Divergence | None = None
     unseeded: Divergence | None = None  # where a target first differs from itself
     unseeded_on: str | None = None  # that target
+    seed_helps: bool | None = None  # whether it repeated itself once its random state was fixed
     drift: Drift | None = None
     identical: bool = False  # no gap at all, in what was recorded
     last_agreed_step: int = 0
@@ -81,6 +83,8 @@ class Trace(Struct, kw_only=True):
     endings: list[Ending] = []  # by target
     losses: list[LossPoint] = []
     unseen: list[str] = []
+    set_aside: list[str] = []  # the noise in its output
+    observed: Observed | None = None
     notes: list[str] = []
     incomplete: str | None = None  # why no divergence is no proof
     runs: int = 0

@@ -1,13 +1,12 @@
 """Say how two runs' data differs, from the checksums of the rows of a whole pass."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mscompat.trace.inside.sketch import Array
-from mscompat.trace.reading import Record, records
+from mscompat.probe.capture.sketch import Array
+from mscompat.trace.reading import Record
 from mscompat.trace.results import DataKind, Operation
 from mscompat.trace.runs import Run
 
@@ -28,7 +27,7 @@ def pass_of(run: Run, batch: Record) -> Pass:
     if batch.kind != "batch":
         return Pass(dict(zip(names, batch.checksums, strict=True)), True, [])
     parts, pipeline, is_whole = [], [], False
-    for record in records(Path(run.orders.records)):
+    for record in run.records(with_ends=True):
         if _which_pass(record) == _which_pass(batch):
             pipeline += [Operation(name, *site) for name, site in record.facts.get("pipeline", ())]
             if is_whole := record.kind == "end":

@@ -1,14 +1,13 @@
 """Go through two runs together, up to the first thing that differs by more than rounding explains."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mscompat.trace.band import MARGIN, Band
-from mscompat.trace.gaps import Floors, Gaps, measure
-from mscompat.trace.inside.sketch import Array
-from mscompat.trace.inside.weights import SETTING, TRAINABLE
+from mscompat.compare.captured_gaps import Gauge
+from mscompat.probe.capture.weights import TRAINABLE
+from mscompat.trace.gaps import Gaps, measure
 from mscompat.trace.pairing import Follower
 from mscompat.trace.reading import Record
 from mscompat.trace.results import Stage
@@ -26,8 +25,7 @@ class Meeting:
     ours: Record | None
     theirs: Record | None
     gaps: Gaps | None = None
-    spread: Array = field(default_factory=lambda: np.zeros(0))
-    allowed: Array = field(default_factory=lambda: np.zeros(0))
+    spread: float = 0.0  # of its first field: the widest gap to a nudged run so far
 
     @property
     def record(self) -> Record:
@@ -37,11 +35,12 @@ class Meeting:
 
     @property
     def beyond(self) -> list[int]:
-        return [] if self.gaps is None else np.flatnonzero(self.gaps.gap > self.allowed).tolist()
+        return [] if self.gaps is None else np.flatnonzero(self.gaps.gap > self.gaps.allowed).tolist()
 
     def excess(self, at: int) -> float:
         assert self.gaps
-        return float(self.gaps.gap[at]) / float(self.allowed[at]) if self.allowed[at] else np.inf
+        gap, allowed = float(self.gaps.gap[at]), float(self.gaps.allowed[at])
+        return gap / allowed if allowed else np.inf if gap else 0.0
 
 
 @dataclass(frozen=True)
@@ -73,13 +72,19 @@ class Finding:
         return is_structural or (is_not_of_the_network and self.rounded_from is None)
 
     @property
+    def is_large(self) -> bool:
+        """Far beyond what the order of a sum can do."""
+        gaps = self.meeting.gaps
+        return not gaps or any(at not in gaps.apart or gaps.apart[at].gap.is_large for at in self.fields)
+
+    @property
     def is_clear(self) -> bool:
         """Gradients, scores and classes jump when a value rounds across a threshold; logits do not."""
         ours = self.meeting.ours
         assert ours
         smooth = [] if self.stage == "update" else self.fields
         if self.stage == "eval":
-            smooth = [at for at in smooth if ours.is_float(at) and ours.layout.fields[at].length > 1]
+            smooth = [at for at in smooth if ours.is_float(at) and not ours.is_number(at)]
         return any(self.meeting.excess(at) > _CLEAR for at in smooth)
 
 
@@ -96,20 +101,25 @@ class Search:
     uncompared: dict[str, None] = field(default_factory=dict)
 
 
-def meetings(ours: Run, theirs: Run, floors: Floors, nudged: Sequence[Run] = ()) -> Iterator[Meeting]:
+def meetings(ours: Run, theirs: Run, gauge: Gauge, nudged: Sequence[Run] = ()) -> Iterator[Meeting]:
     limit = min(ours.limit, theirs.limit)
-    follower, band, position = Follower(theirs.records()), Band(run.records() for run in nudged), 0
+    follower, followers, position = Follower(theirs.records()), [Follower(run.records()) for run in nudged], 0
+    gauge = replace(gauge)  # one that has seen no run yet
     for record in ours.records():
-        twin, spread, position = follower.counterpart(record), band.spread(record), record.position
+        twin, position = follower.counterpart(record), record.position
+        twins = [found for each in followers if (found := each.counterpart(record))]
+        for other in followers:
+            other.passed()
         yield from (Meeting(position, None, each) for each in follower.passed() if each.step <= limit)
         if record.written_at > limit and record.kind != "batch":
             break
         if record.step <= limit and twin is None:
             yield Meeting(position, record, None)
         elif twin and min(record.step, twin.step) <= limit:
-            gaps = measure(record, twin)
-            allowed = floors.of(record.layout, gaps.scale) + MARGIN * spread
-            yield Meeting(position, record, twin, gaps, spread, allowed)
+            gaps = measure(record, twin, gauge, twins)
+            yield Meeting(
+                position, record, twin, gaps, gauge.widest(record.seen[0].value) if record.seen else 0
+            )
     for each in follower.rest():
         if each.written_at > limit and each.kind != "batch":
             break
@@ -118,13 +128,13 @@ def meetings(ours: Run, theirs: Run, floors: Floors, nudged: Sequence[Run] = ())
 
 
 def search(
-    ours: Run, theirs: Run, floors: Floors, nudged: Sequence[Run] = (), *, judges: bool = True
+    ours: Run, theirs: Run, gauge: Gauge, nudged: Sequence[Run] = (), *, judges: bool = True
 ) -> Search:
     """Unless it `judges`, this only counts what both runs got through."""
     result = Search()
     lone_output: Finding | None = None  # a lesser finding: what follows from it says more
     previous: dict[str, Meeting] = {}
-    for meeting in meetings(ours, theirs, floors, nudged):
+    for meeting in meetings(ours, theirs, gauge, nudged):
         record = meeting.record
         if meeting.gaps is None:
             lacking = theirs if meeting.ours else ours
@@ -163,12 +173,12 @@ def _finding(meeting: Meeting, beyond: list[int], rounded_from: int | None, last
 
 
 def _differs_at_all(meeting: Meeting) -> bool:
-    assert meeting.ours and meeting.gaps
-    return any(meeting.ours.layout.fields[at].role != SETTING for at in np.flatnonzero(meeting.gaps.gap))
+    assert meeting.gaps
+    return bool(meeting.gaps.gap.any())
 
 
 def _must_be_on_both(record: Record) -> bool:
     """Inputs need not be: one release hands a batch on as it is, and another as a copy."""
     if record.kind == "init":
         return any(each.role == TRAINABLE for each in record.layout.fields)
-    return record.kind != "inputs"
+    return record.kind not in ("inputs", "gradients")

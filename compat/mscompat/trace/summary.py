@@ -32,7 +32,12 @@ def trace_lines(trace: Trace) -> Iterator[Text]:
         yield from (line(), *_divergence_lines("first divergence", "bold red", found))
         yield from _cause_lines(found, trace)
     if trace.unseeded:
-        yield from (line(), *_divergence_lines("unseeded", "bold magenta", trace.unseeded))
+        yield from (
+            line(),
+            *_divergence_lines(
+                "does not repeat" if trace.seed_helps is False else "unseeded", "bold magenta", trace.unseeded
+            ),
+        )
         yield line(f"  Two runs on {trace.unseeded_on} differ here. {_seeding_advice(trace, trace.unseeded)}")
     yield line()
     for target, ending in zip(trace.targets, trace.endings, strict=False):
@@ -41,7 +46,10 @@ def trace_lines(trace: Trace) -> Iterator[Text]:
     if not found:
         yield from import_hint(ending.failure or "" for ending in trace.endings)
     yield from (line(("not seen", "bold yellow"), f": {each}") for each in trace.unseen)
+    yield from (line((f"set aside as noise: {each}", "dim")) for each in trace.set_aside)
     yield from (line(f"note: {each}") for each in trace.notes)
+    if trace.observed:
+        yield line(f"observed: {trace.observed}")
     yield _decision(trace)
 
 
@@ -66,6 +74,8 @@ def _divergence_lines(title: str, style: str, found: Divergence) -> Iterator[Tex
         yield line(f"  relative size {found.relative:.2g}{allowed}")
     if found.also:
         yield line(f"  also {some(found.also)}")
+    if found.stream:
+        yield line(f"  in {found.stream}")
     if found.file:
         yield line(f"  at {found.file}:{found.line}")
     if len({(each.file, each.line) for each in found.pipeline}) > 1:
@@ -91,9 +101,12 @@ def _cause_lines(found: Divergence, trace: Trace) -> Iterator[Text]:
 
 
 def _seeding_advice(trace: Trace, found: Divergence) -> str:
-    advice = (
-        "Seed the script, or add --seed" if trace.seed is None else "A seed from outside does not reach it"
-    )
+    if trace.seed is not None:
+        advice = "A seed from outside does not reach it"
+    elif trace.seed_helps is False:
+        advice = "The target does not repeat itself even with its random state fixed"
+    else:
+        advice = "Seed the script, or add --seed"
     can_replay = found.stage in _REPLAYABLE and found.stage not in trace.replay
     return advice + f"; --replay {found.stage} takes it out of the comparison" * can_replay + "."
 

@@ -5,11 +5,21 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from mscompat.causes import stored_cause
-from mscompat.records.results import DIFFERENT, INCOMPLETE, CaseResult, PairDetail, Run, TargetInfo, Verdict
+from mscompat.records.results import (
+    DIFFERENT,
+    INCOMPLETE,
+    CaseResult,
+    Observed,
+    PairDetail,
+    Run,
+    TargetInfo,
+    Verdict,
+)
 from mscompat.report.dossier.model import Column, Item, Part, Standing, column_of, scope_of, side_of
 from mscompat.report.dossier.wording import number_of, outcome
 from mscompat.terminal.hosts import host_lines
 
+_FIXED = "it failed on the first target, so no result was compared"
 _GROUNDS = {
     "witness": "this case is the catalogue's own example of the change",
     "error": "only this change is known to give this error",
@@ -30,7 +40,10 @@ def part_of_run(run: Run) -> Part:
         )
     if troubled := list(_host_items(run)):
         why += f" {number_of(len(troubled), 'machine')} could not do the work as asked."
-    limits = []
+    if counted := [case.observed for case in run.cases if case.observed]:
+        why += f" Observed: {Observed.total(counted)}."
+    details = [(case.id, detail) for case in run.cases for detail in case.details]
+    limits = list(dict.fromkeys(f"{name}: {note}." for name, detail in details for note in detail.notes))
     if run.outside_suite:
         limits.append(f"{number_of(run.outside_suite, 'bundled case')} outside the chosen suite.")
     if run.shard:
@@ -58,8 +71,9 @@ def part_of_run(run: Run) -> Part:
 def case_items(case: CaseResult, targets: Sequence[TargetInfo], columns: Sequence[Column]) -> Iterator[Item]:
     """One for each column, and then one for each stale entry."""
     for at, (verdict, detail, column) in enumerate(zip(case.verdicts, case.details, columns, strict=True)):
+        remarks = [("Note", remark) for remark in detail.remarks]
         if verdict == Verdict.SAME:
-            yield Item(case.id, verdict, Standing.FINE, column)
+            yield Item(case.id, verdict, Standing.FINE, column, facts=remarks)
             continue
         before, after = targets[at : at + 2]
         facts = [("Verdict", verdict.value), ("Accepted because", detail.accepted)] * bool(detail.accepted)
@@ -71,13 +85,13 @@ def case_items(case: CaseResult, targets: Sequence[TargetInfo], columns: Sequenc
             "accepted" if detail.accepted else verdict,
             Standing.FINE if detail.accepted else standing_of(verdict),
             column,
-            detail.accepted or detail.reason,
+            detail.accepted or detail.reason or (_FIXED if verdict == Verdict.FIXED else ""),
             sides=("One run", "Another run") if verdict == Verdict.FLAKY else sides,
             differences=detail.differences,
             unlisted=detail.unlisted,
             causes=detail.causes
             or [stored_cause(each, before.release, after.release) for each in detail.changes],
-            facts=facts,
+            facts=facts + remarks + ([("Observed", str(case.observed))] if case.observed else []),
             histogram=detail.histogram,
             picture=detail.picture,
             source=case.source,

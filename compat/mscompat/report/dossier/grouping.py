@@ -23,7 +23,7 @@ class Tier(Enum):
     MISSING = "Not compared", "These prove nothing either way."
     CAUTION = "Worth a look", "These do not fail the run."
     ACCEPTED = "Accepted differences", "Someone has signed these off in the settings."
-    BETTER = "Fixed", "These failed before, and now work."
+    BETTER = "Fixed", "These failed before and now work, so none of their results was compared."
 
 
 @dataclass
@@ -42,7 +42,7 @@ def tier_of(item: Item) -> Tier:
         if item.is_silent:
             return Tier.SILENT
         return Tier.LOUD if item.verdict in ("broke", "crashed", "changed") else Tier.OTHER
-    if item.standing == Standing.FINE:
+    if item.standing == Standing.FINE or item.verdict == "fixed":
         return Tier.ACCEPTED if item.verdict == "accepted" else Tier.BETTER
     return Tier.MISSING if item.standing == Standing.MISSING else Tier.CAUTION
 

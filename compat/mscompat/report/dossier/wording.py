@@ -12,12 +12,12 @@ MEANINGS = {
     "crashed": "now dies or runs out of time",
     "flaky": "disagrees with itself",
     "stale": "an accepted difference is no longer as described",
-    "untested": "proves nothing, as it works on neither side",
+    "untested": "proves nothing: it works on neither side, or nothing was observed",
     "not-run": "was not compared",
     "accepted": "differs, and someone has signed that off",
-    "fixed": "failed before, and now runs",
+    "fixed": "failed before and now runs, so no result was compared",
     "same": "equal within tolerance",
-    "passed": "the same as recorded, fixed or accepted",
+    "passed": "the same as recorded, or accepted",
     "unchecked": "was failing, and was left out",
     "diverges": "training takes another course",
     "drifts": "rounding alone makes the runs move apart",
@@ -107,7 +107,8 @@ def outcome(items: Iterable[Item], noun: str) -> str:
         return f"{missing:,} of {whole} could not be compared." + " The rest gave nothing to act on." * (
             missing < total
         )
-    excused = [f"{verdicts[each]:,} {each}" for each in ("accepted", "fixed") if verdicts[each]]
-    if excused or standings[Standing.CAUTION]:
-        return f"Nothing to act on in {whole}" + f" ({', '.join(excused)})" * bool(excused) + "."
+    if verdicts["accepted"]:
+        return f"Nothing to act on in {whole} ({verdicts['accepted']:,} accepted)."
+    if standings[Standing.CAUTION]:
+        return f"Nothing to act on in {whole}."
     return f"No difference was found in {whole}."

@@ -14,7 +14,7 @@ from itertools import islice
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from mscompat.trace.inside.identity import ByIdentity
+from mscompat.probe.capture.identity import ByIdentity
 
 _MAX_OBJECTS = 200_000
 _MAX_ITEMS = 2_000  # of a list or dict; a longer one holds data

@@ -8,13 +8,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from mscompat.trace.inside import tensors
-from mscompat.trace.inside.identity import ByIdentity
-from mscompat.trace.inside.sites import NOWHERE, Site, Sites
-from mscompat.trace.inside.steering import Steering
-from mscompat.trace.inside.writer import Item, Writer
+from mscompat.probe.capture import tensors
+from mscompat.probe.capture.identity import ByIdentity
+from mscompat.probe.capture.sites import NOWHERE, Site, Sites
+from mscompat.probe.capture.steering import Steering
+from mscompat.probe.capture.writer import Item, Writer
 
 _FINISHING_SECONDS = 10
 _RECENT = 8  # iterators that one step may draw on
@@ -23,12 +23,25 @@ _MAX_OPERATIONS = 100
 Fetch = Callable[[Any], Any]
 
 
+class Source(NamedTuple):
+    pipeline: list[tuple[str, Site]]  # from its source on
+    uses: set[str]
+
+
+def source_of(dataset: Any, made_at: ByIdentity[Site]) -> Source:
+    nodes = list(_nodes(dataset))[::-1]
+    pipeline = [(_operation(node), made_at.get(node) or NOWHERE) for node in nodes]
+    parts = [part for node in nodes for part in (node, *_parts(node))]
+    uses = {type(part).__name__ for part in parts} | {name for name, _ in pipeline}
+    return Source(pipeline, uses | {word for part in parts for word in type(part).__module__.split(".")[2:3]})
+
+
 @dataclass
 class _Stream:
     """One iterator of one dataset."""
 
-    pipeline: list[tuple[str, Site]] = field(default_factory=list)  # from its source on
-    uses: set[str] = field(default_factory=set)
+    pipeline: list[tuple[str, Site]]
+    uses: set[str]
     columns: list[str] = field(default_factory=list)
     number: int = 0  # among those that the script has read from
     fetched: int = 0
@@ -42,23 +55,14 @@ class _Stream:
 
 class Batches:
     def __init__(self, writer: Writer, steering: Steering, sites: Sites, fetch: Fetch) -> None:
-        self.made_at: ByIdentity[Site] = ByIdentity()  # of datasets
         self._writer, self._steering, self._sites, self._fetch = writer, steering, sites, fetch
         self._streams: ByIdentity[_Stream] = ByIdentity()
         self._recent: deque[weakref.ref[Any]] = deque(maxlen=_RECENT)
         self._read = 0
 
-    def open(self, iterator: Any, dataset: Any) -> None:
-        nodes = list(_nodes(dataset))[::-1]
-        pipeline = [(_operation(node), self.made_at.get(node) or NOWHERE) for node in nodes]
-        parts = [part for node in nodes for part in (node, *_parts(node))]
-        uses = {type(part).__name__ for part in parts} | {name for name, _ in pipeline}
-        uses |= {word for part in parts for word in type(part).__module__.split(".")[2:3]}
-        self._streams.put(iterator, _Stream(pipeline, uses))
-
-    def next(self, iterator: Any, next_step: int, activity: int | None) -> Any:
+    def next(self, iterator: Any, source: Source, next_step: int, activity: int | None) -> Any:
         """`activity` counts the run's calls; it is None in an evaluation, whose batches begin no step."""
-        stream = self._streams.get(iterator) or self._streams.put(iterator, _Stream())
+        stream = self._streams.get(iterator) or self._streams.put(iterator, _Stream(*source))
         if not stream.number:
             self._read = stream.number = self._read + 1
             self._recent.append(weakref.ref(iterator))

@@ -1,13 +1,11 @@
-"""Mask the known forms of noise in text.
+"""Patterns that guess at noise, for where it was never measured and cannot be.
 
-Each pattern is narrow on purpose: noise that slips through shows as `flaky`, but data that is masked
-shows as `same`.
+The bundled goldens, goldens with no `measured` mark and older `accept` entries were all made with these.
+They must stay as they are, or those would no longer hold. They swallow data too, so they decide no other
+verdict. A nightly history also uses them, to know one error message again.
 """
 
 import re
-from collections.abc import Iterable
-
-from mscompat.records.values import Value
 
 _NUMBER = r"(?<![\w.])\d+(?:\.\d+)?(?:[eE][-+]\d+)?"
 # After a comma, only logging's milliseconds belong to the clock; anything else is a row's next field.
@@ -17,7 +15,7 @@ _UNIT_END = r"(?![\w=]|\.\w|: ?\d)"  # or it is the name of the next value
 _TIMING_WORD = r"(?i:time|took|takes|elapsed|duration|costs?|spent|latency|\beta|\bin|\bafter)"
 _PATH_PART = r"[^\s/'\"`,;:()\[\]]+"
 
-_KNOWN_NOISE = [
+_PATTERNS = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
         # MindSpore's own log lines, where GLOG settings send them to the output
@@ -51,30 +49,7 @@ _KNOWN_NOISE = [
 ]
 
 
-class Masks:
-    def __init__(self, user_patterns: Iterable[str] = ()) -> None:
-        # The user's come first, so that they see the text as it was printed.
-        own = [(re.compile(pattern, re.MULTILINE), "<masked>") for pattern in user_patterns]
-        self._patterns = own + _KNOWN_NOISE
-
-    def text(self, text: str) -> str:
-        for pattern, replacement in self._patterns:
-            text = pattern.sub(replacement, text)
-        return text
-
-    def value(self, value: Value) -> Value:
-        """Mask the strings and paths in a result. Arrays and bytes are data, and stay as they are."""
-        match value:
-            case str():
-                return self.text(value)
-            case list():
-                return [self.value(item) for item in value]
-            case {"items": list(items)}:
-                return {**value, "items": self.value(items)}
-            case {"items": dict(items)}:
-                keys = [self.text(key) for key in items]
-                distinct = keys if len(set(keys)) == len(keys) else items
-                return {**value, "items": dict(zip(distinct, map(self.value, items.values()), strict=True))}
-            case {"type": "PosixPath", "text": str(path)}:
-                return {**value, "text": self.text(path)}
-        return value
+def without_guessed_noise(text: str) -> str:
+    for pattern, replacement in _PATTERNS:
+        text = pattern.sub(replacement, text)
+    return text

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from mscompat.trace.inside.sketch import Array
+from mscompat.probe.capture.sketch import Array
 
 MAX_LEAVES = 1000
 _MAX_DEPTH = 8

@@ -9,17 +9,18 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn
 
-from mscompat.trace.inside import tensors
-from mscompat.trace.inside.batches import Batches, Fetch
-from mscompat.trace.inside.orders import Orders
-from mscompat.trace.inside.reach import Reach
-from mscompat.trace.inside.sites import Site, Sites
-from mscompat.trace.inside.steering import Steering
-from mscompat.trace.inside.weights import Register, Weight
-from mscompat.trace.inside.writer import Item, Writer
+from mscompat.probe.capture import tensors
+from mscompat.probe.capture.batches import Batches, Fetch, Source
+from mscompat.probe.capture.identity import ByIdentity
+from mscompat.probe.capture.orders import Orders
+from mscompat.probe.capture.reach import Reach
+from mscompat.probe.capture.sites import Site, Sites
+from mscompat.probe.capture.steering import Steering
+from mscompat.probe.capture.weights import TRAINABLE, Register, Weight
+from mscompat.probe.capture.writer import Item, Writer
 
 _CLAIMABLE = 8  # calls before a step that it may show to have been its forward pass
 
@@ -36,25 +37,38 @@ class _Step:
     is_only_an_update: bool = False  # its gradients came from where we cannot see, such as `backward`
 
 
+@dataclass
+class Process:
+    """What the recorders of one process's threads share."""
+
+    orders: Orders
+    sites: Sites
+    before_exit: Callable[[], None]
+    fetch: Fetch = next  # the next batch of an iterator, unrecorded
+    made_at: ByIdentity[Site] = field(default_factory=ByIdentity)  # of datasets, parameters and optimizers
+    has_optimizer: bool = False
+
+
 class Recorder:
-    def __init__(self, orders: Orders, sites: Sites, fetch: Fetch, before_exit: Callable[[], None]) -> None:
-        self._orders, self._sites, self._before_exit = orders, sites, before_exit
-        self.writer = Writer(orders, lambda: self._stop("disk"))
-        self._steering = Steering(orders, lambda: self._stop("disk"))
-        self.batches = Batches(self.writer, self._steering, sites, fetch)
-        self.register = Register()
+    """Of one thread."""
+
+    def __init__(self, process: Process, label: str, is_worker: bool) -> None:
+        self._process, self._orders, self._sites = process, process.orders, process.sites
+        self.writer = Writer(self._orders, lambda: self._stop("disk"), label, is_worker)
+        self._steering = Steering(self._orders, self.writer, lambda: self._stop("disk"))
+        self.batches = Batches(self.writer, self._steering, self._sites, lambda each: process.fetch(each))
+        self.register = Register(process.made_at)
         self.is_evaluating = False  # inside Model.eval
-        self.has_optimizer = False
         self._step: _Step | None = None
         self._steps = self._calls = self._inits = 0
         self._unclaimed: deque[tuple[int, list[Any]]] = deque(maxlen=_CLAIMABLE)
         self._known_classes: set[type] = set()
 
-    def next_batch(self, iterator: Any) -> Any:
+    def next_batch(self, iterator: Any, source: Source) -> Any:
         self._close_step_if_done()
         self._unclaimed.clear()
         activity = None if self.is_evaluating else self._steps + self._calls
-        return self.batches.next(iterator, self._steps + 1, activity)
+        return self.batches.next(iterator, source, self._steps + 1, activity)
 
     def call(self, name: str, reach: Reach, run: Call, arguments: tuple[Any, ...], *, loss_in: LossIn) -> Any:
         """A call that no other call of MindSpore's surrounds."""
@@ -82,9 +96,14 @@ class Recorder:
         items = (Item(*leaf) for leaf in tensors.leaves(values, name))
         self.writer.record("metric", self._steps, items, at=self._sites.here())
 
+    def leave(self, kind: str, site: Site, value: Any) -> None:
+        """A value that the program reads or prints. It belongs to no step, so it ends none."""
+        self.writer.record(kind, self._steps, [Item(f"{site[0]}:{site[1]}", value)], at=self._sites.here())
+
     def finish(self, has_failed: bool) -> None:
         if self._step and (self._step.is_updated or not has_failed):
             self._close_step()
+        self.writer.finish()
 
     def _gradients(self, reach: Reach, run: Call, arguments: tuple[Any, ...], loss_in: LossIn) -> Any:
         given = {id(leaf) for _, leaf in tensors.leaves(arguments, "input") if tensors.is_tensor(leaf)}
@@ -93,10 +112,27 @@ class Recorder:
         output = run(self._inputs(arguments))
         step.is_updated |= bool(reach.optimizers)
         if loss_in == "output":
-            self._record_forward(_without_gradients(output, reach), claims)
+            results = _without_gradients(output, reach)
+            shown = {id(leaf) for _, leaf in results}
+            gradients = [leaf for _, leaf in tensors.leaves(output, "") if id(leaf) not in shown]
+        elif loss_in == "value":
+            results, gradients = tensors.leaves(output[0], "output"), output[1]
         else:
-            self._record_forward(tensors.leaves(output[0], "output") if loss_in == "value" else [], claims)
+            results, gradients = [], output
+        self._record_forward(results, claims)
+        if named := self._named(gradients, reach):
+            self.writer.record("gradients", self._steps, named, at=self._sites.here())
         return output
+
+    def _named(self, gradients: Any, reach: Reach) -> list[Item]:
+        """The last gradients take the names of the weights, if their shapes say that they are theirs."""
+        leaves = [each for each in tensors.leaves(gradients, "gradient") if tensors.is_tensor(each[1])]
+        trained = [each for each in self.register.weights(reach) if each.role == TRAINABLE]
+        first = len(leaves) - len(trained)
+        if first < 0 or [leaf.shape for _, leaf in leaves[first:]] != [w.parameter.shape for w in trained]:
+            first = len(leaves)
+        own = (Item(f"gradient of {w.name}", leaf) for w, (_, leaf) in zip(trained, leaves[first:]))
+        return [*(Item(*each) for each in leaves[:first]), *own]
 
     def _record_forward(self, results: list[tuple[str, Any]], claims: list[int]) -> None:
         if not results and not claims:
@@ -143,7 +179,7 @@ class Recorder:
     def _begin_step(self, reach: Reach) -> _Step:
         if self._step:
             self._close_step()
-        is_last = self._steps == self._orders.steps
+        is_last = self._steps == self._orders.steps and self._orders.stream in (None, self.writer.stream)
         if not (is_last and self._steps):
             self._adopt(reach, trains=True)
         if is_last:
@@ -154,7 +190,7 @@ class Recorder:
         return self._step
 
     def _close_step_if_done(self) -> None:
-        if self._step and (self._step.is_updated or not self.has_optimizer):
+        if self._step and (self._step.is_updated or not self._process.has_optimizer):
             self._close_step()
 
     def _close_step(self) -> None:
@@ -162,8 +198,13 @@ class Recorder:
         step, self._step = self._step, None
         weights = self.register.weights(step.reach)
         self.writer.record("weights", self._steps, map(_item, weights), at=step.at)
-        self._steering.exchange("anchors", self._steps, weights)
-        self._steering.nudge(self._steps + 1, weights, are_new=False)
+        took = self._steering.exchange("anchors", self._steps, weights)
+        if self._steering.nudge(self._steps + 1, weights, are_new=False) or took:
+            self._record_base(weights)
+
+    def _record_base(self, weights: list[Weight]) -> None:
+        """What the next update starts from, where we have moved the weights since they were recorded."""
+        self.writer.record("base", self._steps, (_item(each) for each in weights if each.role == TRAINABLE))
 
     def _adopt(self, reach: Reach, *, trains: bool) -> None:
         """Record weights at their first use and their first step, as they may be loaded in between."""
@@ -179,14 +220,15 @@ class Recorder:
             self._steering.exchange("init", self._inits, new)
             done = self._steps - (self._step is not None)
             self.writer.record("init", done, map(_item, new), at=self._sites.here())
-            self._steering.nudge(done + 1, new, are_new=True)
+            if self._steering.nudge(done + 1, new, are_new=True):
+                self._record_base(new)
 
     def _stop(self, why: str) -> NoReturn:
         """Without raising: a script's handlers would save half-trained models, or go on."""
         self.writer.remark("stopped", why)
         if why == "steps" and self._orders.finish_passes:
             self.batches.finish_passes()
-        self._before_exit()
+        self._process.before_exit()
         os._exit(0)
 
 

@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from mscompat.trace.inside import tensors
-from mscompat.trace.inside.orders import Orders
-from mscompat.trace.inside.sketch import Array
-from mscompat.trace.inside.weights import SETTING, TRAINABLE, Weight, match
+from mscompat.probe.capture import tensors
+from mscompat.probe.capture.nudging import nudged
+from mscompat.probe.capture.orders import Orders
+from mscompat.probe.capture.sketch import Array
+from mscompat.probe.capture.weights import SETTING, TRAINABLE, Weight, match
+from mscompat.probe.capture.writer import Writer, file_stem
 
 _BLOCK_BYTES = 4096
-_RESOLUTION = {"float16": 2**-10, "bfloat16": 2**-7, "float32": 2**-23, "float64": 2**-52}
 
 
 class Steering:
-    def __init__(self, orders: Orders, on_full: Callable[[], None]) -> None:
-        self._orders, self._on_full = orders, on_full
+    def __init__(self, orders: Orders, writer: Writer, on_full: Callable[[], None]) -> None:
+        self._orders, self._writer, self._on_full = orders, writer, on_full
         self._anchors = set(orders.anchors)
         self._kept_bytes = 0
-        self._noise = np.random.RandomState(orders.nudge_seed)
 
     def kept_data(self, key: str) -> dict[str, Array] | None:
         """What the first run had at this point, if it is to be replayed. Empty at the end of a pass."""
@@ -34,9 +34,10 @@ class Steering:
                 "data", key, {path: tensors.read(leaf)[1] for path, leaf in tensors.leaves(value, name)}
             )
 
-    def exchange(self, topic: str, key: int, weights: Sequence[Weight]) -> None:
-        if topic == "anchors" and key not in self._anchors:
-            return
+    def exchange(self, topic: str, key: int, weights: Sequence[Weight]) -> bool:
+        """Keep these weights, or take those that were kept. Says whether it took any."""
+        if topic == "anchors" and self._anchors and key not in self._anchors:
+            return False
         weights = [each for each in weights if each.role != SETTING]
         if topic in self._orders.keep:
             self._keep(topic, key, {each.name: tensors.read(each.parameter)[1] for each in weights})
@@ -45,20 +46,21 @@ class Steering:
         for at, other in match(ours, [(name, array.shape) for name, array in kept]).items():
             if weights[at].parameter.size == kept[other][1].size:
                 tensors.assign(weights[at].parameter, kept[other][1])
+        return bool(kept)
 
-    def nudge(self, next_step: int, weights: Sequence[Weight], *, are_new: bool) -> None:
-        """Move weights at random, by a little more than rounding would."""
+    def nudge(self, next_step: int, weights: Sequence[Weight], *, are_new: bool) -> bool:
+        """Move weights by a little more than rounding would. Says whether this run does so here."""
         if not self._orders.nudge or next_step < self._orders.nudge_from:
-            return
+            return False
         for weight in weights:
             dtype, array = tensors.read(weight.parameter)
-            if dtype in _RESOLUTION and (are_new or weight.role == TRAINABLE):
-                size = np.copysign(max(abs(self._orders.nudge), _RESOLUTION[dtype]), self._orders.nudge)
-                factors = 1 + size * self._noise.uniform(-1, 1, array.shape)
-                tensors.assign(weight.parameter, np.asarray(array * factors, array.dtype))
+            if "float" in dtype and (are_new or weight.role == TRAINABLE):
+                seed = self._orders.nudge_seed + (next_step << 8)
+                tensors.assign(weight.parameter, nudged(array, dtype, self._orders.nudge, seed))
+        return True
 
     def _path(self, topic: str, key: object) -> str:
-        return os.path.join(self._orders.store, f"{topic}-{key}.npz")
+        return os.path.join(self._orders.store, f"{topic}-{file_stem(self._writer.stream)}-{key}.npz")
 
     def _keep(self, topic: str, key: object, arrays: Mapping[str, Array]) -> None:
         arrays = {name: array for name, array in arrays.items() if array.dtype.kind != "O"}

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
-from mscompat.trace.inside.identity import ByIdentity
-from mscompat.trace.inside.reach import Reach
-from mscompat.trace.inside.sites import NOWHERE, Site
-from mscompat.trace.inside.tensors import is_readable
+from mscompat.probe.capture.identity import ByIdentity
+from mscompat.probe.capture.reach import Reach
+from mscompat.probe.capture.sites import NOWHERE, Site
+from mscompat.probe.capture.tensors import is_readable
 
 # In the order in which a difference in one record is blamed on them. A slot is an optimizer's state for one
 # weight. Its settings and counters are kept differently by releases that train alike, so they are only shown.
@@ -33,8 +33,8 @@ class Weight(NamedTuple):
 
 
 class Register:
-    def __init__(self) -> None:
-        self.made_at: ByIdentity[Site] = ByIdentity()  # of parameters and optimizers
+    def __init__(self, made_at: ByIdentity[Site]) -> None:
+        self._made_at = made_at
         self._entries: ByIdentity[_Entry] = ByIdentity()
         self._own: ByIdentity[list[tuple[Any, str]]] = ByIdentity()  # of optimizers
         self._names: Counter[str] = Counter()
@@ -52,7 +52,7 @@ class Register:
                 found[key] = parameter, TRAINABLE if is_trainable else STATE, parameter
         in_order = sorted(found.values(), key=lambda each: ROLES.index(each[1]))
         return [
-            Weight(parameter, self._entry(parameter).name, role, self.made_at.get(maker) or NOWHERE)
+            Weight(parameter, self._entry(parameter).name, role, self._made_at.get(maker) or NOWHERE)
             for parameter, role, maker in in_order
             if is_readable(parameter)
         ]

@@ -1,0 +1,1 @@
+"""Read what the capture wrote, and the files that a run left."""

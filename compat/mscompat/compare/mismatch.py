@@ -1,0 +1,46 @@
+"""A difference, with what decides whether reruns could explain it."""
+
+from dataclasses import dataclass, field
+
+from mscompat.compare.arrays import Gap
+from mscompat.records.results import Difference
+
+_MAX_ROUNDED = 100_000
+
+
+class Mismatch(Difference):
+    gap: Gap | None = None  # if it is of numbers
+    is_unstable: bool = False  # nudged runs of one target differ there as much
+    may_jump: bool = (
+        False  # it is a gradient or an update, which one rounding across a threshold can move far
+    )
+
+    @property
+    def is_swamped(self) -> bool:
+        return self.is_unstable or bool(self.gap and self.gap.is_swamped)
+
+    @property
+    def is_clear(self) -> bool:
+        return self.gap is None or self.gap.is_clear
+
+    @property
+    def difference(self) -> Difference:
+        return Difference(self.place, self.size, self.before, self.after)
+
+
+@dataclass
+class Tally:
+    """What a comparison has met so far, beside mismatches."""
+
+    has_rounded: bool = False  # some floats differed, by no more than rounding
+    has_drifted: bool = False  # and they were weights
+    rounded: list[tuple[float, float]] = field(default_factory=list)  # those that a program might print
+    unpaired: int = 0
+    set_aside: list[str] = field(default_factory=list)
+    unjudged: list[str] = field(default_factory=list)  # results that differ, and were not kept
+    notes: list[str] = field(default_factory=list)
+
+    def note_rounded(self, before: list[float], after: list[float]) -> None:
+        self.has_rounded = True
+        if len(self.rounded) < _MAX_ROUNDED:
+            self.rounded += zip(before, after, strict=True)

@@ -1,0 +1,179 @@
+"""The runs of one case on one target: plain ones, and those that find its noise and its rounding."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Protocol, runtime_checkable
+
+from mscompat.cases.model import Case
+from mscompat.compare.mismatch import Mismatch
+from mscompat.compare.verdicts import Comparer
+from mscompat.probe.capture.nudging import NUDGE
+from mscompat.records.observation import Missing, Observation, Returned, ran, summarize
+from mscompat.records.results import Execution, Outcome, TargetInfo
+from mscompat.targets.conditions import Conditions
+
+# A difference is reported, and a golden written, only once this many runs on a target agree.
+CONFIRMING_RUNS = 3
+MAX_PAIRS = 3  # of nudged runs
+SEED = 20_240_607
+_CLOCK_RATE = 37.0  # enough to move a duration of 0.00 s, and too little to trip most time limits
+
+
+class Observer(Protocol):
+    @property
+    def info(self) -> TargetInfo: ...
+
+    def observe(self, case: Case, attempt: int) -> Observation: ...
+
+
+@runtime_checkable
+class Variable(Protocol):
+    def observe_under(self, case: Case, conditions: Conditions) -> Observation: ...
+
+
+class Runs:
+    def __init__(self, case: Case, observer: Observer, comparer_of: Callable[["Runs"], Comparer]) -> None:
+        self.case, self.observer, self._comparer_of = case, observer, comparer_of
+        self.plain: list[Observation] = []
+        self.seeded: list[Observation] = []  # with the random state fixed; the second has a wrong clock
+        self.nudged: list[Observation] = []  # their base first
+        self.ran_on: Execution | None = None
+        self.seconds = 0.0  # of the first run
+        self.is_compared_seeded = False
+        self._is_confirmed = False
+
+    @property
+    def first(self) -> Observation:
+        return self.plain[0]
+
+    @property
+    def is_live(self) -> bool:
+        return self.observer.info.evidence != "recorded"
+
+    @property
+    def is_variable(self) -> bool:
+        return isinstance(self.observer, Variable) and ran(self.first)
+
+    @property
+    def own_words(self) -> Mapping[str, str]:
+        return getattr(self.observer, "own_words", {})
+
+    @property
+    def noise(self) -> list[tuple[Observation, Observation]]:
+        return [(self.seeded[0], self.seeded[1])] if self.seeded[1:] else []
+
+    @property
+    def seed(self) -> int | None:
+        """For further reruns. With one, no unseeded draw can pass for rounding."""
+        return SEED if self.seeded else None
+
+    @property
+    def comparer(self) -> Comparer:
+        return self._comparer_of(self)
+
+    def extend_to(self, wanted: int) -> None:
+        while len(self.plain) < (wanted if self.is_live else 1):
+            if self.plain and isinstance(self.first, Missing):
+                return
+            began = time.monotonic()
+            observation = self.observer.observe(self.case, len(self.plain))
+            self.seconds = self.seconds or time.monotonic() - began
+            self.ran_on = getattr(self.observer, "last_execution", None)
+            # What cannot be confirmed is not reported.
+            self.plain = [observation] if isinstance(observation, Missing) else [*self.plain, observation]
+
+    def under(self, conditions: Conditions) -> Observation:
+        assert isinstance(self.observer, Variable)
+        return self.observer.observe_under(self.case, conditions)
+
+    def confirm(self, finds_noise: bool) -> None:
+        """Run it again. Two runs with one random state and two clocks confirm it, and show its noise too."""
+        if self._is_confirmed and (self.seeded or not finds_noise):
+            return
+        self._is_confirmed = True
+        if finds_noise and self.is_variable and ran(steady := self.under(Conditions(SEED))):
+            disturbed = (self.under(Conditions(SEED, rate)) for rate in (_CLOCK_RATE, 1.0, 0.0))
+            self.seeded = [steady, next(filter(ran, disturbed), steady)]
+            if self.comparer.alike(self.first, steady) or not self.comparer.alike(*self.seeded):
+                return
+        self.extend_to(CONFIRMING_RUNS)
+        if self.seeded and self._groups()[1:]:  # before a seed is advised: two runs may agree by chance
+            self.seeded.append(self.under(Conditions(SEED)))
+            self._compare_seeded_test()
+
+    def add_nudged_pair(self, base: Observation, conditions: Conditions) -> list[Observation]:
+        """They move each number in opposite ways, so one crosses any threshold that rounding does."""
+        self.nudged = self.nudged or [base]
+        pairs = len(self.nudged) // 2
+        conditions = replace(conditions, nudge_seed=pairs)
+        other_machine = replace(conditions, older_instructions=pairs == 1, other_cores=pairs == 1)
+        added = [
+            self.under(replace(conditions, nudge=NUDGE)),
+            self.under(replace(other_machine, nudge=-NUDGE)),
+        ]
+        self.nudged += [each if ran(each) else base for each in added]
+        return self.nudged
+
+    def measure_rounding(self) -> None:
+        self.add_nudged_pair((self.seeded or self.plain)[0], Conditions(self.seed))
+
+    def fresh(self) -> "Runs":
+        """With its first run alone."""
+        runs = Runs(self.case, self.observer, self._comparer_of)
+        runs.plain = [self.first]
+        return runs
+
+    def own_mismatch(self) -> Mismatch | None:
+        """The first by which it differs from itself."""
+        comparer = self.comparer
+        pairs = [(runs[0], each) for runs in (self.seeded, self.plain) for each in runs[1:]]
+        found = (comparer.first_mismatch(*pair)[0] for pair in pairs if all(map(ran, pair)))
+        return next(filter(None, found), None)
+
+    def unsteady(self) -> tuple[str, Observation, Observation] | None:
+        """If it does not repeat itself: how, and two runs that show it."""
+        name, comparer = self.observer.info.name, self.comparer
+        if other := next(
+            (each for each in self.seeded[1:] if not comparer.alike(self.seeded[0], each)), None
+        ):
+            why = "it may read the clock, the order of a set, or uninitialised memory"
+            return (
+                f"it does not repeat itself on {name}, even with its random state fixed; {why}",
+                self.seeded[0],
+                other,
+            )
+        groups = self._groups()
+        if not groups[1:]:
+            return None
+        rate = f"{len(self.plain) - max(map(len, groups))} of {len(self.plain)} runs disagree on {name}"
+        advice = "; with the random state fixed they agree, so give it a seed" if self.seeded else ""
+        return rate + advice, groups[0][0], groups[1][0]
+
+    def outcome(self) -> Outcome:
+        if isinstance(self.first, Missing):
+            return Outcome(self.first.reason, 0, failed=self.first.fell_back, ran_on=self.ran_on)
+        disagreeing = len(self.plain) - max(map(len, self._groups()))
+        if self.seeded and not disagreeing and self.unsteady():
+            disagreeing = 1
+        runs = len(self.plain) + len(self.seeded)
+        return Outcome(summarize(self.first), runs, disagreeing, not ran(self.first), self.ran_on)
+
+    def _groups(self) -> list[list[Observation]]:
+        """The plain runs, by behaviour."""
+        comparer, groups = self.comparer, list[list[Observation]]()
+        for observation in self.plain:
+            group = next((each for each in groups if comparer.alike(each[0], observation)), None)
+            if group is None:
+                groups.append(group := [])
+            group.append(observation)
+        return groups
+
+    def _compare_seeded_test(self) -> None:
+        """A test may draw random inputs and check its results itself. Its seeded runs are compared."""
+        if self.case.kind != "test" or not all(isinstance(each, Returned) for each in self.plain):
+            return
+        comparer = self.comparer
+        results = [Returned(each.value) for each in self.plain if isinstance(each, Returned)]
+        if all(comparer.alike(results[0], each) for each in results[1:]):
+            self.plain, self.is_compared_seeded = self.seeded[:1], True

@@ -1,0 +1,64 @@
+"""Record each tensor that a program reads out of MindSpore, and each NumPy array that it prints."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from mscompat.probe.capture.sites import caller
+from mscompat.probe.capture.streams import Streams
+
+# None of these can be relied on to go through another.
+_EXITS = (
+    "asnumpy numpy item tolist get_bytes __array__ __float__ __int__ __bool__ __index__ __repr__ __str__ "
+    "__format__ __getstate__"
+)
+# These show whatever they meet, each version in its own way.
+_ONLOOKERS = ("_pytest.", "pluggy.")
+
+
+def watch_tensors(mindspore: Any, streams: Streams) -> None:
+    stub = getattr(sys.modules.get("mindspore.common._stub_tensor"), "StubTensor", None)  # up to 2.6
+    for kind in filter(None, [mindspore.Tensor, stub]):
+        for name in vars(kind).keys() & _EXITS.split():
+            setattr(kind, name, _watching(vars(kind)[name], "leave", streams))
+
+
+def watch_printed_arrays(streams: Streams) -> None:
+    """A printed array shows few of its digits, and a long one few of its elements."""
+    printing = sys.modules.get("numpy._core.arrayprint") or sys.modules["numpy.core.arrayprint"]
+    vars(printing)["_array2string"] = _watching(printing._array2string, "printed", streams)
+
+
+def _watching(method: Callable[..., Any], kind: str, streams: Streams) -> Callable[..., Any]:
+    thread, sites = streams.thread, streams.process.sites
+
+    @functools.wraps(method)
+    def watched(value: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if thread.is_leaving:
+            return method(value, *arguments, **keywords)
+        thread.is_leaving = True
+        try:
+            result = method(value, *arguments, **keywords)
+            # What MindSpore reads for itself differs between releases that compute alike.
+            reader = caller("numpy")
+            if not reader or sites.is_library(reader.f_code.co_filename) or _is_onlooker(reader):
+                return result
+            if streams.is_of_the_program() and getattr(value, "dtype", None) is not np.dtype(object):
+                is_whole = isinstance(result, np.ndarray) and not (arguments or keywords)
+                with suppress(TypeError, ValueError, RuntimeError):  # it has a shape, and no values yet
+                    streams.recorder.leave(kind, sites.site_of(reader), result if is_whole else value)
+            return result
+        finally:
+            thread.is_leaving = False
+
+    return watched
+
+
+def _is_onlooker(reader: Any) -> bool:
+    return str(reader.f_globals.get("__name__")).startswith(_ONLOOKERS)

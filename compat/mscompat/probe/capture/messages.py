@@ -1,0 +1,137 @@
+"""Capture what the user's code prints to stderr, logs and warns, and failures that do not end the program.
+
+Libraries' logs, warnings and progress bars are left out: they differ between releases that compute alike.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import re
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from types import FrameType, ModuleType
+from typing import Any, TextIO
+
+from mscompat.probe.capture.sites import Sites, caller, frames, package_of
+from mscompat.probe.importing import after_import, wrap
+from mscompat.probe.report import MAX_OUTPUT_BYTES, describe_error, emit, printable
+
+Original = Callable[..., Any]
+_ADVICE = re.compile(r"(Deprecation|Future|Resource)Warning: ")  # of no bearing on today's results
+_CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGKILL)
+
+
+class Messages:
+    def __init__(self, job: dict[str, Any], sites: Sites, name: Callable[[], str]) -> None:
+        self._report, self._root, self._folder = job["report"], job["root"] + os.sep, job["orders"]["folder"]
+        self._sites, self._name = sites, name
+        self._written = 0
+        self._killed: set[int] = set()  # by the program itself, so their end is no failure
+
+    def copy_own(self, stream: TextIO) -> None:
+        write = stream.write
+
+        def write_and_copy(text: str) -> int:
+            written = write(text)
+            writer = caller("loguru")
+            if writer and self._sites.is_own(writer):
+                self.say(text, self._is_plain(writer) and stream is sys.__stderr__)
+            return written
+
+        if "write" not in vars(stream):
+            stream.write = write_and_copy  # type: ignore[method-assign]
+
+    def say(self, text: str, is_plain: bool = False) -> None:
+        if not is_plain and _ADVICE.search(text):
+            return
+        self._written += len(text)
+        if self._written > MAX_OUTPUT_BYTES:
+            emit(self._report, flooded=True)
+            os._exit(1)
+        with open(os.path.join(self._folder, "stderr" if is_plain else "messages"), "ab") as file:
+            file.write(printable(text).encode())
+
+    def fail(self, what: str, error: BaseException | None = None) -> None:
+        emit(self._report, failure={"what": what, **(describe_error(error) if error else {})})
+
+    def watch_failures(self) -> None:
+        @wrap(traceback.TracebackException, "__init__")
+        def note_traceback(
+            original: Original, made: Any, kind: Any, error: Any, *rest: Any, **named: Any
+        ) -> None:
+            original(made, kind, error, *rest, **named)
+            asker = caller()
+            is_inner = named.get("_seen") is not None  # the cause of one that is being formatted
+            # MindSpore formats a data worker's error in order to raise it again.
+            is_of_a_tool = asker is not None and package_of(asker) in ("mindspore", "_pytest")
+            if not (is_inner or is_of_a_tool) and self.is_own(error):
+                self.fail("printed a traceback", error)
+
+        @wrap(threading, "excepthook")
+        def note_thread(original: Original, ending: Any) -> None:
+            if ending.exc_type is not SystemExit and self.is_own(ending.exc_value):
+                self.fail("a thread died", ending.exc_value)
+            original(ending)
+
+    def watch_children(self) -> None:
+        @wrap(os, "kill")
+        def note_kill(original: Original, pid: int, number: int) -> None:
+            self._killed.update([pid] if number else [])
+            original(pid, number)
+
+        @wrap(os, "waitpid")
+        def note_end(original: Original, pid: int, options: int) -> Any:
+            ended, status = original(pid, options)
+            if ended and ended not in self._killed:
+                self._child_ended(status)
+            return ended, status
+
+        @wrap(os, "system")
+        def note_command(original: Original, command: str) -> int:
+            status: int = original(command)
+            self._child_ended(status)
+            return status
+
+        def use_watched_waitpid(subprocess: ModuleType) -> None:
+            """`poll` keeps its own reference, as a default argument or in a namespace."""
+            poll = subprocess.Popen._internal_poll
+            defaults = poll.__defaults__ or ()
+            poll.__defaults__ = tuple(os.waitpid if "waitpid" in repr(each) else each for each in defaults)
+            if hasattr(subprocess, "_del_safe"):
+                subprocess._del_safe.waitpid = os.waitpid
+
+        after_import("subprocess", use_watched_waitpid)
+
+    def watch_for_crash(self) -> None:
+        """In a child, whose parent may be a shell that tells us nothing."""
+        path = os.path.join(self._folder, f"{os.getpid()}.crash")
+        faulthandler.enable(os.open(path, os.O_WRONLY | os.O_CREAT), all_threads=False)
+
+    def is_own(self, error: BaseException | None) -> bool:
+        """Whether the error passed through the user's code."""
+        steps = traceback.walk_tb(error.__traceback__) if error else ()
+        return any(self._sites.is_own(frame) for frame, _ in steps)
+
+    def _child_ended(self, status: int) -> None:
+        asker = caller()
+        if status < 0 or (asker and not self._sites.is_own(asker)):  # libraries probe the machine
+            return
+        if os.WIFSIGNALED(status) and os.WTERMSIG(status) in _CRASHES:
+            self.fail(f"a child was killed by {signal.Signals(os.WTERMSIG(status)).name}")
+        elif os.WIFEXITED(status) and os.WEXITSTATUS(status):  # often an answer, as from grep
+            self.say(f"a child exited with status {os.WEXITSTATUS(status)}\n")
+
+    def _is_plain(self, writer: FrameType) -> bool:
+        """Printed or logged by the main script or a neighbour. Goldens and fingerprints keep this apart."""
+        if self._name() or not writer.f_code.co_filename.startswith(self._root):
+            return False
+        for frame in frames():
+            if frame is writer:
+                return True
+            if frame.f_globals.get("__name__") not in ("logging", "pprint", __name__, caller.__module__):
+                return False
+        return False

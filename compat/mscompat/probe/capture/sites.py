@@ -1,0 +1,90 @@
+"""Whose code is behind a call, and which line of it."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from functools import cache
+from types import FrameType
+
+Site = tuple[str, int]
+NOWHERE: Site = ("", 0)
+_OURS = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
+_STANDARD = os.path.dirname(os.__file__) + os.sep
+_MINDSPORE = f"{os.sep}mindspore{os.sep}"
+
+
+class Sites:
+    def __init__(self, folders: Mapping[str, str]) -> None:
+        self._folders = folders
+        self.shown = cache(self._shown_path)
+
+    def here(self) -> Site:
+        """The innermost frame in the user's folders; or else, as under `-m`, outside MindSpore."""
+        fallback = NOWHERE
+        for frame in frames():
+            path = frame.f_code.co_filename
+            if shown := self.shown(path):
+                return shown, frame.f_lineno
+            if fallback == NOWHERE and not self.is_library(path):
+                fallback = self.site_of(frame)
+        return fallback
+
+    def site_of(self, frame: FrameType) -> Site:
+        path = frame.f_code.co_filename
+        return self.shown(path) or path.rpartition(f"-packages{os.sep}")[2], frame.f_lineno
+
+    def is_library(self, path: str) -> bool:
+        """Of MindSpore, of mscompat, or frozen into Python."""
+        return path.startswith((_OURS, "<frozen", *_mindspore_folder(path)))
+
+    def is_own(self, frame: FrameType) -> bool:
+        """The user's code: all that is not installed, and the package that is run with `-m`."""
+        path = frame.f_code.co_filename
+        if self.is_library(path) or is_standard(path):
+            return False
+        if "-packages" not in path:
+            return path != "<string>" or frame.f_globals.get("__name__") == "__main__"
+        main = getattr(sys.modules.get("__main__"), "__package__", None) or ""
+        return bool(main) and package_of(frame) == main.partition(".")[0]
+
+    def is_inside_pipeline(self) -> bool:
+        """In a data worker; or as when a dataset counts its rows, which releases do at different times."""
+        names = (frame.f_globals.get("__name__", "") for frame in frames())
+        return any(name.startswith("mindspore.dataset.engine") for name in names if name)
+
+    def _shown_path(self, path: str) -> str:
+        for folder, shown in () if self.is_library(path) else self._folders.items():
+            if path.startswith(folder + os.sep) and "site-packages" not in path[len(folder) :]:
+                return os.path.normpath(os.path.join(shown, os.path.relpath(path, folder)))
+        return ""
+
+
+def caller(*passed_over: str) -> FrameType | None:
+    """The nearest frame outside mscompat, the standard library and these packages."""
+    for frame in frames():
+        path = frame.f_code.co_filename
+        if not (path.startswith(_OURS) or is_standard(path) or package_of(frame) in passed_over):
+            return frame
+    return None
+
+
+def package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def is_standard(path: str) -> bool:
+    return path.startswith("<frozen") or (path.startswith(_STANDARD) and "-packages" not in path)
+
+
+def frames() -> Iterator[FrameType]:
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def _mindspore_folder(path: str) -> tuple[str, ...]:
+    """For a path that may be in it. A project may have a folder of that name too."""
+    return tuple(getattr(sys.modules.get("mindspore"), "__path__", ())) if _MINDSPORE in path else ()

@@ -1,0 +1,107 @@
+"""Set a process up as its orders say, before the program begins. This must not import NumPy."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import re
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NoReturn
+
+from mscompat.probe import context
+from mscompat.probe.capture import disturbing
+from mscompat.probe.capture.messages import Messages
+from mscompat.probe.capture.orders import Orders
+from mscompat.probe.capture.sites import Sites
+from mscompat.probe.importing import after_import
+from mscompat.probe.modelling import RELEASE_VARIABLE
+
+_MAX_NAME_CHARS = 80
+
+
+class Capturing:
+    """The capture in this process, and in its forks."""
+
+    def __init__(self, job: dict[str, Any]) -> None:
+        self._job, self._orders = job, Orders(**job["orders"])
+        self._process = os.getpid()
+        self.sites = Sites(self._orders.folders)
+        self.messages = Messages(job, self.sites, self.process_name)
+        self._streams: Any = None
+
+    @property
+    def is_main(self) -> bool:
+        return bool(os.getpid() == self._job["pid"])
+
+    def disturb(self) -> None:
+        orders = self._orders
+        if orders.seed is not None:
+            disturbing.seed_everything(orders.seed)
+        if orders.clock_rate:
+            disturbing.disturb_clock(orders.clock_rate)
+        if orders.no_dropout:
+            after_import("mindspore", _bypass_dropout)
+        if orders.nudge and orders.nudge_from <= 1 and RELEASE_VARIABLE not in os.environ:
+            after_import("mindspore", lambda mindspore: _load("nudging").nudge_inputs(mindspore, orders))
+
+    def watch(self) -> None:
+        self.messages.watch_failures()
+        self.messages.watch_children()
+        if self._orders.max_bytes:
+            after_import("numpy", lambda _: self._begin_streams())
+            if RELEASE_VARIABLE not in os.environ:  # the reference has none of MindSpore's insides
+                after_import("mindspore", lambda mindspore: _load("hooks").install(mindspore, self._streams))
+            os._exit = self._finishing(os._exit)  # type: ignore[assignment]
+
+    def finish(self) -> None:
+        if self._streams:
+            self._streams.finish()
+
+    def process_name(self) -> str:
+        """Empty for the main process. It leaves out what may change from run to run."""
+        if self.is_main:
+            return ""
+        rank = f"rank {os.environ['RANK_ID']}" if "RANK_ID" in os.environ else ""
+        role = "scheduler" if os.environ.get("MS_ROLE") == "MS_SCHED" else rank
+        processes = sys.modules.get("multiprocessing.process")
+        if processes and processes.parent_process():
+            return f"{role} {processes.current_process().name}".strip()
+        if os.getpid() != self._process:
+            return f"{role} fork".strip()
+        words = (re.sub(r"\d{4,}|\btmp\w{8}\b", "*", os.path.basename(word)) for word in sys.argv)
+        return role or " ".join(words)[:_MAX_NAME_CHARS] or "python"
+
+    def _begin_streams(self) -> None:
+        self._streams = _load("streams").Streams(
+            self._orders, self.sites, self.process_name, lambda: context.conclude(self._job)
+        )
+        _load("leaving").watch_printed_arrays(self._streams)
+
+    def _finishing(self, leave: Callable[[int], NoReturn]) -> Callable[[int], NoReturn]:
+        """Forks end by `os._exit`, which runs no exit handlers."""
+
+        def finish_and_leave(status: int) -> NoReturn:
+            try:
+                if not sys._getframe(1).f_globals["__name__"].startswith(__package__):
+                    self.finish()
+            finally:
+                leave(status)
+
+        return finish_and_leave
+
+
+def _load(name: str) -> ModuleType:
+    """A part of the capture that needs NumPy."""
+    return importlib.import_module(f"{__package__}.{name}")
+
+
+def _bypass_dropout(mindspore: ModuleType) -> None:
+    for name, layer in vars(mindspore.nn.layer.basic).items():
+        if name.startswith("Dropout") and isinstance(layer, type):
+            setattr(layer, "construct", _unchanged)  # noqa: B010
+
+
+def _unchanged(self: Any, x: Any) -> Any:
+    return x

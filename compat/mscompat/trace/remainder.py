@@ -1,0 +1,62 @@
+"""Judge what a traced run gives beside its steps: the tensors that it reads, its files, text and failures."""
+
+from dataclasses import dataclass, replace
+
+from mscompat.cases.model import Case
+from mscompat.compare.experiments import Pair
+from mscompat.compare.judging import Comparers
+from mscompat.compare.runs import Runs
+from mscompat.records.capture import CapturedValue
+from mscompat.records.observation import Observation
+from mscompat.records.results import PairDetail, TargetInfo, Verdict
+from mscompat.redaction import Redactor
+from mscompat.settings import Settings
+from mscompat.targets.conditions import Conditions
+from mscompat.trace.examination import Examination
+from mscompat.trace.reading import STAGES
+
+
+@dataclass
+class _Rerunner:
+    """Runs one target as the examination did, for the experiments of `compare`."""
+
+    examination: Examination
+    side: int
+
+    @property
+    def info(self) -> TargetInfo:
+        return self.examination.runner.endpoints[self.side].info
+
+    @property
+    def own_words(self) -> dict[str, str]:
+        return self.examination.runner.endpoints[self.side].own_words
+
+    def observe(self, case: Case, attempt: int) -> Observation:
+        return self.observe_under(case, Conditions())
+
+    def observe_under(self, case: Case, conditions: Conditions) -> Observation:
+        orders = replace(self.examination.steering, stream=None, **conditions.as_orders())
+        why = "measuring how rounding grows" if conditions.nudge else "telling its output from noise"
+        return self.examination.runner.run(self.side, why, orders).ending
+
+
+def judge_remainder(
+    examination: Examination, settings: Settings, traced: set[str]
+) -> tuple[Verdict, PairDetail]:
+    """The steps of the streams in `traced` have been judged."""
+
+    def is_settled(value: CapturedValue) -> bool:
+        return value.kind in STAGES and value.stream in traced
+
+    case, is_held = examination.runner.case, examination.held_every is not None
+    comparers = Comparers(case, settings, Redactor(settings), is_settled=is_settled, holds_weights=is_held)
+    sides = []
+    for run in (examination.ours, examination.theirs):
+        sides.append(Runs(case, _Rerunner(examination, run.side), comparers.of))
+        sides[-1].plain, sides[-1].seconds = [run.ending], run.seconds
+    whole = [
+        run.ending for run in examination.nudged if run.limit == examination.ours.limit and not run.has_failed
+    ]
+    sides[0].nudged = [examination.ours.ending, *whole] if whole else []
+    pair = Pair(sides[0], sides[1], comparers.of, may_hold_weights=False)
+    return pair.examine() or pair.verdict()
