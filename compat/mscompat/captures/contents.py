@@ -28,6 +28,7 @@ _DROPPINGS = re.compile(
     r"(^|/)(rank_\d+/(om|graph_cache|analyze_fail|kernel_meta|debug_dump)|rewritten_network|kernel_meta\w*"
     r"|__pycache__|\.pytest_cache)(/|\.|$)"
     r"|(^|/)(fusion_result\.json|analyze_fail\.(ir|dat)|core(\.\d+)?|(worker_\d+|scheduler)\.log)$|-graph\.meta$"
+    r"|^\.\./pytest\.ini$"  # ours, which ends pytest's search for settings
 )
 # These hold the release's number or its own bookkeeping, so their bytes differ where their meaning does not.
 _OF_THE_RELEASE = re.compile(r"(?i)\.(mindir|air|onnx|om)$|\.(mindrecord|mr)\d*\.db$|events\.summary\.")

@@ -92,7 +92,9 @@ def gaps_and_floors(before: Array, after: Array, tolerance: Tolerance, scale: fl
     peers = gaps[gaps <= floors]
     is_broad = len(peers) >= _LEAST_PEERS and len(peers) >= (1 - _LUCKY_SHARE) * len(gaps)
     evident = min(MARGIN * float(peers.max()), tolerance.near_zero) if is_broad else 0.0
-    assumed = tolerance.near_zero * min(scale, 1.0) if tolerance.is_unmeasured else 0.0
+    assumed = (
+        tolerance.near_zero * min(max(scale, tolerance.least_scale), 1.0) if tolerance.is_unmeasured else 0.0
+    )
     return gaps, floors + max(evident, assumed)
 
 

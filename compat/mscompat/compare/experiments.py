@@ -58,6 +58,8 @@ class Pair:
         if unsteady:
             runs, (_, one, other) = unsteady[0]
             reason = "; ".join(why for _, (why, _, _) in unsteady)
+            if all(each.seed_helps for each, _ in unsteady):
+                reason += "; with the random state fixed they agree, so give it a seed"
             return Verdict.FLAKY, PairDetail(reason, runs.comparer.judge(one, other)[1].differences[:1])
         comparer, before, after = self._held or (self.comparer, self.before.first, self.after.first)
         verdict, detail = comparer.judge(before, after)
@@ -89,9 +91,15 @@ class Pair:
         runs = next((each for each in (self.before, self.after) if each.nudged), runs)
         while runs.is_variable and not self.comparer.tolerance.is_fixed and len(runs.nudged) // 2 < MAX_PAIRS:
             question = self._open_question()
-            if not (question and may_be_rounding(*question, runs)):
+            if not (question and may_be_rounding(*question, runs)) or self._is_unsteady():
                 return
+            if question[0].gap and question[0].gap.is_large and not question[1].has_rounded:
+                runs.add_control()
             runs.measure_rounding()
+
+    def _is_unsteady(self) -> bool:
+        """Beyond doubt: no more reruns can change that."""
+        return any(runs.repeats_exactly and runs.unsteady() for runs in (self.before, self.after))
 
     def _doubt_chance(self) -> None:
         """If the targets agree once they are seeded, their plain runs may each have agreed by chance."""
@@ -105,7 +113,7 @@ class Pair:
 
     def _hold_weights(self) -> None:
         """Training can make rounding as large as the signal. From equal weights it has no time to grow."""
-        question = self._open_question()
+        question = None if self._is_unsteady() else self._open_question()
         if not (question and question[1].has_drifted and self.before.is_variable and self.after.is_variable):
             return
         keeper, taker = sorted((self.before, self.after), key=lambda each: each.seconds)

@@ -172,7 +172,7 @@ def _is_old_golden(case: Case, runs: Runs) -> bool:
 def _confirm_alone(runs: Runs) -> None:
     runs.confirm(finds_noise=not runs.comparer.guesses_noise)
     while runs.is_variable and (own := runs.own_mismatch()) and not (own.is_clear or own.is_swamped):
-        if len(runs.nudged) // 2 == MAX_PAIRS:
+        if runs.repeats_exactly or len(runs.nudged) // 2 == MAX_PAIRS:
             break
         runs.measure_rounding()
 

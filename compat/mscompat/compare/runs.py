@@ -8,8 +8,8 @@ from typing import Protocol, runtime_checkable
 from mscompat.cases.model import Case
 from mscompat.compare.mismatch import Mismatch
 from mscompat.compare.verdicts import Comparer
-from mscompat.probe.capture.nudging import NUDGE
-from mscompat.records.observation import Missing, Observation, Returned, ran, summarize
+from mscompat.probe.capture.nudging import CONTROL, NUDGE
+from mscompat.records.observation import Missing, Observation, Returned, failures_of, ran, summarize
 from mscompat.records.results import Execution, Outcome, TargetInfo
 from mscompat.targets.conditions import Conditions
 
@@ -41,7 +41,7 @@ class Runs:
         self.ran_on: Execution | None = None
         self.seconds = 0.0  # of the first run
         self.is_compared_seeded = False
-        self._is_confirmed = False
+        self._is_confirmed = self._has_control = False
 
     @property
     def first(self) -> Observation:
@@ -72,6 +72,15 @@ class Runs:
     def comparer(self) -> Comparer:
         return self._comparer_of(self)
 
+    @property
+    def repeats_exactly(self) -> bool:
+        """A CPU does, so no band may excuse it for differing from itself."""
+        return self.observer.info.device == "CPU"
+
+    @property
+    def _own_comparer(self) -> Comparer:
+        return self.comparer.unmeasured if self.repeats_exactly else self.comparer
+
     def extend_to(self, wanted: int) -> None:
         while len(self.plain) < (wanted if self.is_live else 1):
             if self.plain and isinstance(self.first, Missing):
@@ -94,7 +103,8 @@ class Runs:
         self._is_confirmed = True
         if finds_noise and self.is_variable and ran(steady := self.under(Conditions(SEED))):
             disturbed = (self.under(Conditions(SEED, rate)) for rate in (_CLOCK_RATE, 1.0, 0.0))
-            self.seeded = [steady, next(filter(ran, disturbed), steady)]
+            unharmed = (each for each in disturbed if ran(each) and failures_of(each) == failures_of(steady))
+            self.seeded = [steady, next(unharmed, steady)]
             if self.comparer.alike(self.first, steady) or not self.comparer.alike(*self.seeded):
                 return
         self.extend_to(CONFIRMING_RUNS)
@@ -118,6 +128,12 @@ class Runs:
     def measure_rounding(self) -> None:
         self.add_nudged_pair((self.seeded or self.plain)[0], Conditions(self.seed))
 
+    def add_control(self) -> None:
+        """What uninitialised memory gives may repeat, and yet move under a nudge as if by rounding."""
+        if not self._has_control and ran(control := self.under(Conditions(self.seed, nudge=CONTROL))):
+            (self.seeded or self.plain).append(control)
+        self._has_control = True
+
     def fresh(self) -> "Runs":
         """With its first run alone."""
         runs = Runs(self.case, self.observer, self._comparer_of)
@@ -126,14 +142,14 @@ class Runs:
 
     def own_mismatch(self) -> Mismatch | None:
         """The first by which it differs from itself."""
-        comparer = self.comparer
+        comparer = self._own_comparer
         pairs = [(runs[0], each) for runs in (self.seeded, self.plain) for each in runs[1:]]
         found = (comparer.first_mismatch(*pair)[0] for pair in pairs if all(map(ran, pair)))
         return next(filter(None, found), None)
 
     def unsteady(self) -> tuple[str, Observation, Observation] | None:
         """If it does not repeat itself: how, and two runs that show it."""
-        name, comparer = self.observer.info.name, self.comparer
+        name, comparer = self.observer.info.name, self._own_comparer
         if other := next(
             (each for each in self.seeded[1:] if not comparer.alike(self.seeded[0], each)), None
         ):
@@ -147,8 +163,13 @@ class Runs:
         if not groups[1:]:
             return None
         rate = f"{len(self.plain) - max(map(len, groups))} of {len(self.plain)} runs disagree on {name}"
-        advice = "; with the random state fixed they agree, so give it a seed" if self.seeded else ""
-        return rate + advice, groups[0][0], groups[1][0]
+        return rate, groups[0][0], groups[1][0]
+
+    @property
+    def seed_helps(self) -> bool:
+        return bool(self.seeded) and all(
+            self._own_comparer.alike(self.seeded[0], each) for each in self.seeded[1:]
+        )
 
     def outcome(self) -> Outcome:
         if isinstance(self.first, Missing):
@@ -161,7 +182,7 @@ class Runs:
 
     def _groups(self) -> list[list[Observation]]:
         """The plain runs, by behaviour."""
-        comparer, groups = self.comparer, list[list[Observation]]()
+        comparer, groups = self._own_comparer, list[list[Observation]]()
         for observation in self.plain:
             group = next((each for each in groups if comparer.alike(each[0], observation)), None)
             if group is None:

@@ -50,6 +50,7 @@ class TextNoise:
             one, other = ([text for _, text in self._arranged(lines)] for lines in (steady, disturbed))
             self._find_reordering(one, other)
             one, other = ([text for _, text in self._arranged(lines)] for lines in (steady, disturbed))
+        other = other if len(one) == len(other) else one
         self._length = len(one)
         self._moved = {
             at: pair for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]
@@ -84,6 +85,9 @@ class TextNoise:
             }
             is_enough = sum(ours[shape] - theirs[shape] for shape in repeated) == len(one) - len(other)
             self._volatile = repeated if is_enough else uneven
+            # Lines that the wrong clock silenced may have been lost to it, and are not known to be noise.
+            if any(not theirs[shape] for shape in self._volatile - {OVERWRITTEN}) and len(other) < len(one):
+                self._volatile = set()
             names = ("a progress line" if each == OVERWRITTEN else each for each in sorted(self._volatile))
             self.examples += [f"lines that come and go: {name}" for name in names]
 

@@ -27,6 +27,12 @@ class Tolerance:
     near_zero: float = 0.0  # the most that an element near zero is forgiven, where no rerun has measured it
     is_unmeasured: bool = False  # no rerun can show the rounding between these two
     is_fixed: bool = False  # the user has given `atol`, which stands in for measuring
+    least_scale: float = 0.0  # of what an array was computed beside, if it may be rounding alone
+
+    @property
+    def unmeasured(self) -> "Tolerance":
+        by_dtype = {dtype: each.unmeasured for dtype, each in self.by_dtype.items()}
+        return replace(self, by_dtype=by_dtype, is_unmeasured=True)
 
     def of(self, dtype: str) -> "Tolerance":
         return self.by_dtype.get(dtype.lower(), self)

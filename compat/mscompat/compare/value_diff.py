@@ -26,6 +26,7 @@ class Place:
     tolerance: Tolerance
     tally: Tally = field(default_factory=Tally)
     nudged: Sequence[Value] = ()  # their base first
+    scale: float = 0.0  # of the whole tree, where that sets the floor of what no rerun can measure
 
     def at(self, key: str | int) -> "Place":
         return replace(self, name=f"{self.name}[{key!r}]", nudged=[_child(each, key) for each in self.nudged])
@@ -84,6 +85,12 @@ def without_noise(value: Value, steady: Value, disturbed: Value, examples: list[
     }
     edited = inner if isinstance(items, dict) else list(inner.values())
     return {**value, "items": edited} if isinstance(value, dict) else edited
+
+
+def largest_float(value: Value) -> float:
+    items = value.get("values", _items(value)) if isinstance(value, dict) else _items(value)
+    inner = items.values() if isinstance(items, dict) else items
+    return abs(value) if isinstance(value, float) else max(map(largest_float, inner), default=0.0)
 
 
 def has_text(value: Value) -> bool:
@@ -200,7 +207,7 @@ def _gap(before: Array, after: Array, nudged: list[Array], place: Place) -> Gap 
     """One that is beyond what is allowed."""
     are_floats = before.dtype.kind == "f"
     band = Band(spread_of(nudged[0], nudged[1:])) if are_floats and nudged[1:] else None
-    gap = measure(before, after, place.tolerance, band)
+    gap = measure(before, after, replace(place.tolerance, least_scale=place.scale), band)
     place.tally.has_rounded |= bool(gap and are_floats and not gap.beyond)
     return gap if gap and gap.beyond else None
 

@@ -1,10 +1,12 @@
 """The verdict on two observations, given what reruns have shown of their noise and their rounding."""
 
+import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
 
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from mscompat.captures.contents import is_of_the_release
@@ -29,11 +31,12 @@ from mscompat.records.observation import (
     TimedOut,
     capture_of,
     died,
+    failures_of,
     ran,
     summarize,
 )
 from mscompat.records.results import MAX_LISTED, Difference, Observed, PairDetail, Verdict
-from mscompat.records.values import Value, with_text
+from mscompat.records.values import Value, type_of, with_text
 from mscompat.redaction import Redactor
 
 _STREAMS = ("stdout", "stderr", "messages")
@@ -57,6 +60,11 @@ class Comparer:
     guesses_noise: bool = False  # by `patterns`, as none was measured
     holds_weights: bool = False  # the runs took each step from the same weights, so rounding has not grown
     is_settled: Callable[[CapturedValue], bool] | None = None  # for the values that `trace` has judged
+
+    @cached_property
+    def unmeasured(self) -> "Comparer":
+        """With no band."""
+        return dataclasses.replace(self, tolerance=self.tolerance.unmeasured, nudged=())
 
     def judge(self, before: Observation, after: Observation) -> tuple[Verdict, PairDetail]:
         if missing := [each for each in (before, after) if isinstance(each, Missing)]:
@@ -126,7 +134,7 @@ class Comparer:
         detail.unpaired, detail.set_aside = tally.unpaired, _few(tally.set_aside)
         detail.notes = _few([*(note for each in captures for note in each.notes), *tally.notes])
         if listed and listed[0].place == "outcome" and len(captures) == 2:
-            old, new = map(_kinds_of_failure, captures)
+            old, new = map(failures_of, (before, after))
             return Verdict.BROKE if old < new else Verdict.FIXED if new < old else Verdict.CHANGED, detail
         if listed and not is_swamped:
             return Verdict.CHANGED, detail
@@ -149,8 +157,13 @@ class Comparer:
 
     def _says_something(self, observation: Observation, other: Observation) -> bool:
         """In a channel that the other has too."""
-        if isinstance(observation, Returned) and value_diff.count_values(self._value(observation)):
-            return True
+        if isinstance(observation, Returned):
+            value = self._value(observation) if self.noise else observation.value
+            # Some bundled cases are about a None, and name it.
+            if value_diff.count_values(value) or (
+                self.guesses_noise and type_of(value) == "dict" and value["items"]
+            ):
+                return True
         capture, theirs = capture_of(observation), capture_of(other)
         if capture and theirs:
             if theirs.has_values and next(values_of(capture), None):
@@ -175,7 +188,7 @@ class Comparer:
             return
         ours, theirs = capture_of(before), capture_of(after)
         gauge = Gauge(self.tolerance, least_result=LEAST_WEIGHT if self.holds_weights else LEAST_RESULT)
-        if ours and theirs and _kinds_of_failure(ours) != _kinds_of_failure(theirs):
+        if ours and theirs and failures_of(before) != failures_of(after):
             was, became = (
                 str(next((each for each in one.failures if each not in other.failures), "no such failure"))
                 for one, other in ((ours, theirs), (theirs, ours))
@@ -185,12 +198,17 @@ class Comparer:
             yield from self._of_values(ours, theirs, gauge, tally)
         elif ours or theirs:
             tally.notes.append(_UNCAPTURED)
-        if isinstance(before, Returned) and isinstance(after, Returned):
+        # By their JSON, as in Python 1 == 1.0.
+        if (
+            isinstance(before, Returned)
+            and isinstance(after, Returned)
+            and encode(before.value) != encode(after.value)
+        ):
             nudged = [each.value for each in self.nudged if isinstance(each, Returned)]
             old, new = self._value(before, tally.set_aside), self._value(after)
-            yield from value_diff.mismatches(
-                old, new, value_diff.Place("result", self.tolerance, tally, nudged)
-            )
+            scale = value_diff.largest_float(old) if self.guesses_noise else 0.0
+            place = value_diff.Place("result", self.tolerance, tally, nudged, scale)
+            yield from value_diff.mismatches(old, new, place)
         of_text = partial(self._of_text, before, after, OutputDiff(self.tolerance, tally), tally)
         for name in _STREAMS if ours and theirs else _STREAMS[:2]:
             yield from of_text(name)
@@ -317,10 +335,6 @@ def least_observed(observations: Sequence[Observation]) -> Observed:
             (values, len(capture.files), sum(bool(line.strip()) for text in texts for line in text))
         )
     return Observed(*map(min, zip(*counts, strict=True)))
-
-
-def _kinds_of_failure(capture: Capture) -> set[tuple[str, str]]:
-    return {(each.what, each.type) for each in capture.failures}
 
 
 def _few(texts: list[str]) -> list[str]:

@@ -63,6 +63,12 @@ def capture_of(observation: Observation) -> Capture | None:
     return observation.capture if isinstance(observation, Returned | Exited) else None
 
 
+def failures_of(observation: Observation) -> set[tuple[str, str]]:
+    """The kinds of those that did not end it."""
+    capture = capture_of(observation)
+    return {(each.what, each.type) for each in capture.failures} if capture else set()
+
+
 def died(observation: Observation) -> bool:
     return isinstance(observation, Killed | TimedOut)
 

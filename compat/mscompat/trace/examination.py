@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mscompat.compare.captured_gaps import Gauge
 from mscompat.compare.runs import SEED
 from mscompat.errors import SetupError
-from mscompat.probe.capture.nudging import NUDGE
+from mscompat.probe.capture.nudging import CONTROL, NUDGE
 from mscompat.probe.capture.orders import Orders
 from mscompat.trace.anchors import choose_anchors
 from mscompat.trace.runs import Run, Runner
@@ -48,7 +48,7 @@ class Examination:
 
     def settle(self, first: Finding) -> None:
         """`first` is the first gap beyond the tolerance."""
-        if self._is_unseeded(first, only_outright=True):
+        if self._is_unseeded(first, only_outright=True) or self._moves_under_any_nudge(first):
             return
         found: Finding | None = first
         while found and not found.is_beyond_rounding:
@@ -72,7 +72,7 @@ class Examination:
                 orders = replace(self.steering, steps=found.step if found else None)
                 repeat = self._run(run.side, "checking that Dropout repeats itself", orders)
                 own = search(run, repeat, self.gauge).finding
-                if own and _is_outright(own) and (not found or own.position <= found.position):
+                if own and self._is_outright(own, run.side) and (not found or own.position <= found.position):
                     self.unseeded = Unseeded(own, run, repeat)
                     return
                 repeat.discard()
@@ -86,7 +86,7 @@ class Examination:
         orders = replace(self.steering, steps=max(found.step, 1), seed=SEED)
         first, *others = (self._run(side, "checking whether a seed helps", orders) for _ in range(3))
         own = (search(first, each, self.gauge).finding for each in others)
-        return not any(each and _is_outright(each) for each in own)
+        return not any(each and self._is_outright(each, side) for each in own)
 
     def held(self) -> "Examination":
         """Run both again, with the second's weights set to the first's every so many steps.
@@ -112,9 +112,28 @@ class Examination:
             orders = replace(self.steering, steps=found.step, finish_passes=found.stage == "data")
             self._repeat = self._run(0, "checking that it repeats itself", orders)
         own = search(self.ours, self._repeat, self.gauge, self.nudged).finding
-        if own and own.position <= found.position and (_is_outright(own) or not only_outright):
+        if own and own.position <= found.position and (self._is_outright(own, 0) or not only_outright):
             self.unseeded = Unseeded(own, self.ours, self._repeat)
         return self.unseeded is not None
+
+    def _moves_under_any_nudge(self, first: Finding) -> bool:
+        """What uninitialised memory gives may repeat, and yet move under a nudge as if by rounding."""
+        if (
+            first.is_large
+            and first.rounded_from is None
+            and not (first.is_beyond_rounding or self.held_every)
+        ):
+            orders = replace(self.steering, steps=first.step, nudge=CONTROL)
+            control = self._run(0, "checking that it repeats itself", orders)
+            own = search(self.ours, control, self.gauge).finding
+            if own and own.position <= first.position and self._is_outright(own, 0):
+                self.unseeded = Unseeded(own, self.ours, control)
+        return self.unseeded is not None
+
+    def _is_outright(self, own: Finding, side: int) -> bool:
+        """Whether a target differs from itself by more than its threads' rounding. A CPU has none."""
+        is_exact = self.runner.endpoints[side].info.device == "CPU"
+        return own.rounded_from is None and (own.stage != "update" or own.is_large or is_exact)
 
     def _add_pair(self, first: Finding, steps: int | None) -> None:
         size = max(
@@ -134,8 +153,3 @@ class Examination:
         if run.is_full:
             raise SetupError("the reruns that tell drift from a divergence need more room; raise --disk")
         return run
-
-
-def _is_outright(own: Finding) -> bool:
-    """Whether a target's difference from itself is more than its threads' rounding."""
-    return own.rounded_from is None and (own.stage != "update" or own.is_large)

@@ -65,29 +65,37 @@ def disturb_clock(rate: float) -> None:
                 time, name + suffix, _disturbed(getattr(time, name + suffix), rate, _SHIFT_SECONDS * unit)
             )
 
-    def at_any_time(original: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda seconds=None: original(now(True) if seconds is None else seconds)
+    def at_any_time(original: Callable[..., Any], seconds: float | None = None) -> Any:
+        return original(now(True) if seconds is None else seconds)
 
-    def of_any_date(original: Callable[..., str]) -> Callable[..., str]:
-        return lambda *given: original(*given) if len(given) == 2 else original(*given, time.localtime())
+    def of_any_date(original: Callable[..., str], *given: Any) -> str:
+        return original(*given) if len(given) == 2 else original(*given, time.localtime())
 
+    # Not functions: a class that keeps one, as logging's Formatter does, would bind it.
     for name in ("localtime", "gmtime", "ctime"):
-        setattr(time, name, at_any_time(getattr(time, name)))
-    time.strftime = of_any_date(time.strftime)
+        setattr(time, name, _Unbound(at_any_time, getattr(time, name)))
+    time.strftime = _Unbound(of_any_date, time.strftime)
     _disturb_datetime(lambda: now(True))
 
 
-def _disturbed(clock: Callable[[], Any], rate: float, shift: float) -> Any:
+class _Unbound:
+    def __init__(self, function: Callable[..., Any], *given: Any) -> None:
+        self._function, self._given = function, given
+
+    def __call__(self, *more: Any) -> Any:
+        return self._function(*self._given, *more)
+
+
+def _disturbed(clock: Callable[[], Any], rate: float, shift: float) -> _Unbound:
     start = clock()
 
-    class Clock:  # not a function, which a class that keeps it as an attribute would bind
-        def __call__(self, is_for_show: bool = False) -> Any:
-            true = clock()
-            if not is_for_show and _is_undisturbed(1):
-                return true
-            return type(true)(start + shift + (true - start) * rate)
+    def read(is_for_show: bool = False) -> Any:
+        true = clock()
+        if not is_for_show and _is_undisturbed(2):
+            return true
+        return type(true)(start + shift + (true - start) * rate)
 
-    return Clock()
+    return _Unbound(read)
 
 
 def _disturb_datetime(now: Callable[[], float]) -> None:

@@ -6,11 +6,12 @@ import functools
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from mscompat.probe.capture.sites import caller
+from mscompat.probe.capture.sites import is_standard, package_of
 from mscompat.probe.capture.streams import Streams
 
 # None of these can be relied on to go through another.
@@ -46,7 +47,9 @@ def _watching(method: Callable[..., Any], kind: str, streams: Streams) -> Callab
         try:
             result = method(value, *arguments, **keywords)
             # What MindSpore reads for itself differs between releases that compute alike.
-            reader = caller("numpy")
+            reader: FrameType | None = sys._getframe().f_back
+            while reader and (package_of(reader) == "numpy" or is_standard(reader.f_code.co_filename)):
+                reader = reader.f_back
             if not reader or sites.is_library(reader.f_code.co_filename) or _is_onlooker(reader):
                 return result
             if streams.is_of_the_program() and getattr(value, "dtype", None) is not np.dtype(object):
@@ -60,5 +63,5 @@ def _watching(method: Callable[..., Any], kind: str, streams: Streams) -> Callab
     return watched
 
 
-def _is_onlooker(reader: Any) -> bool:
+def _is_onlooker(reader: FrameType) -> bool:
     return str(reader.f_globals.get("__name__")).startswith(_ONLOOKERS)

@@ -13,6 +13,7 @@ from mscompat.probe.capture.sketch import Array
 from mscompat.probe.importing import wrap
 
 NUDGE = 1e-6  # relative: a few units in the last place of a float32
+CONTROL = 1e-30  # does all that a nudge does, but moves no number
 _RESOLUTION = {"float16": 2**-10, "bfloat16": 2**-7}
 _EXACT_BITS = {"float16": 6, "bfloat16": 4}  # and 11 for the rest
 
@@ -22,6 +23,8 @@ def nudged(array: Array, dtype: str, size: float, seed: int) -> Array:
 
     Rounding breaks no ties and moves no such number, so it cannot excuse a change in how they are treated.
     """
+    if abs(size) <= CONTROL:
+        return array
     size = np.copysign(max(abs(size), _RESOLUTION.get(dtype, 0)), size)
     flat = array.reshape(-1)
     with np.errstate(all="ignore"):
