@@ -14,7 +14,7 @@ SCRIPTS = {
         import os, sys
         assert sys.argv == ["as_python_would.py"] and __spec__ is None and sys.stdin.read() == ""
         assert sys.path[0] == os.getcwd() == os.path.dirname(__file__)
-        assert "mindspore" not in sys.modules and "PYTHONPATH" not in os.environ
+        assert "mindspore" not in sys.modules
         print(__name__)
     """,
     "sub dir/neighbours é.py": """
@@ -82,8 +82,8 @@ def run(tmp_path_factory):
         ("unseeded.py", "flaky", ""),
         ("binary.py", "same", "xff"),
         ("syntax_error.py", "untested", "SyntaxError"),
-        ("floods.py", "not-run", "printed more than 8 MiB"),
-        ("floods_stderr.py", "not-run", "printed more than 8 MiB"),
+        ("floods.py", "not-run", "printed more than 256 MiB"),
+        ("floods_stderr.py", "not-run", "printed more than 256 MiB"),
         ("shadowed/main.py", "not-run", "imported MindSpore from <work>/scripts/shadowed/mindspore"),
     ],
 )

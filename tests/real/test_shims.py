@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from harness import CHECKOUT, EXAMPLES, NEW, OLD, installed
 from mscompat.cases.discovery import choose_sources, discover
 from mscompat.changes import between, catalogue
-from mscompat.compare.noise import Masks
 from mscompat.compare.tolerance import tolerance_for
 from mscompat.compare.verdicts import Comparer
 from mscompat.settings import Settings
@@ -76,7 +75,9 @@ def test_each_shim_alone_turns_its_witnesses_from_different_to_same(like, releas
         for change in shimmed:
             proofs, effects = [], []
             for case in (case for case in cases if change.is_witnessed_by(case.id)):
-                comparer = Comparer(tolerance_for(case.options, Settings()), Masks([]))
+                comparer = Comparer(
+                    tolerance_for(case.options, Settings(), is_unmeasured=True), guesses_noise=True
+                )
                 goal = bundled_observation(wanted, case)
                 if comparer.alike(goal, bundled_observation(observer.info, case)):
                     continue

@@ -123,7 +123,12 @@ def test_an_error_is_tied_to_its_line_and_its_change(project):
             3,
             "another thread",
         ),
-        ("assert not NEWER or 'mscompat.probe.capture.hooks' not in sys.modules", [], 3, "run again untraced"),
+        (
+            "assert not NEWER or 'mscompat.probe.capture.hooks' not in sys.modules",
+            [],
+            3,
+            "run again untraced",
+        ),
     ],
     ids=[
         "both-fail",

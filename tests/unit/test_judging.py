@@ -35,9 +35,9 @@ def judge(*timeline, releases=("1.0", "2.0", "3.0", "4.0"), case=CASE, **setting
         (ONE, TWO, "changed", 1),
         (ONE, ERROR, "broke", 1),
         (ONE, DECLARED, "broke", 1),
-        (ERROR, ONE, "fixed", 0),
-        (SEGFAULT, ONE, "fixed", 0),
-        (SEGFAULT, DECLARED, "fixed", 0),
+        (ERROR, ONE, "fixed", 3),
+        (SEGFAULT, ONE, "fixed", 3),
+        (SEGFAULT, DECLARED, "fixed", 3),
         (ONE, SEGFAULT, "crashed", 1),
         (ONE, HUNG, "crashed", 1),
         (DECLARED, SEGFAULT, "crashed", 1),
@@ -124,13 +124,40 @@ def test_an_entry_covers_its_own_difference_only(timeline, releases, exit_code, 
     assert (result.exit_code, bool(result.stale)) == (exit_code, is_stale)
 
 
-def test_an_entry_outlasts_rounding_and_noise_but_not_a_small_change():
-    def printed(loss, milliseconds):
-        return Exited(0, [f"loss {loss} in {milliseconds} ms"])
+def test_an_entry_outlasts_rounding_but_not_a_small_change():
+    def printed(loss):
+        return Exited(0, [f"loss {loss}"])
 
-    accept = accepting(printed(1.3, 5), printed(1.7, 6))
-    assert judge(printed(1.3, 7), printed(1.7000001, 8), accept=accept).exit_code == 0
-    assert judge(printed(1.3, 7), printed(1.701, 8), accept=accept).exit_code == 1
+    accept = accepting(printed(1.3), printed(1.7))
+    assert judge(printed(1.3), printed(1.7000001), accept=accept).exit_code == 0
+    assert judge(printed(1.3), printed(1.701), accept=accept).exit_code == 1
+
+
+def test_an_entry_for_one_tiny_value_does_not_cover_another():
+    accept = accepting(Returned(1e-7), Returned(5e-7))
+    assert [judge(Returned(1e-7), Returned(each), accept=accept).exit_code for each in (5e-7, 3e-7)] == [0, 1]
+
+
+def test_what_is_fixed_can_be_accepted():
+    assert judge(ERROR, ONE, accept=accepting(ERROR, ONE)).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "nothing", [[], [None, None], ["<masked>", "<masked>"], {"type": "dict", "items": {"loss": None}}]
+)
+def test_a_result_that_says_nothing_is_untested(nothing):
+    assert judge(Returned(nothing), Returned(nothing)).verdicts == ["untested"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "against", "verdict"),
+    [((None, None), None, "untested"), (("CPU", "GPU"), None, "same"), ((None, None), "CPU", "same")],
+)
+def test_two_devices_are_the_same_only_if_the_user_asked_for_both(asked, against, verdict):
+    observers = [Scripted(release, ONE) for release in ("1.0", "2.0")]
+    for observer, device, wanted in zip(observers, ("CPU", "GPU"), asked, strict=True):
+        observer.info.device, observer.asked_device = device, wanted
+    assert Judge(observers, Settings(against=against)).compare(CASE).verdicts == [verdict]
 
 
 def test_an_accepted_error_does_not_cover_another_of_its_type():

@@ -1,16 +1,17 @@
-"""Scripts' output: noise is masked, floats have a tolerance, and nothing else is forgiven."""
+"""Output where nothing can be rerun: patterns mask noise, floats have a tolerance, and all else counts."""
 
 import numpy as np
 import pytest
 
-from mscompat.compare.noise import Masks
 from mscompat.compare.tolerance import Tolerance
 from mscompat.compare.verdicts import Comparer
 from mscompat.records.observation import Exited
+from mscompat.redaction import Redactor
+from mscompat.settings import Settings
 
 
 def differences(before, after, masks=()):
-    comparer = Comparer(Tolerance(1e-5, 1e-6), Masks(masks))
+    comparer = Comparer(Tolerance(1e-5, 1e-6), Redactor(Settings(masks=list(masks))), guesses_noise=True)
     return comparer.judge(Exited(0, before.split("\n")), Exited(0, after.split("\n")))[1].differences
 
 
@@ -68,7 +69,7 @@ def test_same(before, after):
         ("0.5", "-0.5", "off by 1"),
         ("nan", "0.0", ""),
         ("inf", "-inf", ""),
-        ("1e+308", "1e+999", "off by inf"),
+        ("1e+308", "1e+999", "infinite on one side"),
         ("2.100000.0", "2.100000.1", ""),
         ("v1.0000001", "v1.0000002", ""),
         ("sha 1234567e89", "sha 1234568e89", ""),

@@ -4,8 +4,7 @@ import shutil
 import pytest
 
 from harness import snapshot
-from mscompat.errors import UsageError
-from mscompat.targets.script_copy import MAX_BYTES, ScriptCopy, survey
+from mscompat.targets.script_copy import ScriptCopy
 
 
 def contents(folder):
@@ -46,8 +45,24 @@ def test_untouched_files_are_not_copied_again(project):
     assert (copy.folder / "a.txt").stat().st_ctime_ns == before.st_ctime_ns
 
 
-def test_a_large_folder_is_refused_until_it_is_linked(project):
-    os.truncate(project.write("data/big.bin", ""), MAX_BYTES + 1)
-    with pytest.raises(UsageError, match=r"link = \['.*/data'\]"):
-        survey(project.folder, [])
-    assert survey(project.folder, [str(project.folder / "data")]) == {"data": "link"}
+@pytest.mark.parametrize("large", ["data/images/big.bin", "src/data/big.bin", "src/best.ckpt"])
+def test_what_is_too_large_is_linked_and_code_is_still_copied(project, large):
+    project.write("src/train.py", "")
+    os.truncate(project.write(large, ""), 100 << 30)
+    copy = ScriptCopy(project.folder, [], project.tmp)
+    copy.restore()
+    (link,) = copy.links
+    assert (copy.folder / large).is_relative_to(link) and (copy.folder / large).stat().st_size == 100 << 30
+    assert (copy.folder / "src/train.py").resolve() == copy.folder / "src/train.py"
+
+
+def test_the_changes_of_a_run_are_listed(project):
+    for name in ("kept.txt", "edited.txt", "deleted.txt"):
+        project.write(name, "old")
+    copy = ScriptCopy(project.folder, [], project.tmp)
+    copy.restore()
+    for name in ("edited.txt", "new.txt", "../above.txt"):
+        (copy.folder / name).write_text("new")
+    (copy.folder / "deleted.txt").unlink()
+    exists = {name: path is not None for name, path in copy.changes()}
+    assert exists == {"edited.txt": True, "new.txt": True, "../above.txt": True, "deleted.txt": False}

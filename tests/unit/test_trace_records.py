@@ -1,26 +1,24 @@
 """From arrays to an answer, through a trace's own writer and reader."""
 
-from collections import defaultdict
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mscompat.cases.model import Options
+from mscompat.compare.captured_gaps import Gauge
 from mscompat.compare.tolerance import tolerance_for
+from mscompat.probe.capture.orders import Orders
+from mscompat.probe.capture.sketch import LONG, SHORT, SIZES, sketch
+from mscompat.probe.capture.writer import Item, Writer
 from mscompat.records.observation import Exited, Killed
 from mscompat.settings import Settings
 from mscompat.trace.describing import describe
-from mscompat.trace.gaps import Floors
-from mscompat.probe.capture.orders import Orders
-from mscompat.probe.capture.sketch import WHOLE, sketch
-from mscompat.probe.capture.writer import Item, Writer
 from mscompat.trace.losses import MAX_POINTS, curve_of
 from mscompat.trace.runs import Run
 from mscompat.trace.search import meetings, search
 
-FLOORS = Floors(tolerance_for(Options(), Settings()), computes_in_half=False)
+GAUGE = Gauge(tolerance_for(Options(), Settings()), computes_in_half=False)
 AT = ("train.py", 7)
 IMAGES = np.random.RandomState(0).rand(40, 6).astype("f")
 LABELS = np.arange(40) // 10
@@ -31,12 +29,12 @@ SHUFFLED = np.random.RandomState(1).permutation(40)
 def written(tmp_path):
     def write(*records):
         path = tmp_path / str(len(list(tmp_path.iterdir())))
-        path.touch()
-        orders = Orders(records=str(path), max_bytes=1 << 30)
+        path.mkdir()
+        orders = Orders(folder=str(path), max_bytes=1 << 30)
         writer = Writer(orders, on_full=pytest.fail)
         for kind, step, items, facts in records:
             writer.record(kind, step, items, at=AT, **facts)
-        return Run(0, orders, Exited(0, []), 0, defaultdict(list), None)
+        return Run(0, orders, Exited(0, []), 0, None)
 
     return write
 
@@ -61,7 +59,7 @@ def weights(step, **values):
 
 
 def answer(ours, theirs, nudged=()):
-    finding = search(ours, theirs, FLOORS, nudged).finding
+    finding = search(ours, theirs, GAUGE, nudged).finding
     return finding and describe(finding, ours, theirs)
 
 
@@ -69,16 +67,17 @@ def answer(ours, theirs, nudged=()):
 def test_a_sketch_is_short_and_loses_no_single_element(size, data):
     changed = np.zeros(size, "f")
     changed[data.draw(st.integers(0, size - 1))] = 1
-    _, folded = sketch(changed)
-    assert len(folded) <= WHOLE
+    _, folded = sketch(changed, SHORT)
+    assert len(folded) <= SIZES[SHORT][0]
+    assert np.array_equal(sketch(sketch(changed, LONG)[1], SHORT)[1], folded)
     assert abs(folded).max() > 1e-4
 
 
 @pytest.mark.parametrize("shape", [(257,), (64, 64), (512, 512, 3, 3)])
 def test_a_sketch_keeps_the_size_of_a_shift_and_of_noise(shape):
     noise = np.random.RandomState(2).normal(0, 0.5, shape).astype("f")
-    assert sketch(np.full(shape, 0.25, "f"))[1].max() == pytest.approx(0.25, rel=0.6)
-    assert sketch(noise)[1].std() == pytest.approx(0.5, rel=0.3)
+    assert sketch(np.full(shape, 0.25, "f").ravel(), SHORT)[1].max() == pytest.approx(0.25, rel=0.6)
+    assert sketch(noise.ravel(), SHORT)[1].std() == pytest.approx(0.5, rel=0.3)
 
 
 @pytest.mark.parametrize(
@@ -146,11 +145,11 @@ def test_the_band_allows_what_nudged_runs_have_done_so_far_and_no_more(written):
 
 def test_a_trace_that_a_kill_cut_short_agrees_as_far_as_it_goes(written):
     ours, theirs = (written(*(weights(step, w=step) for step in range(1, 6))) for _ in range(2))
-    with open(theirs.orders.records, "r+b") as stream:
+    with open(theirs.streams[""].path, "r+b") as stream:
         stream.truncate(stream.seek(-3, 2))
     assert answer(ours, theirs).step == 5
     theirs.ending = Killed("SIGKILL")
-    found = search(ours, theirs, FLOORS)
+    found = search(ours, theirs, GAUGE)
     assert (found.finding, found.steps, found.unfinished.record.step) == (None, 4, 5)
 
 
@@ -158,6 +157,6 @@ def test_a_long_curve_is_thinned_but_keeps_its_ends_and_its_widest_gap(written):
     def run(spike):
         return written(*(("forward", n, [Item("loss", 1.0 + spike * (n == 2))], {}) for n in range(1, 2501)))
 
-    curve = curve_of(meetings(run(0), run(3), FLOORS), band_ends=0)
+    curve = curve_of(meetings(run(0), run(3), GAUGE), band_ends=0)
     assert MAX_POINTS / 2 <= len(curve.points) <= MAX_POINTS
     assert (curve.points[0].step, curve.points[-1].step, curve.widest) == (1, 2500, 3)

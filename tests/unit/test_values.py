@@ -11,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from mscompat.compare.noise import Masks
 from mscompat.compare.tolerance import Tolerance
 from mscompat.compare.verdicts import Comparer
 from mscompat.probe.encode import MAX_DEPTH, MAX_ELEMENTS, encode
@@ -19,7 +18,7 @@ from mscompat.probe.report import Unobservable
 from mscompat.records.observation import Returned
 
 NAN, INF = float("nan"), float("inf")
-COMPARER = Comparer(Tolerance(1e-5, 1e-6), Masks())
+COMPARER = Comparer(Tolerance(1e-5, 0))
 Colour = enum.Enum("Colour", "RED BLUE")
 Point = dataclasses.make_dataclass("Point", ["x"])
 
@@ -40,7 +39,6 @@ def f32(*values):
     [
         (1.0, 1.000001),
         (0.0, -0.0),
-        (0.0, 1e-7),
         (NAN, NAN),
         (f32(NAN, INF, -INF), f32(NAN, INF, -INF)),
         (f32(100), f32(100.0001)),
@@ -48,7 +46,6 @@ def f32(*values):
         ({"x", "y", 3}, {3, "y", "x"}),
         (1 + 1j, 1 + 1.000001j),
         (np.array([1 + 1j]), np.array([1 + 1.000001j])),
-        ("took 12.5 ms", "took 3 ms"),
         ("\ud800", "\ud800"),
     ],
 )
@@ -63,6 +60,9 @@ def test_equal(before, after):
         (2**70, 2**70 + 1, "", "off by 1"),
         (np.array([2**62]), np.array([2**62 + 1]), "[0]", "off by 1"),
         (1.0, 1.001, "", "off by 0.001"),
+        (1e-7, 5e-7, "", "off by 4e-07"),
+        ("took 12.5 ms", "took 3 ms", "", "another value"),
+        (f32(1e4, 0.001), f32(1e4, 0.05), "[1]", "1 of 2"),
         (1, 1.0, "", "type int became float"),
         (True, 1, "", "type bool became int"),
         ([True], [1], "[0]", "1 of 1 values differ"),

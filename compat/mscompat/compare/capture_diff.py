@@ -161,6 +161,7 @@ class CaptureDiff:
         if apart and apart.gap.beyond:
             found = _described(place, ours, theirs, apart)
             found.may_jump = ours.kind in ("gradients", "weights")
+            found.is_of_values = ours.kind not in ("file", "printed")
             return found
         if apart:
             self.tally.note_rounded(*(apart.shown if ours.kind in RESULTS else ([], [])))

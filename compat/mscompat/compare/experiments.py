@@ -45,7 +45,16 @@ class Pair:
                     runs.confirm(self._finds_noise(runs))
             return None
         for runs in sorted((self.before, self.after), key=lambda each: each.seconds):
-            if runs.is_live and self._open_question():
+            question = self._open_question() if runs.is_live else None
+            if (
+                question
+                and question[0].is_of_values
+                and self._finds_noise(runs)
+                and runs.repeats_when_seeded()
+            ):
+                self._measure_rounding(runs)  # which may leave no need to look for noise
+                question = self._open_question()
+            if question:
                 runs.confirm(self._finds_noise(runs))
                 self._measure_rounding(runs)
         self._doubt_chance()

@@ -11,6 +11,7 @@ _MAX_ROUNDED = 100_000
 class Mismatch(Difference):
     gap: Gap | None = None  # if it is of numbers
     is_unstable: bool = False  # nudged runs of one target differ there as much
+    is_of_values: bool = False  # that MindSpore computed, in which there is no noise
     may_jump: bool = (
         False  # it is a gradient or an update, which one rounding across a threshold can move far
     )

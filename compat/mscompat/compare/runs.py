@@ -36,7 +36,8 @@ class Runs:
     def __init__(self, case: Case, observer: Observer, comparer_of: Callable[["Runs"], Comparer]) -> None:
         self.case, self.observer, self._comparer_of = case, observer, comparer_of
         self.plain: list[Observation] = []
-        self.seeded: list[Observation] = []  # with the random state fixed; the second has a wrong clock
+        self.seeded: list[Observation] = []  # with the random state fixed
+        self.noise: list[tuple[Observation, Observation]] = []  # two of those, the second with a wrong clock
         self.nudged: list[Observation] = []  # their base first
         self.ran_on: Execution | None = None
         self.seconds = 0.0  # of the first run
@@ -58,10 +59,6 @@ class Runs:
     @property
     def own_words(self) -> Mapping[str, str]:
         return getattr(self.observer, "own_words", {})
-
-    @property
-    def noise(self) -> list[tuple[Observation, Observation]]:
-        return [(self.seeded[0], self.seeded[1])] if self.seeded[1:] else []
 
     @property
     def seed(self) -> int | None:
@@ -96,16 +93,24 @@ class Runs:
         assert isinstance(self.observer, Variable)
         return self.observer.observe_under(self.case, conditions)
 
+    def repeats_when_seeded(self) -> bool:
+        """Whether a run with its random state fixed is like its first."""
+        if not self.seeded and self.is_variable and ran(steady := self.under(Conditions(SEED))):
+            self.seeded = [steady]
+        return bool(self.seeded) and self._own_comparer.alike(self.first, self.seeded[0])
+
     def confirm(self, finds_noise: bool) -> None:
         """Run it again. Two runs with one random state and two clocks confirm it, and show its noise too."""
-        if self._is_confirmed and (self.seeded or not finds_noise):
+        if self._is_confirmed and (self.noise or not finds_noise):
             return
         self._is_confirmed = True
-        if finds_noise and self.is_variable and ran(steady := self.under(Conditions(SEED))):
+        if finds_noise and (self.repeats_when_seeded() or self.seeded):
+            steady = self.seeded[0]
             disturbed = (self.under(Conditions(SEED, rate)) for rate in (_CLOCK_RATE, 1.0, 0.0))
             unharmed = (each for each in disturbed if ran(each) and failures_of(each) == failures_of(steady))
-            self.seeded = [steady, next(unharmed, steady)]
-            if self.comparer.alike(self.first, steady) or not self.comparer.alike(*self.seeded):
+            self.noise = [(steady, next(unharmed, steady))]
+            self.seeded.append(self.noise[0][1])
+            if self.repeats_when_seeded() or not self.seed_helps:
                 return
         self.extend_to(CONFIRMING_RUNS)
         if self.seeded and self._groups()[1:]:  # before a seed is advised: two runs may agree by chance
