@@ -149,3 +149,10 @@ def benchmark_trace(session: nox.Session) -> None:
     """Measure what `mscompat trace` adds to a training run, in time and in memory."""
     session.install(".", *nox.project.dependency_groups(PROJECT, "test"))
     session.run("python", "benchmarks/trace_cost.py", *session.posargs)
+
+
+@nox.session
+def benchmark_capture(session: nox.Session) -> None:
+    """Measure what comparing a command costs, on mindcv and mindyolo and on large results."""
+    session.install(".", *nox.project.dependency_groups(PROJECT, "test"))
+    session.run("python", "benchmarks/capture_cost.py", *session.posargs)

@@ -49,7 +49,7 @@ def test_a_release_equals_itself_ten_times_in_a_row(project, release, workers):
 
 
 def test_the_life_of_a_users_goldens(project):
-    timed = "import time\n@case\ndef timed(): return f'{time.perf_counter():.6f} ms'\n"
+    timed = "import time\n@case\ndef timed(): return f'3 rows in {time.perf_counter():.6f} ms'\n"
     project.cases(timed + "@case\ndef edited(): return 1\n@case\ndef deleted(): return 1")
     project.write("s/a.py", "print(0.5)")
     sources = ["--cases", "cases", "--scripts", "s"]

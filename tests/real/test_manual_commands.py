@@ -18,7 +18,7 @@ PAGES_TO_RUN = [page for page in PAGES if commands(page) and page.name != "upgra
 FEW_CASES = "--cases|--scripts|--pytest|--only|-k|--suite devices"
 # Whole suites and sessions take minutes, and are run whole elsewhere.
 NARROWED = {
-    rf"mscompat (compare|check|record|nightly)\b(?!.* ({FEW_CASES})\b)": "-k batching.py",
+    rf"mscompat (compare|check|record|nightly)\b(?!.* ({FEW_CASES})\b|.* -- )": "-k batching.py",
     r"mscompat coverage": "-k batching.py",
     r"mscompat (nightly|speed)": "--rounds 6",
     r"mscompat trace": "--steps 1",

@@ -134,7 +134,7 @@ def test_hazards_yield_outcomes_and_disturb_nothing(project, releases):
 
 def test_mode_reaches_scripts_and_cases(project):
     check = "import mindspore as ms\nassert ms.get_context('mode') == ms.GRAPH_MODE\n"
-    project.write("script.py", check)
+    project.write("script.py", check + "print(1)")
     project.cases(check + "@case\ndef mode(): return 1")
     result = project.run("compare", NEW, NEW, "--scripts", "script.py", "--cases", "cases", "--mode", "GRAPH")
     assert (result.code, len(result.cases), result.json["targets"][0]["mode"]) == (0, 2, "graph")

@@ -76,7 +76,9 @@ def test_each_shim_alone_turns_its_witnesses_from_different_to_same(like, releas
             proofs, effects = [], []
             for case in (case for case in cases if change.is_witnessed_by(case.id)):
                 comparer = Comparer(
-                    tolerance_for(case.options, Settings(), is_unmeasured=True), guesses_noise=True
+                    tolerance_for(case.options, Settings(), is_unmeasured=True),
+                    guesses_noise=True,
+                    is_bundled=True,
                 )
                 goal = bundled_observation(wanted, case)
                 if comparer.alike(goal, bundled_observation(observer.info, case)):

@@ -18,6 +18,10 @@ class Fixed:
     def __init__(self, device, observation):
         self.info, self.observation = TargetInfo(device, "measured", NEW, device=device), observation
 
+    @property
+    def asked_device(self):
+        return self.info.device
+
     def observe(self, case, attempt):
         return self.observation
 

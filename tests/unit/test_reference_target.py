@@ -89,7 +89,7 @@ def test_a_users_difference_is_traced_to_the_changes_that_it_needs(project):
         print(type(row[0]).__name__, hasattr(validators, "check_paddeddataset"))
         """,
     )
-    project.write("scripts/no_cause.py", "import mindspore; print(mindspore.__version__)")
+    project.write("scripts/no_cause.py", "import mindspore; print(mindspore.__version__.split('.'))")
     command = ("compare", "reference@2.4.10", "reference@2.10.0", "--scripts", "scripts")
     result = project.run(*command)
     assert set(result.cases["two_causes.py"]["changes"]) == {"string-columns-as-arrays", "validators-renamed"}

@@ -67,7 +67,8 @@ def with_a_lost_host():
 CLEAN = [made.run(SAME), made.night(), made.trace(), made.files(), made.speed(), made.scan(), made.api_diff()]
 MIXES = {
     "all clean": (CLEAN, 0),
-    "accepted and fixed": ([made.run(case("a", "changed", accepted="fine"), case("b", "fixed"))], 0),
+    "accepted": ([made.run(case("a", "changed", accepted="fine"), case("b", "fixed", accepted="new"))], 0),
+    "fixed": ([made.run(SAME, case("b", "fixed"))], 3),
     "a scan's silent change": ([made.scan("changes")], 0),
     "only an added name": ([edited(made.api_diff(), compared=0)], 0),
     "a partial scan": ([edited(made.scan(), partial=True)], 0),

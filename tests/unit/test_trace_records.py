@@ -137,10 +137,32 @@ def test_the_band_allows_what_nudged_runs_have_done_so_far_and_no_more(written):
     def run(*values):
         return written(*(weights(step, w=value) for step, value in enumerate(values, 1)))
 
-    ours, nudged = run(1, 1, 1, 1), [run(1, 1.01, 1, 2)]
-    assert not answer(ours, run(1, 1.05, 1.05, 5), nudged)
+    ours, nudged = run(1, 1, 1, 1), [run(1, 1.01, 1, 1.05)]
+    assert not answer(ours, run(1, 1.05, 1.05, 1.4), nudged)
     assert answer(ours, run(1.05, 1, 1, 1), nudged).step == 1
     assert answer(ours, run(1, 1, 1.2, 1), nudged).step == 3
+
+
+@pytest.mark.parametrize("garbage", [np.inf, np.nan, 1e30, 2])
+def test_a_band_as_large_as_the_signal_explains_nothing(written, garbage):
+    ours, theirs, nudged = (written(weights(1, w=value)) for value in (1, 5, garbage))
+    assert answer(ours, theirs, [nudged]).step == 1
+
+
+def test_training_is_judged_by_the_update_as_well_as_the_weight(written):
+    def run(move):
+        return written(weights(1, w=1), weights(2, w=1 + move))
+
+    found = answer(run(2e-6), run(0))
+    assert (found.step, found.detail.startswith("in its move")) == (2, True)
+    assert not answer(run(2e-6), run(2.1e-6))  # one unit in the weight's last place
+
+
+def test_a_large_element_does_not_hide_its_neighbour_even_in_a_band(written):
+    ours, theirs, nudged = (
+        written(weights(1, w=w)) for w in ([1e4, 0.001], [1e4, 0.002], [1e4 + 0.01, 0.001])
+    )
+    assert answer(ours, theirs, [nudged]).size == pytest.approx(0.001)
 
 
 def test_a_trace_that_a_kill_cut_short_agrees_as_far_as_it_goes(written):

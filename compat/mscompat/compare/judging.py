@@ -20,7 +20,7 @@ from mscompat.compare.runs import CONFIRMING_RUNS, MAX_PAIRS, Observer, Runs
 from mscompat.compare.tolerance import tolerance_for
 from mscompat.compare.verdicts import Comparer, least_observed
 from mscompat.files import BUNDLED_SUITES
-from mscompat.records.observation import Exited, Missing, Observation, Returned, capture_of, ran
+from mscompat.records.observation import Exited, Missing, Observation, Returned, capture_of, failures_of, ran
 from mscompat.records.results import ACCEPTABLE, CaseResult, Outcome, PairDetail, Verdict
 from mscompat.redaction import Redactor
 from mscompat.settings import Acceptance, Settings
@@ -161,6 +161,7 @@ class Comparers:
             [pair for each in sides for pair in each.noise],
             next((list(each.nudged) for each in sides if each.nudged), []),
             guesses_noise=is_bundled or all(map(is_old, sides)),
+            is_bundled=is_bundled,
             **self._particulars,
         )
 
@@ -208,7 +209,7 @@ def _for_golden(runs: Runs) -> Observation:
     if not ran(observation) or comparer.guesses_noise:
         return replace(observation, capture=None) if isinstance(observation, Exited) else observation
     verdict, detail = comparer.judge(observation, observation)
-    if verdict != Verdict.SAME:
+    if verdict != Verdict.SAME and not failures_of(observation):
         return Missing(detail.reason.replace(" on both", ""))
     if least_observed([observation]).values > MAX_GOLDEN_VALUES:
         return Missing(f"it computes more than {MAX_GOLDEN_VALUES:,} values; record a shorter run")

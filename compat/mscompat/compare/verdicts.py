@@ -36,7 +36,7 @@ from mscompat.records.observation import (
     summarize,
 )
 from mscompat.records.results import MAX_LISTED, Difference, Observed, PairDetail, Verdict
-from mscompat.records.values import Value, type_of, with_text
+from mscompat.records.values import Value, with_text
 from mscompat.redaction import Redactor
 
 _STREAMS = ("stdout", "stderr", "messages")
@@ -58,6 +58,7 @@ class Comparer:
     noise: Sequence[tuple[Observation, Observation]] = ()  # each a steady run and a disturbed one
     nudged: Sequence[Observation] = ()  # runs of one target, their base first
     guesses_noise: bool = False  # by `patterns`, as none was measured
+    is_bundled: bool = False  # such a case may be about an empty result
     holds_weights: bool = False  # the runs took each step from the same weights, so rounding has not grown
     is_settled: Callable[[CapturedValue], bool] | None = None  # for the values that `trace` has judged
 
@@ -159,10 +160,7 @@ class Comparer:
         """In a channel that the other has too."""
         if isinstance(observation, Returned):
             value = self._value(observation) if self.noise else observation.value
-            # Some bundled cases are about a None, and name it.
-            if value_diff.count_values(value) or (
-                self.guesses_noise and type_of(value) == "dict" and value["items"]
-            ):
+            if value_diff.count_values(value) or (self.is_bundled and value is not None):
                 return True
         capture, theirs = capture_of(observation), capture_of(other)
         if capture and theirs:

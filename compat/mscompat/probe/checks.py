@@ -8,6 +8,7 @@ import os
 import platform
 import sys
 from importlib import metadata
+from urllib.parse import unquote, urlsplit
 
 from mscompat.probe.marker import case
 
@@ -38,10 +39,20 @@ def identity() -> str:
                 os.path.dirname(os.path.dirname(ms.__file__)): "<site-packages>",
                 **({} if sys.prefix in ("/usr", "/usr/local") else {sys.prefix: "<environment>"}),
             },
+            "editable": [each for each in _editable_folders() if not ms.__file__.startswith(each + os.sep)],
             "device": ms.get_context("device_target"),
             "mode": "graph" if ms.get_context("mode") == ms.GRAPH_MODE else "pynative",
         }
     )
+
+
+def _editable_folders() -> list[str]:
+    """Of the packages that are installed in place. Code there often keeps caches beside itself."""
+    origins = (json.loads(each.read_text("direct_url.json") or "{}") for each in metadata.distributions())
+    urls = (origin["url"] for origin in origins if origin.get("dir_info", {}).get("editable"))
+    return [
+        folder for url in urls if not __file__.startswith((folder := unquote(urlsplit(url).path)) + os.sep)
+    ]
 
 
 @case

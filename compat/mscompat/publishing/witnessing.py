@@ -38,7 +38,11 @@ class Witnesses:
         return [case for case in self._cases if witness == case.id or case.id.startswith(f"{witness}[")]
 
     def comparer(self, case: Case) -> Comparer:
-        return Comparer(tolerance_for(case.options, self._settings, is_unmeasured=True), guesses_noise=True)
+        return Comparer(
+            tolerance_for(case.options, self._settings, is_unmeasured=True),
+            guesses_noise=True,
+            is_bundled=True,
+        )
 
     def recorded(self, case: Case, build: str) -> Observation | None:
         """None for a case that runs on the reference alone."""

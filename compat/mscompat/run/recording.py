@@ -10,7 +10,16 @@ from mscompat.compare.verdicts import Comparer
 from mscompat.files import BUNDLED_SUITES
 from mscompat.probe.node_ids import encloses
 from mscompat.records.golden import Entry, GoldenFile, Provenance
-from mscompat.records.observation import Missing, Observation, Raised, Returned, TimedOut, ran, summarize
+from mscompat.records.observation import (
+    Missing,
+    Observation,
+    Raised,
+    Returned,
+    TimedOut,
+    failures_of,
+    ran,
+    summarize,
+)
 from mscompat.records.results import (
     EXIT_DIFFERENT,
     EXIT_INCOMPLETE,
@@ -70,7 +79,8 @@ def record(
                     observation=observation,
                 )
                 recording.recorded.append(case.id)
-                if not (ran(observation) or (isinstance(observation, Raised) and observation.declared)):
+                is_declared = isinstance(observation, Raised) and observation.declared
+                if failures_of(observation) or not (ran(observation) or is_declared):
                     recording.failing[case.id] = summarize(observation)
         for case_id in selection.unused(file):
             (recording.pruned if prune else recording.unused).append(case_id)

@@ -105,7 +105,7 @@ class Fleet:
         if not info.error:
             try:
                 with self.observer(target) as observer:
-                    target.endpoint.own_words = identify(observer, target.spec, target.prefix)
+                    identify(observer, target.spec, target.prefix)
                     info.shims = try_shims(observer, like) if like else None
             except SetupError as error:
                 info.error = str(error)

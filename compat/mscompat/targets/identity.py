@@ -32,11 +32,10 @@ def describe_interpreter(observer: LiveObserver) -> None:
     _fill(observer.info, json.loads(observation.value))
 
 
-def identify(observer: LiveObserver, spec: Spec, prefix: Path | None) -> dict[str, str]:
+def identify(observer: LiveObserver, spec: Spec, prefix: Path | None) -> None:
     """Fill in the observer's `info`; it is an error if the MindSpore imported is not the one expected.
 
-    `prefix` is the folder of an environment that we installed. Gives what names the target in output, each
-    with its placeholder.
+    `prefix` is the folder of an environment that we installed.
     """
     observation = _on_its_device(observer, "identity")
     if not isinstance(observation, Returned):
@@ -48,6 +47,7 @@ def identify(observer: LiveObserver, spec: Spec, prefix: Path | None) -> dict[st
         raise SetupError(f"{problem.rstrip('.')}. `mscompat doctor` on this target may name the cause.")
     info, facts = observer.info, json.loads(observation.value)
     _fill(info, facts)
+    observer.endpoint.own_words, observer.endpoint.editable = facts["own_words"], facts["editable"]
     info.location, info.device, info.mode = facts["location"], facts["device"], facts["mode"]
     found = f"imported MindSpore {facts['version']} from {info.location}"
     try:
@@ -72,7 +72,6 @@ def identify(observer: LiveObserver, spec: Spec, prefix: Path | None) -> dict[st
             info.notes.append(
                 "runs on NumPy 2, where your own NumPy code may promote types unlike on NumPy 1"
             )
-    return dict(facts["own_words"])
 
 
 def _on_its_device(observer: LiveObserver, check: str) -> Observation:

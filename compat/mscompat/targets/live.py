@@ -45,6 +45,7 @@ class Endpoint(Struct):
     older_address: str = ""  # for `record`: a server that is held to an older instruction set
     has_own_hash_seed: bool = False
     own_words: dict[str, str] = {}  # its versions and paths, each with its placeholder
+    editable: list[str] = []  # the folders of packages that are installed in place
 
 
 class LiveObserver:
@@ -67,7 +68,7 @@ class LiveObserver:
         self.last_execution: Execution | None = None
         self._last_used: list[str] = []
         self._card = card
-        self._endpoint, self._workspace, self._timeout, self._cores = endpoint, workspace, timeout, cores
+        self.endpoint, self._workspace, self._timeout, self._cores = endpoint, workspace, timeout, cores
         self._connections: dict[str, socket.socket] = {}
 
     def observe(self, case: Case, attempt: int = 0, **particulars: Any) -> Observation:
@@ -88,8 +89,8 @@ class LiveObserver:
             take=held if conditions.weights == "take" else (),
         )
         particulars: dict[str, Any] = {"orders": orders}
-        if conditions.older_instructions and self._endpoint.older_address:
-            particulars["address"] = self._endpoint.older_address
+        if conditions.older_instructions and self.endpoint.older_address:
+            particulars["address"] = self.endpoint.older_address
         elif conditions.older_instructions:
             variables = {**(case.options.env or {}), **older_instruction_set()}
             case = replace(case, options=replace(case.options, env=variables))
@@ -125,11 +126,11 @@ class LiveObserver:
     ) -> Observation:
         self.last_execution, self._last_used = None, []
         attempt = 1 if orders and orders.clock_rate else attempt  # which has the other hash seed
-        addresses = self._endpoint.addresses
+        addresses = self.endpoint.addresses
         address = address or addresses[attempt % len(addresses) if self._is_forked(case) else 0]
         is_captured = self._redactor is not None and case.kind != "function"
         try:
-            with self._workspace.site(case, keeps_capture=is_captured) as site:
+            with self._workspace.site(case, is_captured, self.endpoint.editable) as site:
                 self.last_folder = str(site.capture)
                 orders = dataclasses.replace(orders or Orders(), folder=self.last_folder, folders=site.shown)
                 if is_captured and not orders.max_bytes and not orders.stops_when_full:
@@ -142,7 +143,7 @@ class LiveObserver:
                 self.last_execution = aftermath.execution
                 self._last_used = [each for used in aftermath.events["used"] for each in used]
                 self._workspace.outside_writers |= dict.fromkeys(
-                    aftermath.events["wrote_outside"], self._endpoint
+                    aftermath.events["wrote_outside"], self.endpoint
                 )
                 if is_captured and isinstance(observation, Returned | Exited):
                     observation.capture = aftermath.capture()
@@ -157,7 +158,7 @@ class LiveObserver:
 
     @property
     def _device(self) -> str:
-        return self._endpoint.device or self.info.device or "CPU"
+        return self.endpoint.device or self.info.device or "CPU"
 
     def _is_forked(self, case: Case) -> bool:
         """An accelerator's runtime does not survive a fork."""
@@ -166,7 +167,7 @@ class LiveObserver:
 
     def _job(self, case: Case, site: Site, attempt: int) -> dict[str, Any]:
         variables = {"TMPDIR": site.tmpdir, "PWD": str(site.cwd)}
-        if not self._endpoint.has_own_hash_seed:
+        if not self.endpoint.has_own_hash_seed:
             variables["PYTHONHASHSEED"] = HASH_SEEDS[attempt % len(HASH_SEEDS)]
         variables |= variables_for(case) | (case.options.env or {})
         if self.info.evidence == "modelled":
@@ -175,7 +176,7 @@ class LiveObserver:
         is_forked, workspace = self._is_forked(case), self._workspace
         has_no_limit = case.command and not case.options.timeout
         copied = (each for each in workspace.pythonpath if any(map(each.is_relative_to, site.copies)))
-        others = (path for path, writer in workspace.outside_writers.items() if writer is not self._endpoint)
+        others = (path for path, writer in workspace.outside_writers.items() if writer is not self.endpoint)
         return {
             "path": site.path,
             "root": site.root,
@@ -197,8 +198,8 @@ class LiveObserver:
             "timeout": IDLE_SECONDS if has_no_limit else case.options.timeout or self._timeout,
             "progress": str(site.capture) if has_no_limit else None,
             "cores": list(self._cores) if is_forked else [],
-            "device": self._endpoint.device,
-            "mode": self._endpoint.mode,
+            "device": self.endpoint.device,
+            "mode": self.endpoint.mode,
         }
 
     def _request(self, address: str, job: dict[str, Any]) -> str:

@@ -83,7 +83,7 @@ class Workspace:
             remove_tree(str(self.folder / "kept"))
 
     @contextmanager
-    def site(self, case: Case, keeps_capture: bool = False) -> Iterator[Site]:
+    def site(self, case: Case, keeps_capture: bool = False, editable: Sequence[str] = ()) -> Iterator[Site]:
         job = self.folder / "job"
         tmp, work = job / "tmp", job / "work"
         try:
@@ -92,7 +92,7 @@ class Workspace:
             capture = Path(tempfile.mkdtemp(dir=self.kept if keeps_capture else job))
             site = Site(work, job / "report", capture, case.root)
             site.report.touch()
-            self._furnish(site, case)
+            self._furnish(site, case, editable)
             with short_alias(tmp) as alias:
                 site.tmpdir = str(tmp) if len(bytes(tmp)) <= _MAX_TMPDIR_BYTES else alias
                 site.placeholders |= {str(tmp): "<tmp>", site.tmpdir: "<tmp>"}
@@ -100,7 +100,7 @@ class Workspace:
         finally:
             remove_tree(str(job))
 
-    def _furnish(self, site: Site, case: Case) -> None:
+    def _furnish(self, site: Site, case: Case, editable: Sequence[str]) -> None:
         root, is_users = Path(case.root), case.root and Path(case.root) != BUNDLED_SUITES
         own = [] if case.kind == "function" else list(map(Path, case.folders)) or [root]
         for folder in [*own, *(self.pythonpath if is_users else ())]:
@@ -110,7 +110,7 @@ class Workspace:
                 site.shown |= dict.fromkeys(
                     [str(copy.folder), str(folder)], os.path.relpath(folder, case.cwd or root)
                 )
-        site.protected = _protected([root] if is_users else [], site.copies)
+        site.protected = _protected([root, *map(Path, editable)] if is_users else [], site.copies)
         if case.kind == "function":
             site.path = case.path
             site.placeholders |= {str(site.cwd): "<work>", case.root: "<cases>"}

@@ -1,0 +1,161 @@
+"""Measure what comparing a command costs, against bare runs and smaller jobs. Exits 1 if a goal is missed."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import chdir, closing, suppress
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import psutil
+
+from mscompat.cases.command import parse_command
+from mscompat.records.observation import ran
+from mscompat.settings import Settings
+from mscompat.targets.fleet import Fleet
+from mscompat.targets.live import IDLE_SECONDS, LiveObserver
+from mscompat.targets.spec import parse_target
+from mscompat.targets.workspace import Workspace
+
+OLD, NEW = "2.7.0", "2.10.0"
+PROJECTS = Path(__file__).parents[1] / "tests/examples/projects"
+SCRIPTS = ("mindcv_train.py", "mindcv_validate.py", "mindyolo_train.py", "mindyolo_predict.py")
+ARRAY = """
+import mindspore as ms, numpy as np
+from mscompat import case
+@case
+def array():
+    shift = {shift} if ms.__version__ == "2.10.0" else 0
+    return ms.Tensor(np.random.RandomState(0).rand({size}).astype("f") + shift)
+"""
+OUTPUT = """
+import time
+for step in range({size} // 100):
+    print(f"{{time.time():.6f}} step {{step:9}} loss {{1 / (step + 1):.6f}}".ljust(99, "."))
+"""
+
+
+class Figure(NamedTuple):
+    name: str
+    ratio: float
+    goal: float
+
+
+class Cost(NamedTuple):
+    seconds: float
+    own_megabytes: float
+    children_megabytes: float  # of the largest
+
+
+def cost_of(command: list[str], folder: Path, expected: int = 0) -> Cost:
+    began, own, children = time.monotonic(), 0, 0
+    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            own = max(own, process.memory_info().rss)
+            children = max([children, *(each.memory_info().rss for each in process.children(recursive=True))])
+        with suppress(psutil.TimeoutExpired):
+            process.wait(0.2)
+    if process.returncode != expected:
+        sys.exit(f"exit status {process.returncode}: {' '.join(command)}")
+    return Cost(time.monotonic() - began, own / 1e6, children / 1e6)
+
+
+def compare(folder: Path, *arguments: str, expected: int = 0) -> Cost:
+    return cost_of([sys.executable, "-m", "mscompat", "compare", *arguments], folder, expected)
+
+
+def ratio(rounds: int, ours: Callable[[], float], other: Callable[[], float]) -> float:
+    """Of interleaved runs."""
+    return median(ours() / other() for _ in range(rounds))
+
+
+def of_project(script: str, scratch: Path, rounds: int) -> Iterator[Figure]:
+    requirements = str(PROJECTS / f"requirements-{script.partition('_')[0]}.txt")
+    settings, folder = Settings(requirements=[requirements]), scratch / script
+    shutil.copytree(PROJECTS, folder)
+    with closing(Fleet(settings, print)) as fleet, chdir(folder):
+        old, new = fleet.launch([parse_target(each, settings) for each in (OLD, NEW)], preload=True)
+        fleet.confirm(old)
+        endpoint, workspace = fleet.confirm(new), Workspace(fleet.scratch)
+        cost_of([str(new.python), "make_data.py"], folder)
+
+        def bare(python: Path | None) -> float:
+            with tempfile.TemporaryDirectory() as copy:
+                shutil.copytree(folder, copy, dirs_exist_ok=True)
+                return cost_of([str(python), script], Path(copy)).seconds
+
+        def captured() -> float:
+            with closing(LiveObserver(endpoint, workspace, IDLE_SECONDS, capturing=settings)) as observer:
+                began = time.monotonic()
+                if not ran(observer.observe(parse_command([script], None).case(str))):
+                    sys.exit(f"{script} failed")
+                workspace.discard()
+                return time.monotonic() - began
+
+        def both(first: str) -> float:
+            return compare(folder, first, NEW, "-r", requirements, "--", script).seconds
+
+        yield Figure(f"{script}: captured / bare", ratio(rounds, captured, lambda: bare(new.python)), 1.3)
+        twice = ratio(rounds, lambda: both(NEW), lambda: bare(new.python) + bare(new.python))
+        yield Figure(f"{script}: compare {NEW} {NEW} / two bare runs", twice, 1.5)
+        if script != "mindyolo_train.py":  # which does find something
+            upgrade = ratio(rounds, lambda: both(OLD), lambda: bare(old.python) + bare(new.python))
+            yield Figure(f"{script}: compare {OLD} {NEW} / two bare runs", upgrade, 1.5)
+
+
+def of_projects(scratch: Path, rounds: int) -> Iterator[Figure]:
+    for script in SCRIPTS:
+        yield from of_project(script, scratch, rounds)
+
+
+def of_sizes(scratch: Path, rounds: int) -> Iterator[Figure]:
+    def array(size: int, shift: int) -> float:
+        (scratch / "array.py").write_text(ARRAY.format(size=size, shift=shift))
+        return compare(scratch, OLD, NEW, "--cases", "array.py", expected=shift).seconds
+
+    def output(size: int) -> float:
+        (scratch / "output.py").write_text(OUTPUT.format(size=size))
+        return compare(scratch, OLD, NEW, "--", "output.py").seconds
+
+    def training(steps: int) -> Cost:
+        words = ["bare_training.py", "dense", "pynative", str(steps), "/dev/null"]
+        return compare(scratch, NEW, NEW, "--", *words)
+
+    differing = ratio(rounds, lambda: array(10**6, 1), lambda: array(10**6, 0))
+    yield Figure("a million elements: differing / equal", differing, 1.5)
+    yield Figure("ten million differing elements / a million", array(10**7, 1) / array(10**6, 1), 10)
+    yield Figure("100 MB of output with a time in each line / 10 MB", output(10**8) / output(10**7), 11)
+    shutil.copy(Path(__file__).with_name("bare_training.py"), scratch)
+    short, long = training(500), training(5000)
+    yield Figure(
+        "the controller's memory at ten times the steps", long.own_megabytes / short.own_megabytes, 1.1
+    )
+    yield Figure(
+        "the program's memory at ten times the steps", long.children_megabytes / short.children_megabytes, 1.1
+    )
+
+
+def main() -> None:
+    parts = {"projects": of_projects, "sizes": of_sizes}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--rounds", type=int, default=3, help="interleaved repeats; the median ratio counts")
+    arguments, missed = parser.parse_args(), 0
+    for name in [arguments.only] if arguments.only else parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            for figure in parts[name](Path(scratch), arguments.rounds):
+                is_met = figure.ratio <= figure.goal
+                missed += not is_met
+                verdict = "met" if is_met else "MISSED"
+                print(f"{figure.name:<62}{figure.ratio:6.2f}  at most {figure.goal}  {verdict}", flush=True)
+    sys.exit(1 if missed else 0)
+
+
+if __name__ == "__main__":
+    main()

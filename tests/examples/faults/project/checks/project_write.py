@@ -1,0 +1,5 @@
+# Right outcome, with --pythonpath .: the real best.ckpt is untouched
+from proj.engine import save
+
+save()
+print("ok")

@@ -1,0 +1,7 @@
+from importlib.metadata import version
+
+NEW = version("mindspore") != "2.7.0"
+
+
+def main():
+    print(NEW)

@@ -1,0 +1,4 @@
+import os
+
+print("pid", os.getpid())
+print("loss", 0.5)

@@ -1,0 +1,4 @@
+import mindspore
+
+print("MindSpore", mindspore.__version__)
+print("loss", 0.5)

@@ -1,0 +1,359 @@
+"""Any command, unedited: what is seen of it, in which processes, and what is kept from it."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import textwrap
+
+import pytest
+
+from harness import NEW, OLD, Project, installed, snapshot
+from published import SAMPLES
+
+IS_NEW = """
+import importlib.metadata, os, subprocess, sys
+NEW = importlib.metadata.version("mindspore") == "2.10.0"
+"""
+TENSORS = "import mindspore as ms, numpy as np\nfrom mindspore import nn, ops\n"
+
+
+def program(project, name, *parts):
+    return project.write(name, IS_NEW + "".join(map(textwrap.dedent, parts)))
+
+
+def run_all(tmp_path_factory, programs, *head):
+    project = Project(tmp_path_factory.mktemp("programs"))
+    for name, (_, text) in programs.items():
+        program(project, f"s/{name}.py", *head, text)
+    result = project.run("compare", OLD, NEW, "--scripts", "s", "--no-trials")
+    assert result.verdicts == {f"{name}.py": verdict for name, (verdict, _) in programs.items()}, result.out
+    assert project.leftovers() == []
+    return result
+
+
+PLAIN = {
+    "child_segfaults": (
+        "broke",
+        "subprocess.run([sys.executable, '-c', f'import os; {NEW} and os.abort()']); print(1)",
+    ),
+    "child_with_own_environment": (
+        "broke",
+        "subprocess.run([sys.executable, '-c', f'assert not {NEW}'], env={}, capture_output=True); print(1)",
+    ),
+    "child_is_killed": ("broke", "subprocess.run(['sh', '-c', 'kill -9 $$' if NEW else ':']); print(1)"),
+    "child_exits": ("changed", "subprocess.run([sys.executable, '-c', f'exit({int(NEW)})']); print(1)"),
+    "child_is_stopped": (
+        "same",
+        "child = subprocess.Popen(['sleep', '9']); child.kill(); print(child.wait())",
+    ),
+    "process_raises": (
+        "broke",
+        "import multiprocessing as m\nm.Process(target=lambda: 1 / (not NEW)).start(); print(1)",
+    ),
+    "logs_an_exception": (
+        "broke",
+        """
+        import logging
+        logging.basicConfig(filename="a.log")
+        try: 1 / (not NEW)
+        except ZeroDivisionError: logging.exception("evaluation")
+        """,
+    ),
+    "deletes_a_file": ("changed", "NEW and os.remove(__file__); print(1)"),
+    "pickles": ("changed", "import pickle; pickle.dump({'acc': 0.5 + NEW}, open('a.pkl', 'wb'))"),
+    "names_itself": (
+        "same",
+        "import numpy; print(sys.executable, sys.prefix, numpy.__file__, os.getcwd(), 1)",
+    ),
+    "dated_folder": (
+        "same",
+        """
+        import datetime, json, logging, tempfile, time, uuid
+        import numpy as np
+        began, folder = time.perf_counter(), datetime.datetime.now().strftime("runs/%Y.%m.%d-%H.%M.%S.%f")
+        os.makedirs(folder)
+        logging.basicConfig(filename=f"{folder}/a.log", format="%(asctime)s %(process)d %(message)s")
+        logging.error("acc 0.5")
+        json.dump({"id": str(uuid.uuid4()), "acc": 0.5, "at": time.time()}, open(f"{folder}/a.json", "w"))
+        np.savez(f"{folder}/a.npz", acc=[0.5], seconds=[time.perf_counter() - began])
+        print(f"{1 / (time.perf_counter() - began):.1f} fps", time.ctime(), tempfile.mkdtemp(), object())
+        """,
+    ),
+    "data_in_a_dated_folder": (
+        "changed",
+        """
+        import time
+        os.makedirs(folder := f"runs/{time.time_ns()}")
+        open(f"{folder}/a.txt", "w").write(f"{time.time()} acc {0.5 + NEW}")
+        """,
+    ),
+    "only_noise": ("untested", "import time; print(time.time())"),
+    "unseeded_generator": (
+        "flaky",
+        "import numpy as np; print('took', np.random.default_rng().random(), 's')",
+    ),
+    "unseeded_system": (
+        "flaky",
+        "import random; print(random.SystemRandom().random(), random.Random().random())",
+    ),
+    "cache_outside": (
+        "untested",
+        """
+        path = os.path.join(os.path.dirname(os.environ["OUTSIDE"]), "cache.txt")
+        if not os.path.exists(path): open(path, "w").write(str(NEW))
+        print(open(path).read())
+        """,
+    ),
+}
+
+
+def test_failures_files_and_noise(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("OUTSIDE", str(tmp_path_factory.mktemp("outside") / "x"))
+    result = run_all(tmp_path_factory, PLAIN)
+    assert "which a run on another target wrote" in result.detail("cache_outside.py")["reason"]
+
+
+TRAIN = """
+net = nn.Dense(2, 1, ms.Tensor([[0.1, 0.2]]), has_bias=False)
+def train(rate, steps=2):
+    step = nn.TrainOneStepCell(nn.WithLossCell(net, nn.MSELoss()), nn.SGD(net.trainable_params(), rate))
+    for _ in range(steps):
+        step(ms.Tensor([[0.3, 0.7]]), ms.Tensor([[1.0]]))
+"""
+VALUES = {
+    "never_read": ("changed", "nn.ReLU()(ms.Tensor([1.0 + NEW]))"),
+    "compiled": ("changed", "@ms.jit\ndef twice(x): return x * 2\ntwice(ms.Tensor([1.0 + NEW]))"),
+    "decides": ("changed", "if ms.Tensor([1.0]) > 2 * NEW: pass"),
+    "through_numpy": ("changed", "np.mean(np.array(ms.Tensor([1.0 + NEW])))"),
+    "other_dtype": ("changed", "ms.Tensor([1], ms.int32 if NEW else ms.int64).asnumpy()"),
+    "fewer_steps": ("changed", TRAIN + "train(0.1, 2 + NEW)"),
+    "in_a_thread": (
+        "changed",
+        TRAIN + "import threading\nt = threading.Thread(target=train, args=[0.1 + NEW]); t.start(); t.join()",
+    ),
+    "in_a_spawned_pool": (
+        "changed",
+        """
+        import multiprocessing
+        def work(n): (ms.Tensor([float(n)]) * (1 + NEW)).asnumpy()
+        if __name__ == "__main__":
+            with multiprocessing.get_context("spawn").Pool(1) as pool: pool.map(work, [1, 2])
+        """,
+    ),
+    "threads_in_any_order": (
+        "same",
+        """
+        from concurrent.futures import ThreadPoolExecutor
+        tensors = [ms.Tensor([n / 7]) for n in range(20)]
+        list(ThreadPoolExecutor(3).map(lambda each: each.asnumpy(), tensors[:: 1 - 2 * NEW]))
+        """,
+    ),
+    "checkpoint": (
+        "changed",
+        "ms.save_checkpoint([{'name': 'w', 'data': ms.Tensor([1.0 + NEW])}], 'a.ckpt')",
+    ),
+    "checkpoint_rounded": (
+        "same",
+        "ms.save_checkpoint([{'name': 'w', 'data': ms.Tensor([0.3 + 3e-8 * NEW])}], 'a.ckpt', crc_check=NEW)",
+    ),
+    "ported": (
+        "same",
+        "x = ms.Tensor(0.5)\nif NEW:\n    x.item()\n    bool(x > 0)\nelse:\n    float(x)\nx.asnumpy()",
+    ),
+    "ported_wrongly": (
+        "changed",
+        "if NEW:\n    ms.Tensor(0.7).item()\nelse:\n    float(ms.Tensor(0.5))\nprint(1)",
+    ),
+    "ties_round_otherwise": (
+        "changed",
+        "x = ms.Tensor([2.5, 0.3])\n(ops.floor(x + 0.5) if NEW else ops.round(x)).asnumpy()",
+    ),
+    "run_check": ("same", "ms.run_check()"),
+    "unseeded_weights": ("flaky", "nn.Dense(2, 2)(ms.Tensor([[1.0, 2.0]]))"),
+    "ten_million": ("changed", "x = np.ones(10**7, 'f'); x[1234567] += 1e-4 * NEW; ms.Tensor(x).asnumpy()"),
+}
+
+
+@pytest.mark.matrix
+def test_values_in_every_process_and_thread(tmp_path_factory):
+    result = run_all(tmp_path_factory, VALUES, TENSORS)
+    assert "[1234567]" in result.detail("ten_million.py")["differences"][0]["size"]
+    assert result.detail("ported.py")["unpaired"] == 1
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["-m", "pkg.train", "é 1"],
+        ["run.sh", "é 1"],
+        pytest.param(["python3", "-u", "pkg/train.py", "é 1"], marks=pytest.mark.matrix),
+        pytest.param(["env", "A=1", "python", "pkg/train.py", "é 1"], marks=pytest.mark.matrix),
+    ],
+    ids=lambda words: words[0],
+)
+def test_each_form_of_command_is_captured(project, words):
+    program(
+        project,
+        "pkg/train.py",
+        "import logging\nassert sys.argv[1:] == ['é 1']\nlogging.error('acc %s', NEW)",
+    )
+    project.write("run.sh", 'export PYTHONPATH=.\npython pkg/train.py "$@"\necho done')
+    result = project.run("compare", OLD, NEW, "--no-trials", "--", *words)
+    ((case,), (detail,)) = result.cases.values(), result.json["cases"][0]["details"]
+    assert (case["verdicts"], detail["differences"][0]["after"]) == (["changed"], "ERROR:root:acc True")
+    assert shlex.split(detail["rerun"]) == ["mscompat", "compare", OLD, NEW, "--no-trials", "--", *words]
+
+
+@pytest.mark.matrix
+def test_a_program_in_the_targets_bin_and_one_that_is_nowhere(project):
+    project.write("test_a.py", IS_NEW + TENSORS + "def test_it(): ms.Tensor([1.0 + NEW]).asnumpy()")
+    result = project.run("compare", OLD, NEW, "--with", "pytest", "--no-trials", "--", "pytest", "-q")
+    assert result.detail("$ pytest -q")["differences"][0]["place"].startswith("the tensor read at test_a.py")
+    absent = project.run("compare", OLD, NEW, "--", "no-such-program")
+    assert (absent.code, "cannot run no-such-program" in absent.out) == (3, True)
+
+
+def test_a_commands_golden_holds_its_values_and_files_and_no_noise(project):
+    text = """
+        import time
+        rate = float(open("rate.txt").read())
+        nn.ReLU()(ms.Tensor([rate]))
+        np.save("a.npy", [float(open("saved.txt").read())])
+        print("at", time.time())
+    """
+    program(project, "train.py", TENSORS, text)
+    project.write("rate.txt", "0.1")
+    project.write("saved.txt", "0.1")
+    command = ["--no-trials", "--", "train.py", "--out=../x", "a::b"]
+    assert project.run("record", NEW, "--this-machine", *command).code == 0
+    assert "at <noise>" in (project.folder / "golden/observations/commands.json").read_text()
+    same = project.run("check", NEW, *command).json["cases"][0]
+    assert (same["verdicts"], same["observed"]) == (["same"], {"values": 1, "files": 1, "lines": 1})
+    project.write("rate.txt", "0.2")
+    project.write("saved.txt", "0.2")
+    (detail,) = project.run("check", NEW, *command).json["cases"][0]["details"]
+    assert [each["place"].split(",")[0] for each in detail["differences"]] == ["ReLU output", "a.npy"]
+
+
+def test_a_released_golden_holds_and_says_what_it_does_not_vouch_for(project):
+    shutil.copytree(SAMPLES / "project/scripts", project.folder / "scripts")
+    result = project.run("check", NEW, "--scripts", "scripts", "--golden", SAMPLES / "38b8b55/golden")
+    (case,) = (case for name, case in result.cases.items() if "::" not in name)
+    assert (result.code, case["observed"]) == (0, {"values": 0, "files": 0, "lines": 2})
+    assert "the golden holds no values" in result.out
+
+
+def test_an_accept_entry_outlasts_noise_and_covers_nothing_else(project):
+    text = "import time\nprint(time.time(), NEW)\nopen('a.txt', 'w').write(open('b.txt').read() * NEW)"
+    program(project, "a.py", text)
+    project.write("b.txt", "1")
+    command = ["compare", OLD, NEW, "--no-trials", "--", "a.py"]
+    lines = project.run(*command).out.splitlines()
+    entry = "\n".join(lines[lines.index("  [[tool.mscompat.accept]]") :][:5])
+    project.write("pyproject.toml", entry.replace('reason = ""', 'reason = "fine"'))
+    assert project.run(*command).code == 0
+    project.write("b.txt", "2")
+    assert project.run(*command).code == 1
+
+
+WRITES = """
+import shutil
+print(open("data/a/rows.txt").read(), os.path.getsize("data/big.bin"), *map(os.listdir, ["data/a", "store"]))
+open("data/a/rows.txt", "a").write(" more")
+open("data/a/cache", "w").write("1")
+os.rename("data/a/cache", "store/cache")
+os.remove("data/big.bin")
+shutil.rmtree("data/b")
+try: open(sys.argv[1][::-1], "w").write("by its absolute path")
+except PermissionError: pass
+"""
+
+
+@pytest.mark.parametrize("can_mount", [True, False], ids=["overlay", "audit-hook"])
+def test_large_and_linked_folders_take_no_writes(project, tmp_path, can_mount):
+    project.write("data/a/rows.txt", "rows")
+    project.write("data/b/c/rows.txt", "rows")
+    os.truncate(project.write("data/big.bin", ""), 100 << 30)
+    (tmp_path / "store").mkdir()
+    (project.folder / "store").symlink_to(tmp_path / "store")
+    project.write("pyproject.toml", "[tool.mscompat]\nlink = ['store']")
+    program(project, "train.py", WRITES)
+    if not can_mount:  # no overlay can cover the folder that holds its own layers
+        project.env["TMPDIR"] = str(project.write("tmp/CACHEDIR.TAG", "").parent)
+
+    def state():
+        return {
+            k: v
+            for k, v in {**snapshot(project.folder), **snapshot(tmp_path / "store")}.items()
+            if k.name != "tmp"
+        }
+
+    before = state()
+    result = project.run("compare", NEW, NEW, "--", "train.py", str(project.folder / "best.ckpt")[::-1])
+    (case,) = result.cases.values()
+    assert (result.code, state()) == (0, before), result.out
+    assert f"rows {100 << 30} ['rows.txt'] []" in case["outcomes"][1]["summary"]
+    assert case["observed"]["files"] >= 2 and (can_mount or "no overlay" in result.out)
+
+
+@pytest.mark.matrix
+def test_a_case_cannot_write_to_its_own_folder_or_to_pythonpath(project):
+    project.write("src/mine.py", "def save(): open(__file__ + '.cache', 'x').close()")
+    project.cases(
+        "import mine\n@case\ndef writes():\n    mine.save(); open(__file__ + '.x', 'w').close(); return 1"
+    )
+    before = snapshot(project.folder)
+    result = project.run("compare", OLD, NEW, "--cases", "cases", "--pythonpath", "src")
+    assert snapshot(project.folder) == before
+    assert result.code == 0 or "keeps a run from changing your files" in result.out
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("mode", ["PYNATIVE", "GRAPH"])
+@pytest.mark.parametrize("release", ["2.0.0", "2.5.0.dev20250119", OLD, NEW])
+def test_a_captured_run_is_bit_identical_to_a_bare_one(project, tmp_path, release, mode):
+    text = f"""
+        ms.set_context(mode=ms.{mode}_MODE)
+        ms.set_seed(3)
+        x = np.random.rand(8, 3).astype("f")
+        net = nn.SequentialCell(nn.Dense(3, 8), nn.BatchNorm1d(8), nn.Dropout(p=0.3), nn.Dense(8, 1))
+        data = ms.dataset.NumpySlicesDataset((x, x[:, :1]), ["x", "y"]).batch(4)
+        model = ms.train.Model(net, nn.MSELoss(), nn.Adam(net.trainable_params()), metrics={{"mae"}})
+        model.train(2, data, callbacks=[ms.train.LossMonitor()], dataset_sink_mode=False)
+        results = [model.eval(data), np.random.rand(), [p.asnumpy().tolist() for p in net.get_parameters()]]
+        print(__import__("json").dumps(results), file=open(sys.argv[1], "a"))
+    """
+    path = project.write("train.py", "import sys\n" + TENSORS + textwrap.dedent(text))
+    result = project.run("compare", release, release, "--", "train.py", tmp_path / "captured")
+    subprocess.run([installed(release) / "bin/python", path, "bare"], cwd=tmp_path, check=True)
+    assert (result.code, result.json["cases"][0]["observed"]["values"] > 50) == (0, True), result.out
+    bare, captured = ((tmp_path / name).read_text().splitlines() for name in ("bare", "captured"))
+    assert list(map(json.loads, captured)) == list(map(json.loads, bare)) * 2
+
+
+@pytest.mark.matrix
+def test_a_test_with_random_inputs_is_compared_seeded(project):
+    tests = """
+        def test_steady(): x = np.random.rand(3); assert np.allclose((ms.Tensor(x) * 2).asnumpy(), x * 2)
+        def test_differs(): assert (ms.Tensor(np.random.rand(3)) * (2 + NEW)).asnumpy().shape == (3,)
+    """
+    program(project, "test_a.py", TENSORS, tests)
+    result = project.run("compare", OLD, NEW, "--pytest", "test_a.py", "--no-trials")
+    assert list(result.verdicts.values()) == ["same", "changed"], result.out
+
+
+@pytest.mark.matrix
+def test_a_progress_bar_is_noise_and_the_loss_on_it_is_not(project):
+    text = """
+        import time, tqdm
+        for stream in (sys.stdout, sys.stderr):
+            for _ in (bar := tqdm.tqdm(range(30), file=stream)):
+                time.sleep(0.01 + 0.01 * NEW)
+                bar.set_postfix(loss=0.5 + {} * NEW)
+    """
+    program(project, "s/steady.py", text.format(0))
+    program(project, "s/differs.py", text.format(1))
+    result = project.run("compare", OLD, NEW, "--with", "tqdm", "--scripts", "s", "--no-trials")
+    assert result.verdicts == {"differs.py": "changed", "steady.py": "same"}, result.out
