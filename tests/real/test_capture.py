@@ -89,7 +89,7 @@ PLAIN = {
         open(f"{folder}/a.txt", "w").write(f"{time.time()} acc {0.5 + NEW}")
         """,
     ),
-    "only_noise": ("untested", "import time; print(time.time())"),
+    "only_noise": ("untested", "import time; print(time.time_ns())"),
     "unseeded_generator": (
         "flaky",
         "import numpy as np; print('took', np.random.default_rng().random(), 's')",
@@ -263,9 +263,10 @@ import shutil
 print(open("data/a/rows.txt").read(), os.path.getsize("data/big.bin"), *map(os.listdir, ["data/a", "store"]))
 open("data/a/rows.txt", "a").write(" more")
 open("data/a/cache", "w").write("1")
-os.rename("data/a/cache", "store/cache")
+shutil.move("data/a/cache", "store/cache")
 os.remove("data/big.bin")
 shutil.rmtree("data/b")
+shutil.rmtree("store")
 try: open(sys.argv[1][::-1], "w").write("by its absolute path")
 except PermissionError: pass
 """
@@ -300,9 +301,9 @@ def test_large_and_linked_folders_take_no_writes(project, tmp_path, can_mount):
 
 @pytest.mark.matrix
 def test_a_case_cannot_write_to_its_own_folder_or_to_pythonpath(project):
-    project.write("src/mine.py", "def save(): open(__file__ + '.cache', 'x').close()")
+    project.write("src/engine.py", "def save(): open(__file__ + '.cache', 'x').close()")
     project.cases(
-        "import mine\n@case\ndef writes():\n    mine.save(); open(__file__ + '.x', 'w').close(); return 1"
+        "import engine\n@case\ndef writes():\n    engine.save(); open(__file__ + '.x', 'w').close(); return 1"
     )
     before = snapshot(project.folder)
     result = project.run("compare", OLD, NEW, "--cases", "cases", "--pythonpath", "src")

@@ -118,6 +118,11 @@ class _FileWatch:
         self._thread = threading.local()
 
     def on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "shutil.rmtree":
+            self._writing(os.path.dirname(_absolute(*arguments)))
+        if event == "shutil.rmtree" and self._is_our_link(path := _absolute(*arguments)):
+            os.unlink(path)  # it refuses a link, where the program has a folder
+            os.mkdir(path)
         if event != "open" and not (self._guarded and (event in _ENTRY_EVENTS or event in _CONTENT_EVENTS)):
             return
         if vars(self._thread) or isinstance(arguments[0], int):  # our own work raises events too
@@ -171,6 +176,10 @@ class _FileWatch:
 
     def _is_guarded(self, real: str) -> bool:
         return not is_within(real, self._scratch) and any(is_within(real, top) for top in self._guarded)
+
+    def _is_our_link(self, path: str) -> bool:
+        is_in_copy = is_within(os.path.realpath(os.path.dirname(path)), self._scratch)
+        return is_in_copy and os.path.isdir(path) and not is_within(os.path.realpath(path), self._scratch)
 
     def _first_link(self, path: str) -> str | None:
         """Along a path through the copy, the link by which it leaves the copy."""
