@@ -9,7 +9,7 @@ import textwrap
 
 import pytest
 
-from harness import NEW, OLD, Project, installed, snapshot
+from harness import EXAMPLES, NEW, OLD, Project, installed, snapshot
 from published import SAMPLES
 
 IS_NEW = """
@@ -61,6 +61,7 @@ PLAIN = {
         except ZeroDivisionError: logging.exception("evaluation")
         """,
     ),
+    "pool_of_commands": ("same", "import multiprocessing as m\nprint(m.Pool(1).map(os.system, [':']))"),
     "deletes_a_file": ("changed", "NEW and os.remove(__file__); print(1)"),
     "pickles": ("changed", "import pickle; pickle.dump({'acc': 0.5 + NEW}, open('a.pkl', 'wb'))"),
     "names_itself": (
@@ -129,6 +130,16 @@ VALUES = {
     "through_numpy": ("changed", "np.mean(np.array(ms.Tensor([1.0 + NEW])))"),
     "other_dtype": ("changed", "ms.Tensor([1], ms.int32 if NEW else ms.int64).asnumpy()"),
     "fewer_steps": ("changed", TRAIN + "train(0.1, 2 + NEW)"),
+    "late_in_a_chaotic_run": (
+        "changed",
+        """
+        w = ms.Parameter(ms.Tensor([0.3]), "w")
+        step = ms.value_and_grad(lambda: (1.3 * w**3 - 1.45 * w**2).sum(), None, [w])  # the logistic map
+        descend = nn.SGD([w], 1.0)
+        for _ in range(16): descend(step()[1])
+        print(float(w) * (1 + 0.002 * NEW))
+        """,
+    ),
     "in_a_thread": (
         "changed",
         TRAIN + "import threading\nt = threading.Thread(target=train, args=[0.1 + NEW]); t.start(); t.join()",
@@ -243,6 +254,16 @@ def test_a_released_golden_holds_and_says_what_it_does_not_vouch_for(project):
     (case,) = (case for name, case in result.cases.items() if "::" not in name)
     assert (result.code, case["observed"]) == (0, {"values": 0, "files": 0, "lines": 2})
     assert "the golden holds no values" in result.out
+
+
+def test_a_released_accept_entry_still_holds(project):
+    shutil.copy(EXAMPLES / "upgrade/names.py", project.folder)
+    entry = {"case": "names.py", "difference": "8baa215a:65fe4421", "versions": f"=={NEW}", "reason": "fine"}
+    project.write(
+        "pyproject.toml", "[[tool.mscompat.accept]]\n" + "\n".join(f"{k} = {v!r}" for k, v in entry.items())
+    )
+    result = project.run("compare", OLD, NEW, "--scripts", "names.py", "--no-trials")
+    assert (result.code, result.detail("names.py")["accepted"]) == (0, "fine")
 
 
 def test_an_accept_entry_outlasts_noise_and_covers_nothing_else(project):

@@ -13,6 +13,7 @@ from mscompat.captures.values import Seen
 from mscompat.compare.arrays import describe_gap, subscript
 from mscompat.compare.captured_gaps import Apart, Gauge, NotKept, is_float
 from mscompat.compare.mismatch import Mismatch, Tally
+from mscompat.probe.capture.sketch import digest_of
 from mscompat.probe.capture.weights import TRAINABLE, match
 from mscompat.probe.capture.writer import RESULTS
 from mscompat.records.capture import CapturedValue
@@ -21,6 +22,7 @@ from mscompat.records.values import preview
 Values = Callable[[], Iterable[Seen]]  # they are read more than once, and never all held
 _WORKERS = "workers"
 _PREVIEWED = 8
+_ZERO = digest_of(np.zeros(1, np.int32))
 _WORDING = {
     "batch": "column {name} of a batch",
     "inputs": "{name} of a step",
@@ -120,6 +122,14 @@ class CaptureDiff:
     def _is_noise(self, ours: CapturedValue, theirs: CapturedValue, pair: list[Seen]) -> bool:
         """An array that MindSpore did not make may hold times. Its other elements must still be identical."""
         if (
+            ours.kind == "file"
+            and ours.name == "global_step"
+            and ours.digest != theirs.digest
+            and _ZERO in (ours.digest, theirs.digest)
+        ):
+            self.tally.set_aside.append(f"{self._named(ours)}, which old optimizers leave at 0")
+            return True
+        if (
             ours.kind not in ("file", "printed")
             or len(pair) != 2
             or pair[0].value.digest == pair[1].value.digest
@@ -136,6 +146,7 @@ class CaptureDiff:
 
     def _mismatch(self, seen: Seen, other: Seen, reruns: list[Seen], number: int, of: int) -> Mismatch | None:
         ours, theirs = seen.value, other.value
+        self.tally.note_step(ours.step, ours.digest == theirs.digest)
         if (
             ours.digest == theirs.digest
             and ours.dtype == theirs.dtype
@@ -195,7 +206,7 @@ class CaptureDiff:
             parts.append(f"step {value.step}")
         elif number:
             parts.append(f"number {number}")
-        parts += [value.at] if value.at and value.at != value.name else []
+        parts += [value.at] if value.at and not value.name.startswith(value.at) else []
         return ", ".join(parts) + (f", in {value.stream}" if value.stream else "")
 
 

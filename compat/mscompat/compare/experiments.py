@@ -104,7 +104,7 @@ class Pair:
                 return
             if question[0].gap and question[0].gap.is_large and not question[1].has_rounded:
                 runs.add_control()
-            runs.measure_rounding()
+            runs.measure_rounding(question[1].identical_until)
 
     def _is_unsteady(self) -> bool:
         """Beyond doubt: no more reruns can change that."""

@@ -195,7 +195,7 @@ def _what_moves(runs: Runs) -> str:
             found, tally = runs.comparer.first_mismatch(runs.first, observation)
             if not (found and may_be_rounding(found, tally, runs)):
                 break
-            runs.measure_rounding()
+            runs.measure_rounding(tally.identical_until)
         if not runs.comparer.alike(runs.first, observation):
             runs.extend_to(CONFIRMING_RUNS)
             _, detail = runs.comparer.judge(runs.first, observation)
@@ -216,6 +216,8 @@ def _for_golden(runs: Runs) -> Observation:
     observation = comparer.without_noise(observation)
     if isinstance(observation, Returned | Exited) and observation.capture:
         observation.capture = portable(observation.capture)
+        for value in observation.capture.values:  # a process is named by its arguments
+            value.stream = comparer.redactor.text(value.stream)
     return observation
 
 

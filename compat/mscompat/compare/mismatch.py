@@ -36,10 +36,17 @@ class Tally:
     has_rounded: bool = False  # some floats differed, by no more than rounding
     has_drifted: bool = False  # and they were weights
     rounded: list[tuple[float, float]] = field(default_factory=list)  # those that a program might print
+    identical_until: int = 0  # the step of the first value that is not identical, or else of the last
+    has_differed: bool = False
     unpaired: int = 0
     set_aside: list[str] = field(default_factory=list)
     unjudged: list[str] = field(default_factory=list)  # results that differ, and were not kept
     notes: list[str] = field(default_factory=list)
+
+    def note_step(self, step: int, is_identical: bool) -> None:
+        if not self.has_differed:
+            self.identical_until = max(step, self.identical_until) if is_identical else step
+            self.has_differed = not is_identical
 
     def note_rounded(self, before: list[float], after: list[float]) -> None:
         self.has_rounded = True

@@ -122,7 +122,10 @@ class Runs:
         self.nudged = self.nudged or [base]
         pairs = len(self.nudged) // 2
         conditions = replace(conditions, nudge_seed=pairs)
-        other_machine = replace(conditions, older_instructions=pairs == 1, other_cores=pairs == 1)
+        is_elsewhere = (
+            pairs == 1 and conditions.nudge_from <= 1
+        )  # another machine rounds otherwise from the start
+        other_machine = replace(conditions, older_instructions=is_elsewhere, other_cores=is_elsewhere)
         added = [
             self.under(replace(conditions, nudge=NUDGE)),
             self.under(replace(other_machine, nudge=-NUDGE)),
@@ -130,8 +133,9 @@ class Runs:
         self.nudged += [each if ran(each) else base for each in added]
         return self.nudged
 
-    def measure_rounding(self) -> None:
-        self.add_nudged_pair((self.seeded or self.plain)[0], Conditions(self.seed))
+    def measure_rounding(self, from_step: int = 1) -> None:
+        """Rounding cannot have grown while two runs were identical, so the nudges start where they part."""
+        self.add_nudged_pair((self.seeded or self.plain)[0], Conditions(self.seed, nudge_from=from_step))
 
     def add_control(self) -> None:
         """What uninitialised memory gives may repeat, and yet move under a nudge as if by rounding."""

@@ -131,6 +131,8 @@ class Comparer:
         is_swamped = bool(listed) and listed[0].is_swamped and tally.has_rounded
         listed += islice(found, MAX_LISTED - 1)
         detail = PairDetail(differences=[each.difference for each in listed], unlisted=sum(1 for _ in found))
+        for each in detail.differences:  # a process is named by its arguments
+            each.place = self.redactor.text(each.place) if ", in " in each.place else each.place
         captures = [each for each in map(capture_of, (before, after)) if each]
         detail.unpaired, detail.set_aside = tally.unpaired, _few(tally.set_aside)
         detail.notes = _few([*(note for each in captures for note in each.notes), *tally.notes])

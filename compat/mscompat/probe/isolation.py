@@ -175,7 +175,8 @@ class _FileWatch:
             _replace_link(link, keeps_content)
 
     def _is_guarded(self, real: str) -> bool:
-        return not is_within(real, self._scratch) and any(is_within(real, top) for top in self._guarded)
+        is_free = real.startswith(_SYSTEM) or is_within(real, self._scratch)
+        return not is_free and any(is_within(real, top) for top in self._guarded)
 
     def _is_our_link(self, path: str) -> bool:
         is_in_copy = is_within(os.path.realpath(os.path.dirname(path)), self._scratch)

@@ -15,13 +15,16 @@ class Conditions:
     clock_rate: float = 0.0  # unless 0, the clock is wrong and this much faster, and the hash seed differs
     nudge: float = 0.0
     nudge_seed: int = 0
+    nudge_from: int = 1  # the first step of training that it moves
     older_instructions: bool = False
     other_cores: bool = False
     weights: Literal["keep", "take"] | None = None  # after each step
 
     def as_orders(self) -> dict[str, Any]:
         """Those that the capture carries out."""
-        return {name: getattr(self, name) for name in ("seed", "clock_rate", "nudge", "nudge_seed")}
+        return {
+            name: getattr(self, name) for name in ("seed", "clock_rate", "nudge", "nudge_seed", "nudge_from")
+        }
 
 
 OLDER_INSTRUCTIONS, OTHER_CORES = "an older instruction set", "other CPU affinity"

@@ -100,7 +100,7 @@ class _Inquiry:
             last = Examination(self.runner, both.gauge, both.ours.of(name), both.theirs.of(name), steering)
             agreed = self._follow(last)
             if found := result.first_divergence or result.unseeded:
-                found.stream = name
+                found.stream = Redactor(self.request.settings).text(name)
                 return
         if both.ours.has_failed or both.theirs.has_failed:
             result.first_divergence = failure_of(last, agreed, self.request.settings.trials)

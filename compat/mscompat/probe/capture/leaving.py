@@ -38,6 +38,8 @@ def watch_printed_arrays(streams: Streams) -> None:
 
 def _watching(method: Callable[..., Any], kind: str, streams: Streams) -> Callable[..., Any]:
     thread, sites = streams.thread, streams.process.sites
+    # Some releases read a tensor natively, on a line where the program reads another in its own way.
+    how = f" ({method.__name__.strip('_')})" if kind == "leave" else ""
 
     @functools.wraps(method)
     def watched(value: Any, /, *arguments: Any, **keywords: Any) -> Any:
@@ -55,7 +57,9 @@ def _watching(method: Callable[..., Any], kind: str, streams: Streams) -> Callab
             if streams.is_of_the_program() and getattr(value, "dtype", None) is not np.dtype(object):
                 is_whole = isinstance(result, np.ndarray) and not (arguments or keywords)
                 with suppress(TypeError, ValueError, RuntimeError):  # it has a shape, and no values yet
-                    streams.recorder.leave(kind, sites.site_of(reader), result if is_whole else value)
+                    streams.recorder.leave(
+                        kind, "{}:{}".format(*sites.site_of(reader)) + how, result if is_whole else value
+                    )
             return result
         finally:
             thread.is_leaving = False

@@ -29,7 +29,7 @@ class Messages:
     def __init__(self, job: dict[str, Any], sites: Sites, name: Callable[[], str]) -> None:
         self._report, self._root, self._folder = job["report"], job["root"] + os.sep, job["orders"]["folder"]
         self._sites, self._name = sites, name
-        self._written = 0
+        self._written, self._is_quiet = 0, False
         self._killed: set[int] = set()  # by the program itself, so their end is no failure
 
     def copy_own(self, stream: TextIO) -> None:
@@ -38,7 +38,7 @@ class Messages:
         def write_and_copy(text: str) -> int:
             written = write(text)
             writer = caller("loguru")
-            if writer and self._sites.is_own(writer):
+            if writer and self._sites.is_own(writer) and not self._is_quiet:
                 self.say(text, self._is_plain(writer) and stream is sys.__stderr__)
             return written
 
@@ -60,10 +60,9 @@ class Messages:
 
     def watch_failures(self) -> None:
         @wrap(traceback.TracebackException, "__init__")
-        def note_traceback(
-            original: Original, made: Any, kind: Any, error: Any, *rest: Any, **named: Any
-        ) -> None:
-            original(made, kind, error, *rest, **named)
+        def note_traceback(original: Original, *given: Any, **named: Any) -> None:
+            original(*given, **named)
+            error = given[2] if given[2:] else named.get("exc_value")
             asker = caller()
             is_inner = named.get("_seen") is not None  # the cause of one that is being formatted
             # MindSpore formats a data worker's error in order to raise it again.
@@ -76,6 +75,15 @@ class Messages:
             if ending.exc_type is not SystemExit and self.is_own(ending.exc_value):
                 self.fail("a thread died", ending.exc_value)
             original(ending)
+
+        @wrap(sys, "unraisablehook")
+        def keep_quiet(original: Original, ignored: Any) -> None:
+            """An error in a library's `__del__` is printed from wherever the collector happens to run."""
+            self._is_quiet = not self.is_own(ignored.exc_value)
+            try:
+                original(ignored)
+            finally:
+                self._is_quiet = False
 
     def watch_children(self) -> None:
         @wrap(os, "kill")
@@ -95,6 +103,9 @@ class Messages:
             status: int = original(command)
             self._child_ended(status)
             return status
+
+        # Pickle looks for them where they were defined, as for `pool.map(os.system, commands)`.
+        vars(sys.modules["posix"]).update(kill=os.kill, waitpid=os.waitpid, system=os.system)
 
         def use_watched_waitpid(subprocess: ModuleType) -> None:
             """`poll` keeps its own reference, as a default argument or in a namespace."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -37,10 +38,21 @@ def nudged(array: Array, dtype: str, size: float, seed: int) -> Array:
     return np.where(is_exact, flat, moved).astype(array.dtype).reshape(array.shape)
 
 
+_has_begun = threading.Event()
+
+
+def begin_nudging_inputs() -> None:
+    _has_begun.set()
+
+
 def nudge_inputs(mindspore: Any, orders: Orders) -> None:
-    """Nudge the floats that tensors are made from."""
+    """Nudge the floats that tensors are made from, once the step `nudge_from` is near."""
+    if orders.nudge_from <= 1:
+        begin_nudging_inputs()
 
     def moved(data: Any, wanted: object = None) -> Any:
+        if not _has_begun.is_set():
+            return data
         is_plain = type(data) in (float, list, tuple)
         if not (is_plain or isinstance(data, (np.ndarray, np.floating))) or _holds_tensors(data):
             return data

@@ -96,9 +96,9 @@ class Recorder:
         items = (Item(*leaf) for leaf in tensors.leaves(values, name))
         self.writer.record("metric", self._steps, items, at=self._sites.here())
 
-    def leave(self, kind: str, site: Site, value: Any) -> None:
+    def leave(self, kind: str, name: str, value: Any) -> None:
         """A value that the program reads or prints. It belongs to no step, so it ends none."""
-        self.writer.record(kind, self._steps, [Item(f"{site[0]}:{site[1]}", value)], at=self._sites.here())
+        self.writer.record(kind, self._steps, [Item(name, value)], at=self._sites.here())
 
     def finish(self, has_failed: bool) -> None:
         if self._step and (self._step.is_updated or not has_failed):

@@ -43,7 +43,7 @@ class Capturing:
             disturbing.disturb_clock(orders.clock_rate)
         if orders.no_dropout:
             after_import("mindspore", _bypass_dropout)
-        if orders.nudge and orders.nudge_from <= 1 and RELEASE_VARIABLE not in os.environ:
+        if orders.nudge and RELEASE_VARIABLE not in os.environ:
             after_import("mindspore", lambda mindspore: _load("nudging").nudge_inputs(mindspore, orders))
 
     def watch(self) -> None:

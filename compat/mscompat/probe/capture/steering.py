@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mscompat.probe.capture import tensors
-from mscompat.probe.capture.nudging import nudged
+from mscompat.probe.capture.nudging import begin_nudging_inputs, nudged
 from mscompat.probe.capture.orders import Orders
 from mscompat.probe.capture.sketch import Array
 from mscompat.probe.capture.weights import SETTING, TRAINABLE, Weight, match
@@ -52,6 +52,7 @@ class Steering:
         """Move weights by a little more than rounding would. Says whether this run does so here."""
         if not self._orders.nudge or next_step < self._orders.nudge_from:
             return False
+        begin_nudging_inputs()
         for weight in weights:
             dtype, array = tensors.read(weight.parameter)
             if "float" in dtype and (are_new or weight.role == TRAINABLE):
