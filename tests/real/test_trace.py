@@ -116,12 +116,12 @@ def test_an_error_is_tied_to_its_line_and_its_change(project):
         ("if NEWER: net(ms.Tensor(np.ones((1, 3), 'f')))", [], 1, "only the second run has this call"),
         ("train(np.nan if NEWER else 2)", [], 1, "NaN or infinity in other places"),
         ("train(np.nan), train(2)", [], 0, "No divergence in 3 steps"),
-        ("print('score', 1 + NEWER)", [], 0, "the script's output differs"),
+        ("print('score', 1 + NEWER)", [], 1, "first divergence: eval, step 1, stdout line 1"),
         (
-            "t = __import__('threading').Thread(target=train, args=[2]); t.start(); t.join()",
+            "t = __import__('threading').Thread(target=train, args=[2 + NEWER]); t.start(); t.join()",
             [],
-            3,
-            "another thread",
+            1,
+            "in thread",
         ),
         (
             "assert not NEWER or 'mscompat.probe.capture.hooks' not in sys.modules",

@@ -1,6 +1,8 @@
 """The files that a run wrote are compared by what they hold."""
 
 import json
+import os
+import pickle
 
 import numpy as np
 import png
@@ -24,6 +26,7 @@ WRITERS = {
     "a.npz": lambda path, number: np.savez_compressed(path, x=[number], names=["a"]),
     "long.npy": lambda path, number: np.save(path, np.append(np.ones(5_000_000, "f"), np.float32(number))),
     "a.safetensors": safetensors,
+    "a.pkl": lambda path, number: path.write_bytes(pickle.dumps({"a": [np.float32([number]), {"x"}, None]})),
     "a.JSON": lambda path, number: path.write_text(json.dumps({"a": [{"b": number}], "c": "é"})),
     "a.csv": lambda path, number: path.write_text(f"step,loss\n1,{number}\n"),
 }
@@ -84,6 +87,17 @@ def test_what_cannot_be_read_goes_by_its_digest(run, name):
         run(name, lambda path, end: path.write_bytes(b"\xff\0" * 9 + end), e) for e in (b"a", b"a", b"b")
     )
     assert (verdict(one, same), verdict(one, other)) == ("same", "changed")
+
+
+def test_a_pickle_runs_no_code(run, tmp_path):
+    class Makes:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    one, other = (
+        run("a.pkl", lambda path, n: path.write_bytes(pickle.dumps([Makes(), n])), n) for n in (1, 2)
+    )
+    assert (verdict(one, other), (tmp_path / "made").exists()) == ("changed", False)
 
 
 def test_a_file_that_only_one_run_writes_is_a_difference_but_not_one_of_mindspores_own(run):

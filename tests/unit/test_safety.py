@@ -81,6 +81,12 @@ def test_a_fault_of_our_own_exits_70(project):
     assert (process.returncode, "a fault in mscompat" in err, "TypeError" in err) == (70, True, True)
 
 
+def test_a_fault_while_a_case_is_judged_exits_70_too(project):
+    faulty = "import mscompat.compare.judging as j, mscompat.cli.commands as c; j.Pair = None; c.main()"
+    result = project.run(*STEADY, program=[sys.executable, "-c", faulty])
+    assert (result.code, list(result.verdicts.values()), "TypeError" in result.out) == (70, ["not-run"], True)
+
+
 def test_scan_fix_keeps_hard_links(project):
     path = project.write("a.py", "import mindspore.dataset.vision.c_transforms as C\nC.Decode()\n")
     os.link(path, other := project.tmp / "other.py")

@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import os
+import pickle
 import re
 import shutil
 import zipfile
@@ -37,6 +38,8 @@ _UNREADABLE = (
     TypeError,
     LookupError,
     EOFError,
+    RecursionError,
+    pickle.UnpicklingError,
     Damage,
     zipfile.BadZipFile,
     zlib.error,
@@ -86,7 +89,7 @@ def holds_weights(file: CapturedFile) -> bool:
 
 
 def values_in(file: CapturedFile) -> list[CapturedValue] | None:
-    """None if it is not a file of arrays, or is encrypted, pickled or damaged."""
+    """None if it is not a file of arrays, or is encrypted, damaged or holds objects."""
     if not file.source:
         return file.values
     with suppress(*_UNREADABLE):
@@ -201,6 +204,32 @@ def _tensor(name: str, dtype: str, shape: list[int], content: bytes | bytearray)
     return name, dtype, array.reshape(shape if math.prod(shape) == array.size else ())  # a scalar has [0]
 
 
+class _PlainUnpickler(pickle.Unpickler):
+    """Builds containers and NumPy arrays alone. It imports nothing that a file names."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module.partition(".")[0], name) not in _PLAIN:
+            raise pickle.UnpicklingError(name)
+        return _PLAIN[module.partition(".")[0], name]
+
+
+def _pickled(path: str) -> Arrays:
+    def leaves(node: Any, name: str) -> Arrays:
+        if isinstance(node, dict):
+            for key in sorted(node, key=repr):
+                yield from leaves(node[key], f"{name}.{key}" if name else str(key))
+        elif isinstance(node, list | tuple) and not all(type(item) is float for item in node):
+            for at, item in enumerate(node):
+                yield from leaves(item, f"{name}[{at}]")
+        else:
+            array = np.asarray(sorted(map(repr, node)) if isinstance(node, set | frozenset) else node)
+            yield name, "str" if array.dtype.kind in "USO" else str(array.dtype), array
+
+    with open(path, "rb") as stream:
+        while stream.peek(1):  # a program may dump several in turn
+            yield from leaves(_PlainUnpickler(stream).load(), "")
+
+
 def _image(path: str) -> Arrays:
     with open(path, "rb") as stream:
         width, height, rows, _ = png.Reader(file=stream).asDirect()
@@ -216,4 +245,14 @@ _READERS: dict[str, Callable[[str], Arrays]] = {
     ".ckpt": _checkpoint,
     ".safetensors": _safetensors,
     ".png": _image,
+    ".pkl": _pickled,
+    ".pickle": _pickled,
+}
+_PLAIN = {
+    ("collections", "OrderedDict"): dict,
+    ("numpy", "dtype"): np.dtype,
+    ("numpy", "ndarray"): np.ndarray,
+    ("numpy", "_reconstruct"): np.zeros(1).__reduce__()[0],
+    ("numpy", "_frombuffer"): np.zeros(1).__reduce_ex__(5)[0],
+    ("numpy", "scalar"): np.float32(0).__reduce__()[0],
 }

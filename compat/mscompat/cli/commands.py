@@ -7,6 +7,7 @@ import io
 import signal
 import sys
 import traceback
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
@@ -28,7 +29,7 @@ from mscompat.cli.scan import scan
 from mscompat.cli.trace import TraceCommand, trace
 from mscompat.cli.verify import verify
 from mscompat.errors import MscompatError, SetupError, UsageError
-from mscompat.records.results import EXIT_INCOMPLETE, EXIT_OWN_FAULT
+from mscompat.records.results import EXIT_INCOMPLETE, EXIT_OWN_FAULT, OWN_FAULT
 from mscompat.redaction import Redactor
 from mscompat.terminal.text import line, show
 
@@ -110,7 +111,12 @@ def _judge(
     request = replace(options.request(targets, command_words(context)), shims=shims)
     with TerminalProgress() as progress:
         run = compare_targets(request, progress)
-    destinations.deliver(run, run_lines(run), run.exit_code)
+    reasons = (outcome.summary for case in run.cases for outcome in case.outcomes if not outcome.runs)
+    destinations.deliver(run, run_lines(run), _unless_own_fault(run.exit_code, reasons))
+
+
+def _unless_own_fault(exit_code: int, reasons: Iterable[str]) -> int:
+    return EXIT_OWN_FAULT if any(reason.startswith(OWN_FAULT) for reason in reasons) else exit_code
 
 
 @app.command(cls=TakesCommand)
@@ -135,7 +141,8 @@ def record(
     request.settings.portable &= not this_machine
     with TerminalProgress() as progress:
         recording = record_target(request, progress, prune)
-    destinations.deliver(recording, recording_lines(recording), recording.exit_code)
+    exit_code = _unless_own_fault(recording.exit_code, recording.not_run.values())
+    destinations.deliver(recording, recording_lines(recording), exit_code)
 
 
 @app.command()

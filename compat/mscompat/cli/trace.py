@@ -18,6 +18,7 @@ from mscompat.cli.options import (
 )
 from mscompat.cli.output import Destinations, JsonFile, OutFolder
 from mscompat.errors import UsageError, did_you_mean
+from mscompat.records.results import EXIT_OWN_FAULT, OWN_FAULT
 
 _REPLAYABLE = ("data", "init")
 _DEFAULT_SEED, _MAX_SEED = 1, 2**31 - 1
@@ -108,7 +109,11 @@ def trace(
     repeated |= {"--project": project, "--link": link, "--timeout": timeout}
     again = ["mscompat", "trace", *targets, *options.rerun_flags(), *as_typed(repeated), "--", *words]
     result.rerun = Redactor(settings).without_secrets(printable(shlex.join(again)))
-    destinations.deliver(result, trace_lines(result), result.exit_code)
+    destinations.deliver(
+        result,
+        trace_lines(result),
+        EXIT_OWN_FAULT if OWN_FAULT in (result.incomplete or "") else result.exit_code,
+    )
 
 
 def _existing(paths: list[str]) -> list[str]:

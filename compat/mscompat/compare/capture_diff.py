@@ -21,7 +21,7 @@ from mscompat.records.values import preview
 
 Values = Callable[[], Iterable[Seen]]  # they are read more than once, and never all held
 _WORKERS = "workers"
-_PREVIEWED = 8
+_PREVIEWED, _MAX_PRINTED, _MAX_REMEMBERED = 8, 64, 100_000
 _ZERO = digest_of(np.zeros(1, np.int32))
 _WORDING = {
     "batch": "column {name} of a batch",
@@ -155,7 +155,11 @@ class CaptureDiff:
         ):
             return None
         if self.is_settled and self.is_settled(ours):
-            self.tally.has_rounded |= ours.digest != theirs.digest
+            if ours.digest != theirs.digest:
+                self._note_rounded(ours, theirs)
+            return None
+        # What a program reads has often been judged already, as a step's loss or a layer's output.
+        if ours.kind in ("leave", "printed") and (ours.digest, theirs.digest) in self.tally.rounded_digests:
             return None
         place = self._named(ours, number if of > 1 else 0)
         # What rounding cannot move, it can move by a threshold; but only once it has moved something.
@@ -175,9 +179,20 @@ class CaptureDiff:
             found.is_of_values = ours.kind not in ("file", "printed")
             return found
         if apart:
-            self.tally.note_rounded(*(apart.shown if ours.kind in RESULTS else ([], [])))
+            self._note_rounded(ours, theirs)
             self.tally.has_drifted |= ours.kind in ("gradients", "weights")
         return None
+
+    def _note_rounded(self, ours: CapturedValue, theirs: CapturedValue) -> None:
+        self.tally.has_rounded = True
+        if len(self.tally.rounded_digests) == _MAX_REMEMBERED:
+            self.tally.rounded_digests.clear()
+        self.tally.rounded_digests.add((ours.digest, theirs.digest))
+        is_printable = ours.kind in RESULTS and math.prod(ours.shape) <= _MAX_PRINTED
+        if is_printable and len(self.tally.rounded) < _MAX_REMEMBERED:
+            before, after = numbers_of(ours), numbers_of(theirs)
+            if before is not None and after is not None:
+                self.tally.rounded += zip(before.tolist(), after.tolist(), strict=False)
 
     def _of_counts(self, ours: _Side, theirs: _Side, reruns: list[_Side]) -> Iterator[Mismatch]:
         taken = set(theirs.partners.values())

@@ -30,7 +30,6 @@ class Apart(NamedTuple):
     after: float
     is_whole: bool  # or else these are sums of elements
     is_update: bool = False
-    shown: tuple[list[float], list[float]] = ([], [])  # all of a small value
 
 
 def is_float(value: CapturedValue) -> bool:
@@ -73,8 +72,7 @@ class Gauge:
         if gap is None:  # as for text, or a change that the sums of a sketch hide
             is_exact = ours.value.dtype == theirs.value.dtype and not is_float(ours.value)
             return Apart(Gap(0, math.inf, 0, 0, 1), math.nan, math.nan, False) if is_exact else None
-        shown = (before.tolist(), after.tolist()) if len(before) <= 64 else ([], [])
-        found = Apart(gap, before[gap.at].item(), after[gap.at].item(), is_whole, shown=shown)
+        found = Apart(gap, before[gap.at].item(), after[gap.at].item(), is_whole)
         if gap.beyond or not (ours.previous and theirs.previous and is_float(ours.value)):
             return found
         # A small learning rate moves a weight by less than its tolerance, so the move is judged too.

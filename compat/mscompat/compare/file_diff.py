@@ -94,7 +94,7 @@ def file_mismatches(
         elif any(map(_moves, pairs)):
             tally.set_aside.append(f"{name}, whose bytes move with the clock")
         elif tally.has_rounded and _moves(twins):
-            tally.set_aside.append(f"{name}, whose bytes move with rounding")
+            tally.unjudged.append(f"{name} can only go by its digest, and rounding moves that")
         else:
             yield Mismatch(name, "other bytes", _shown(ours), _shown(theirs))
 

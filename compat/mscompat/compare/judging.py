@@ -118,7 +118,7 @@ class Judge:
         sides = pair.before, pair.after
         known = [each.observer.info.device for each in sides]
         used = [(each.ran_on and each.ran_on.device) or own for each, own in zip(sides, known, strict=True)]
-        asked = {getattr(each.observer, "asked_device", None) for each in sides if each.is_live}
+        asked = {getattr(each.observer, "asked_device", None) for each in sides}
         is_meant = used == known and (self.settings.against or len(asked) > 1)
         if verdict != Verdict.SAME or None in used or used[0] == used[1] or is_meant:
             return verdict, detail

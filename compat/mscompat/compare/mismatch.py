@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from mscompat.compare.arrays import Gap
 from mscompat.records.results import Difference
 
-_MAX_ROUNDED = 100_000
-
 
 class Mismatch(Difference):
     gap: Gap | None = None  # if it is of numbers
@@ -36,6 +34,7 @@ class Tally:
     has_rounded: bool = False  # some floats differed, by no more than rounding
     has_drifted: bool = False  # and they were weights
     rounded: list[tuple[float, float]] = field(default_factory=list)  # those that a program might print
+    rounded_digests: set[tuple[int, int]] = field(default_factory=set)
     identical_until: int = 0  # the step of the first value that is not identical, or else of the last
     has_differed: bool = False
     unpaired: int = 0
@@ -47,8 +46,3 @@ class Tally:
         if not self.has_differed:
             self.identical_until = max(step, self.identical_until) if is_identical else step
             self.has_differed = not is_identical
-
-    def note_rounded(self, before: list[float], after: list[float]) -> None:
-        self.has_rounded = True
-        if len(self.rounded) < _MAX_ROUNDED:
-            self.rounded += zip(before, after, strict=True)

@@ -15,6 +15,7 @@ EXIT_DIFFERENT = 1
 EXIT_INCOMPLETE = 3
 EXIT_OWN_FAULT = 70
 EXIT_INTERRUPTED = 130
+OWN_FAULT = "a fault in mscompat"  # starts the reason of a case that one kept from running
 MAX_SHARDS = 10_000
 MAX_LISTED = 10  # differences of one verdict
 

@@ -1,16 +1,17 @@
 """Carry out a plan's cases in this process."""
 
+import traceback
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from mscompat.cases.model import Case
 from mscompat.compare.attribution import Aids
-from mscompat.compare.judging import Judge
+from mscompat.compare.judging import Judge, not_run
 from mscompat.compare.runs import Observer
 from mscompat.errors import MscompatError
 from mscompat.records.observation import Missing, Observation
-from mscompat.records.results import CaseResult, TargetInfo
+from mscompat.records.results import OWN_FAULT, CaseResult, TargetInfo
 from mscompat.run.plan import Plan
 from mscompat.settings import Settings
 from mscompat.targets.allotment import Berth
@@ -87,6 +88,12 @@ class Worker:
     def run(self, case: Case) -> CaseResult:
         try:
             result = self._run(case)
+        except (MscompatError, OSError):
+            raise
+        except Exception as error:  # the other cases go on
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            reason = f"{OWN_FAULT}: {error!r:.200} at {Path(place.filename).name}:{place.lineno}"
+            result = not_run(case.id, reason, len(self._observers))
         finally:
             self._workspace.discard()
         result.host = self._host

@@ -146,7 +146,7 @@ class LiveObserver:
                     aftermath.events["wrote_outside"], self.endpoint
                 )
                 if is_captured and isinstance(observation, Returned | Exited):
-                    observation.capture = aftermath.capture()
+                    return aftermath.with_capture(observation)
                 return observation
         except SetupError as error:
             return Missing(str(error))

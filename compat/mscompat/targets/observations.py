@@ -15,7 +15,7 @@ from mscompat.cases.model import Case
 from mscompat.probe.report import MAX_OUTPUT_BYTES, MAX_REPORT_BYTES
 from mscompat.records.capture import Capture, Failure
 from mscompat.records.observation import Exited, Killed, Missing, Observation, Raised, Returned, TimedOut, ran
-from mscompat.records.results import Execution, TargetInfo
+from mscompat.records.results import OWN_FAULT, Execution, TargetInfo
 from mscompat.records.values import with_text
 from mscompat.redaction import Redactor
 from mscompat.targets.causes import real_cause
@@ -69,7 +69,7 @@ class Aftermath:
             return Missing("no space is left on the disk that holds TMPDIR; free some, or set TMPDIR")
         return observation
 
-    def capture(self) -> Capture:
+    def with_capture(self, observation: Returned | Exited) -> Observation:
         from mscompat.captures.contents import gather  # NumPy is slow to import
         from mscompat.captures.records import streams_in
 
@@ -79,6 +79,8 @@ class Aftermath:
         capture.files = gather([*self._site.written(), *rewritten], folder, self._clean)
         capture.messages, capture.failures = self._lines("messages"), self._failures()
         for stream in streams_in(folder):
+            if stream.remarks["fault"]:
+                return Missing(f"{OWN_FAULT}: {self._clean(stream.remarks['fault'][0])}")
             if stream.remarks["full"]:  # a process that was killed has not said how much it dropped
                 count, digest = next(iter(stream.remarks["dropped"]), (1, hash(folder)))
                 before = capture.dropped or (0, 0)
@@ -88,7 +90,8 @@ class Aftermath:
             capture.notes.append(_UNCOVERED)
         if taken := [path for path in self.events["read_outside"] if path not in outside]:
             capture.tainted = f"it read {self._clean(taken[0])}, which a run on another target wrote"
-        return capture
+        observation.capture = capture
+        return observation
 
     def _read_report(self, reply: Mapping[str, Any]) -> Missing | None:
         if "import_error" in reply:

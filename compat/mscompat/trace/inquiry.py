@@ -107,6 +107,11 @@ class _Inquiry:
             return
         total = Search(steps=result.last_agreed_step, evaluations=result.evaluations)
         result.incomplete = blind_spots.why_incomplete(both.ours, both.theirs, total)
+        first, second = self.runner.endpoints
+        if first.info.device != second.info.device and first.device == second.device:
+            result.incomplete = (
+                f"the targets ran on different devices, unasked: {first.info.device} and {second.info.device}"
+            )
         if not (result.replay or any(run.is_full or not ran(run.ending) for run in runs)):
             self._judge_remainder(self._held or last, set(names))
 
@@ -172,8 +177,6 @@ class _Inquiry:
             )
             if run.execution:
                 info.device, info.mode = run.execution.device or info.device, run.execution.mode or info.mode
-            if run.remarks["fault"]:
-                raise SetupError(f"tracing failed on {info.name}: {run.remarks['fault'][0]}")
         if ours.has_failed or theirs.has_failed or theirs.is_full:
             reached = min(run.cut_at for run in (ours, theirs))
             steering = replace(steering, steps=int(reached) - (theirs.is_full and reached > 0))

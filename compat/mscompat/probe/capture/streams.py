@@ -16,6 +16,7 @@ from mscompat.probe.capture.recorder import Process, Recorder
 from mscompat.probe.capture.sites import Sites
 
 _HERE = os.path.dirname(__file__)
+_PASSING_ON = re.compile(r"\b(original|method|call|write|differentiated)\(")
 
 
 class _Thread(threading.local):
@@ -71,7 +72,11 @@ class Streams:
 
     def _remark_on(self, error: BaseException, trace: TracebackType | None) -> None:
         frames, writer = traceback.extract_tb(trace), self.recorder.writer
-        if frames and frames[-1].filename.startswith(_HERE) and "StopIteration" not in repr(error):
+        # Native code has no frame, so its errors seem to come from the line of ours that passes a call on.
+        is_ours = (
+            frames and frames[-1].filename.startswith(_HERE) and not _PASSING_ON.search(frames[-1].line or "")
+        )
+        if is_ours and "StopIteration" not in repr(error):
             writer.remark("fault", f"{error!r} in {frames[-1].name}")
         shown = self.process.sites.shown
         if sites := [(path, each.lineno) for each in frames if (path := shown(each.filename))]:
