@@ -35,8 +35,9 @@ def array():
 """
 OUTPUT = """
 import time
+began = time.time()
 for step in range({size} // 100):
-    print(f"{{time.time():.6f}} step {{step:9}} loss {{1 / (step + 1):.6f}}".ljust(99, "."))
+    print(f"{{time.time() - began:.6f}} s, step {{step}}, loss {{1 / (step + 1):.6f}} ".ljust(99, "x"))
 """
 
 

@@ -1,7 +1,7 @@
 """Judge one case across all targets: observe, examine any difference by reruns, and decide."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -31,6 +31,7 @@ class Judge:
     def __init__(self, observers: Sequence[Observer], settings: Settings, aids: Aids | None = None) -> None:
         self.observers, self.settings, self.aids = observers, settings, aids or Aids()
         self.redactor = Redactor(settings)
+        self._shared = {"redactor": self.redactor, "own_words": own_words_of(observers)}
         self.exhibitor = Exhibitor(self.redactor)
         self.acceptances: dict[str, list[Acceptance]] = {}
         for entry in settings.accept:
@@ -45,7 +46,7 @@ class Judge:
             result = not_run(case.id, why, len(self.observers))
             result.stale = [stale_message(entry, why) for entry in entries]
             return result
-        comparers = Comparers(case, self.settings, self.redactor)
+        comparers = Comparers(case, self.settings, self._shared)
         runs = [Runs(case, observer, comparers.of) for observer in self.observers]
         for each in runs:
             each.extend_to(self.settings.repeat)
@@ -81,7 +82,7 @@ class Judge:
     def sample(self, case: Case) -> CaseResult:
         """Observe the only target for `record`; the outcome holds the observation if it is fit to keep."""
         (observer,) = self.observers
-        runs = Runs(case, observer, Comparers(case, self.settings, self.redactor).of)
+        runs = Runs(case, observer, Comparers(case, self.settings, self._shared).of)
         runs.extend_to(self.settings.repeat)
         is_varied = self.settings.portable and hasattr(observer, "observe_under")
         if not is_varied or capture_of(runs.first):
@@ -131,9 +132,9 @@ class Judge:
 class Comparers:
     """Gives the comparer for some targets' runs of a case, with all that those runs have shown so far."""
 
-    def __init__(self, case: Case, settings: Settings, redactor: Redactor, **particulars: Any) -> None:
-        """`particulars` are further fields of each comparer."""
-        self._case, self._settings, self._redactor, self._particulars = case, settings, redactor, particulars
+    def __init__(self, case: Case, settings: Settings, shared: Mapping[str, Any]) -> None:
+        """`shared` are fields that every comparer has."""
+        self._case, self._settings, self._shared = case, settings, {**shared, "memory": {}}
         self._made: dict[tuple[tuple[int, int, int], ...], Comparer] = {}
 
     def of(self, *sides: Runs) -> Comparer:
@@ -150,20 +151,23 @@ class Comparers:
         is_unmeasured |= any(info.evidence == "modelled" for info in infos)
         is_old = partial(_is_old_golden, case)
         devices = (info.device for info in infos)
-        words = {word: mark for each in sides for word, mark in each.own_words.items()}
-        versions = [{info.release, info.python, *info.dependencies.values()} for info in infos]
-        own_versions = {info.release for info in infos} | (versions[0] ^ versions[-1])
-        words |= {each: "<version>" for each in own_versions if each and each.count(".") > 1}
         return Comparer(
             tolerance_for(case.options, self._settings, *devices, is_unmeasured=is_unmeasured),
-            self._redactor,
-            words,
-            [pair for each in sides for pair in each.noise],
-            next((list(each.nudged) for each in sides if each.nudged), []),
+            noise=[pair for each in sides for pair in each.noise],
+            nudged=next((list(each.nudged) for each in sides if each.nudged), []),
             guesses_noise=is_bundled or all(map(is_old, sides)),
             is_bundled=is_bundled,
-            **self._particulars,
+            **self._shared,
         )
+
+
+def own_words_of(observers: Sequence[Observer]) -> dict[str, str]:
+    """What names one of these targets in output, each with its placeholder."""
+    infos = [each.info for each in observers]
+    versions = [{info.python, *info.dependencies.values()} for info in infos]
+    own = {info.release for info in infos} | (set.union(*versions) - set.intersection(*versions))
+    words = {word: mark for each in observers for word, mark in getattr(each, "own_words", {}).items()}
+    return words | {each: "<version>" for each in own if each and each.count(".") > 1}
 
 
 def _is_old_golden(case: Case, runs: Runs) -> bool:

@@ -1,9 +1,10 @@
 """Find where two texts differ: floats by the rule for arrays, and all else exactly."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 
@@ -20,7 +21,7 @@ _OF_THE_RELEASE = re.compile(
     r'|  File ".*", line \d+, in .*\n(?:    .*\n)*)',
     re.MULTILINE,
 )
-_WIDTH = 120
+_WIDTH, _MAX_COUNTED = 120, 1000
 
 
 def plain_lines(text: str, own_words: Mapping[str, str]) -> Lines:
@@ -70,7 +71,8 @@ class OutputDiff:
         elif sorted(text for _, text in before) == sorted(text for _, text in after):
             size = "the same lines in another order"
         else:
-            size += f"; {1 + sum(1 for _ in unequal)} of {lengths[0]} lines differ"
+            count = 1 + sum(1 for _ in islice(unequal, _MAX_COUNTED - 1))
+            size += f"; {'at least ' if count == _MAX_COUNTED else ''}{count} of {lengths[0]} lines differ"
         shown = _excerpt(old, column), _excerpt(new, column)
         yield Mismatch(f"{stream} line {number}", size, *shown, gap, is_unstable)
 
@@ -95,7 +97,10 @@ class OutputDiff:
                     None,
                     is_unstable,
                 )
-            if not self._shows_rounded_values(a, b):
+            is_close = is_float(a) and math.isclose(
+                float(a), float(b), rel_tol=self._tolerance.rtol
+            )  # a short cut
+            if not (is_close or self._shows_rounded_values(a, b)):
                 numeric.append(at)
         twins = [
             each for each in twins if len(each) == len(old) and all(is_number(each[at]) for at in numeric)

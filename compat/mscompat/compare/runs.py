@@ -1,7 +1,7 @@
 """The runs of one case on one target: plain ones, and those that find its noise and its rounding."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
@@ -55,10 +55,6 @@ class Runs:
     @property
     def is_variable(self) -> bool:
         return isinstance(self.observer, Variable) and ran(self.first)
-
-    @property
-    def own_words(self) -> Mapping[str, str]:
-        return getattr(self.observer, "own_words", {})
 
     @property
     def seed(self) -> int | None:

@@ -21,7 +21,7 @@ _UNIT = re.compile(
     rf"(?<={NOISE}) ?(?:(?:it|s)/(?:it|s)|[nuµμm]?s|sec(?:ond)?s?|min(?:ute)?s?|毫?秒|分钟?)(?![\w/])"
 )
 _MAX_TEMPLATE_TOKENS, _MAX_TEMPLATE_GAPS = 200, 6
-_POOLED_SHARE, _LEAST_POOLED = 3 / 4, 4
+_POOLED_SHARE, _LEAST_POOLED, _POOLED_LINES = 3 / 4, 4, 10_000
 OVERWRITTEN = "\r"  # ends a line that the next one was printed over
 
 Lines = list[tuple[int, str]]  # each with its number
@@ -99,8 +99,8 @@ class TextNoise:
         for lines, sign in ((one, 1), (other, -1)):
             for text in lines:
                 sums = columns[_shape(text)]
-                for at, token in enumerate(tokens(text)):
-                    sums[at] += sign * hash(token)  # they cancel if both have the same tokens there
+                for at, token in enumerate(text.split()):
+                    sums[at] += sign * hash(token)  # they cancel if both have the same words there
         self._stable_columns = {shape: [at for at in sums if not sums[at]] for shape, sums in columns.items()}
         if all(self._key(a) == self._key(b) for a, b in zip(one, other, strict=True) if a != b):
             self._stable_columns = None
@@ -108,13 +108,13 @@ class TextNoise:
             self.examples.append("the order of the lines")
 
     def _key(self, text: str) -> tuple[str, list[str]]:
-        shape, parts = _shape(text), tokens(text)
+        shape, parts = _shape(text), text.split()
         return shape, [parts[at] for at in (self._stable_columns or {}).get(shape, ()) if at < len(parts)]
 
     def _pool(self, lines: list[str]) -> dict[str, frozenset[int]]:
         """Among many lines, a count of seconds is sometimes equal by chance. Its column gives it away."""
-        totals, moves = Counter(map(_shape, lines)), Counter[tuple[str, int]]()
-        for one, other in self._moved.values():
+        totals, moves = Counter(map(_shape, lines[:_POOLED_LINES])), Counter[tuple[str, int]]()
+        for one, other in (pair for at, pair in self._moved.items() if at < _POOLED_LINES):
             if totals[shape := _shape(one)] >= _LEAST_POOLED:
                 pairs = enumerate(zip(tokens(one), tokens(other), strict=False))
                 moves.update((shape, at) for at, (a, b) in pairs if a != b and not is_float(a))
@@ -128,14 +128,13 @@ class TextNoise:
 def blanked(text: str, steady: str, disturbed: str, columns: frozenset[int] = frozenset()) -> str:
     """`text` with a mark wherever the other two differ."""
     parts, one, other = tokens(text), tokens(steady), tokens(disturbed)
-    if one != other and sorted(map(str.strip, one)) == sorted(map(str.strip, other)):
+    moved = [at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b]
+    if moved[1:] and sorted(map(str.strip, one)) == sorted(map(str.strip, other)):
         return " ".join(sorted(map(str.strip, parts)))  # as for a set, whose members still count
     if len(parts) == len(one) == len(other):
-        marked = (
-            _mark(part) if a != b or at in columns else part
-            for at, (part, a, b) in enumerate(zip(parts, one, other, strict=True))
-        )
-        text = "".join(marked)
+        for at in columns.union(moved):
+            parts[at : at + 1] = map(_mark, parts[at : at + 1])
+        text = "".join(parts)
     else:
         text = fitted(text, steady, disturbed) or text
     return _UNIT.sub("", text)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
+from typing import Any
 
 from msgspec.json import encode
 from msgspec.structs import replace
@@ -61,6 +62,8 @@ class Comparer:
     is_bundled: bool = False  # such a case may be about an empty result
     holds_weights: bool = False  # the runs took each step from the same weights, so rounding has not grown
     is_settled: Callable[[CapturedValue], bool] | None = None  # for the values that `trace` has judged
+    # Long texts are slow to clean. Comparers with the same redactor and words may share this.
+    memory: dict[object, Any] = field(default_factory=dict)
 
     @cached_property
     def unmeasured(self) -> "Comparer":
@@ -249,9 +252,8 @@ class Comparer:
     ) -> Iterator[Mismatch]:
         if self._text(before, name) != self._text(after, name):
             shown = name.removeprefix(_OF_A_FILE)
-            tally.set_aside += [
-                f"{shown}: {each}" for noise in self._noise_in(name) for each in noise.examples
-            ]
+            noises = (self._noise_in(name, number + 1) for number in range(len(self.noise)))
+            tally.set_aside += [f"{shown}: {each}" for noise in noises for each in noise.examples]
             old, new = self._lines(before, name), self._lines(after, name)
             yield from diff.mismatches(shown, old, new, [self._lines(each, name) for each in self.nudged])
 
@@ -275,11 +277,18 @@ class Comparer:
         lines: list[str] = getattr(capture_of(observation) if name == "messages" else observation, name, [])
         return lines
 
-    def _lines(self, observation: Observation, name: str, noises: Sequence[TextNoise] | None = None) -> Lines:
-        lines = self._plain(self._text(observation, name))
-        for noise in self._noise_in(name) if noises is None else noises:
-            lines = noise.without(lines)
-        return lines
+    def _lines(self, observation: Observation, name: str, noises: int | None = None) -> Lines:
+        """Without the noise that the first so many pairs of runs show; by default, all."""
+        noises = len(self.noise) if noises is None else noises
+        key = "lines", id(observation), name, self._noise_key(name, noises), self.guesses_noise
+        if key not in self.memory:
+            if noises:
+                lines = self._noise_in(name, noises).without(self._lines(observation, name, noises - 1))
+            else:
+                lines = self._plain(self._text(observation, name))
+            self.memory[key] = observation, lines  # it is held, so that its id stays its own
+        found: Lines = self.memory[key][1]
+        return found
 
     def _plain(self, lines: list[str]) -> Lines:
         return plain_lines(self._redacted("\n".join(lines)), self.own_words)
@@ -289,13 +298,20 @@ class Comparer:
         text = self.redactor.text(text)
         return without_guessed_noise(text) if self.guesses_noise else text
 
-    def _noise_in(self, name: str) -> list[TextNoise]:
-        if name not in self._noises:
-            found: list[TextNoise] = []
-            for pair in self.noise:  # each finds what those before it have left
-                found.append(TextNoise(*(self._lines(each, name, found) for each in pair)))
-            self._noises[name] = found
-        return self._noises[name]
+    def _noise_in(self, name: str, number: int) -> TextNoise:
+        """Each pair of runs finds what those before it have left."""
+        key = "noise", name, self._noise_key(name, number)
+        if key not in self.memory:
+            self.memory[key] = TextNoise(
+                *(self._lines(each, name, number - 1) for each in self.noise[number - 1])
+            )
+        found: TextNoise = self.memory[key]
+        return found
+
+    def _noise_key(self, name: str, number: int) -> tuple[object, ...]:
+        """A file's name, by which its text is found, depends on all the pairs."""
+        pairs = self.noise if name.startswith(_OF_A_FILE) else self.noise[:number]
+        return number, *(id(disturbed) for _, disturbed in pairs)
 
     def _files(self, observation: Observation) -> Files:
         capture = capture_of(observation)
@@ -310,10 +326,6 @@ class Comparer:
         pairs = [(capture_of(one), capture_of(other)) for one, other in self.noise]
         noise = [(one.files, other.files) for one, other in pairs if one and other]
         return FileNames(noise, lambda name: self._plain([name])[0][1])
-
-    @cached_property
-    def _noises(self) -> dict[str, list[TextNoise]]:
-        return {}
 
     @cached_property
     def _named_files(self) -> dict[int, tuple[Capture, Files]]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from mscompat.cases.model import Case
 from mscompat.compare.experiments import Pair
-from mscompat.compare.judging import Comparers
+from mscompat.compare.judging import Comparers, own_words_of
 from mscompat.compare.runs import Runs
 from mscompat.records.capture import CapturedValue
 from mscompat.records.observation import Observation
@@ -49,11 +49,13 @@ def judge_remainder(
         return value.kind in STAGES and value.stream in traced
 
     case, is_held = examination.runner.case, examination.held_every is not None
-    comparers = Comparers(case, settings, Redactor(settings), is_settled=is_settled, holds_weights=is_held)
-    sides = []
-    for run in (examination.ours, examination.theirs):
-        sides.append(Runs(case, _Rerunner(examination, run.side), comparers.of))
-        sides[-1].plain, sides[-1].seconds = [run.ending], run.seconds
+    runs = examination.ours, examination.theirs
+    rerunners = [_Rerunner(examination, run.side) for run in runs]
+    shared = {"redactor": Redactor(settings), "own_words": own_words_of(rerunners)}
+    comparers = Comparers(case, settings, {**shared, "is_settled": is_settled, "holds_weights": is_held})
+    sides = [Runs(case, each, comparers.of) for each in rerunners]
+    for side, run in zip(sides, runs, strict=True):
+        side.plain, side.seconds = [run.ending], run.seconds
     whole = [
         run.ending for run in examination.nudged if run.limit == examination.ours.limit and not run.has_failed
     ]

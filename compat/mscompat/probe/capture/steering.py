@@ -50,9 +50,10 @@ class Steering:
 
     def nudge(self, next_step: int, weights: Sequence[Weight], *, are_new: bool) -> bool:
         """Move weights by a little more than rounding would. Says whether this run does so here."""
+        if next_step + 1 >= self._orders.nudge_from:  # a batch may be read before the step before it ends
+            begin_nudging_inputs()
         if not self._orders.nudge or next_step < self._orders.nudge_from:
             return False
-        begin_nudging_inputs()
         for weight in weights:
             dtype, array = tensors.read(weight.parameter)
             if "float" in dtype and (are_new or weight.role == TRAINABLE):
