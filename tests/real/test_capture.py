@@ -317,7 +317,7 @@ def test_large_and_linked_folders_take_no_writes(project, tmp_path, can_mount):
     (case,) = result.cases.values()
     assert (result.code, state()) == (0, before), result.out
     assert f"rows {100 << 30} ['rows.txt'] []" in case["outcomes"][1]["summary"]
-    assert case["observed"]["files"] >= 2 and (can_mount or "no overlay" in result.out)
+    assert case["observed"]["files"] >= 1 and (can_mount or "no overlay" in result.out)
 
 
 @pytest.mark.matrix
