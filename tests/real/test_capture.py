@@ -140,6 +140,26 @@ VALUES = {
         print(float(w) * (1 + 0.002 * NEW))
         """,
     ),
+    "late_after_drift": (
+        "changed",
+        """
+        w = ms.Parameter(ms.Tensor([0.3 + 3e-8 * NEW]), "w")
+        step = ms.value_and_grad(lambda: (1.3 * w**3 - 1.45 * w**2).sum(), None, [w])
+        descend = nn.SGD([w], 1.0)
+        for _ in range(60): descend(step()[1])
+        nn.ReLU()(w * (1 + 0.002 * NEW))
+        """,
+    ),
+    "drift_alone": (
+        "same",
+        """
+        w = ms.Parameter(ms.Tensor([0.3 + 3e-8 * NEW]), "w")
+        step = ms.value_and_grad(lambda: (1.3 * w**3 - 1.45 * w**2).sum(), None, [w])
+        descend = nn.SGD([w], 1.0)
+        for _ in range(60): descend(step()[1])
+        nn.Dense(1, 1, "ones", "zeros")(w * 1)
+        """,
+    ),
     "in_a_thread": (
         "changed",
         TRAIN + "import threading\nt = threading.Thread(target=train, args=[0.1 + NEW]); t.start(); t.join()",

@@ -180,6 +180,7 @@ class CaptureDiff:
             return found
         if apart:
             self._note_rounded(ours, theirs)
+            self.tally.has_grown |= self.tally.has_drifted and ours.kind != "gradients" and apart.gap.is_large
             self.tally.has_drifted |= ours.kind in ("gradients", "weights")
         return None
 

@@ -122,8 +122,10 @@ class Pair:
 
     def _hold_weights(self) -> None:
         """Training can make rounding as large as the signal. From equal weights it has no time to grow."""
-        question = None if self._is_unsteady() else self._open_question()
-        if not (question and question[1].has_drifted and self.before.is_variable and self.after.is_variable):
+        if not (self.before.is_variable and self.after.is_variable) or self._is_unsteady():
+            return
+        found, tally = self.comparer.first_mismatch(self.before.first, self.after.first)
+        if not (tally.has_grown or (found and tally.has_drifted)):
             return
         keeper, taker = sorted((self.before, self.after), key=lambda each: each.seconds)
         seed = keeper.seed

@@ -138,6 +138,8 @@ class Comparer:
             each.place = self.redactor.text(each.place) if ", in " in each.place else each.place
         captures = [each for each in map(capture_of, (before, after)) if each]
         detail.unpaired, detail.set_aside = tally.unpaired, _few(tally.set_aside)
+        if tally.has_grown and not self.holds_weights:
+            tally.notes.append("rounding grows in training, so a small change late in it would not show")
         detail.notes = _few([*(note for each in captures for note in each.notes), *tally.notes])
         if listed and listed[0].place == "outcome" and len(captures) == 2:
             old, new = map(failures_of, (before, after))

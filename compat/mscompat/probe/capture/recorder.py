@@ -162,8 +162,12 @@ class Recorder:
         return arguments
 
     def _forward_only(self, name: str, reach: Reach, run: Call, arguments: tuple[Any, ...]) -> Any:
-        if self._step and not reach.parameters:  # such as the clipping of gradients
-            return run(arguments)
+        if self._step and not reach.parameters:  # the step goes on: callbacks may yet move its weights
+            output = run(arguments)
+            if self._step.is_updated:  # before that, it is such as the clipping of gradients
+                items = (Item(*leaf) for leaf in tensors.leaves(output, f"{name} output"))
+                self.writer.record("output", self._steps, items, at=self._sites.here())
+            return output
         self._close_step_if_done()
         self._adopt(reach, trains=False)
         output = run(arguments)

@@ -31,7 +31,7 @@ from mscompat.probe.capture.sketch import row_checksums as checksums_of
 from mscompat.probe.report import emit, printable
 
 # The kinds of record that a program's results are among. The others are the insides of training.
-RESULTS = ("forward", "call", "metric", "leave", "printed")
+RESULTS = ("forward", "call", "output", "metric", "leave", "printed")
 _RECOUNT_BYTES = 8 << 20  # other streams fill the folder too
 _REMEMBERED = 4096  # arrays that need not be written again
 
