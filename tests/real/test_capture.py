@@ -217,7 +217,7 @@ def test_values_in_every_process_and_thread(tmp_path_factory):
 @pytest.mark.parametrize(
     "words",
     [
-        ["-m", "pkg.train", "é 1"],
+        pytest.param(["-m", "pkg.train", "é 1"], marks=pytest.mark.matrix),
         ["run.sh", "é 1"],
         pytest.param(["python3", "-u", "pkg/train.py", "é 1"], marks=pytest.mark.matrix),
         pytest.param(["env", "A=1", "python", "pkg/train.py", "é 1"], marks=pytest.mark.matrix),
@@ -286,6 +286,7 @@ def test_a_released_accept_entry_still_holds(project):
     assert (result.code, result.detail("names.py")["accepted"]) == (0, "fine")
 
 
+@pytest.mark.matrix
 def test_an_accept_entry_outlasts_noise_and_covers_nothing_else(project):
     text = "import time\nprint(time.time(), NEW)\nopen('a.txt', 'w').write(open('b.txt').read() * NEW)"
     program(project, "a.py", text)

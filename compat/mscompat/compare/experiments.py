@@ -92,7 +92,7 @@ class Pair:
             return False
         if capture_of(runs.first) or not isinstance(runs.first, Returned) or has_text(runs.first.value):
             return True
-        runs.confirm(finds_noise=False)
+        runs.confirm(finds_noise=False, as_before=True)
         return runs.own_mismatch() is not None
 
     def _measure_rounding(self, runs: Runs) -> None:

@@ -74,12 +74,12 @@ class Runs:
     def _own_comparer(self) -> Comparer:
         return self.comparer.unmeasured if self.repeats_exactly else self.comparer
 
-    def extend_to(self, wanted: int) -> None:
+    def extend_to(self, wanted: int, as_before: bool = False) -> None:
         while len(self.plain) < (wanted if self.is_live else 1):
             if self.plain and isinstance(self.first, Missing):
                 return
             began = time.monotonic()
-            observation = self.observer.observe(self.case, len(self.plain))
+            observation = self.observer.observe(self.case, 0 if as_before else len(self.plain))
             self.seconds = self.seconds or time.monotonic() - began
             self.ran_on = getattr(self.observer, "last_execution", None)
             # What cannot be confirmed is not reported.
@@ -95,8 +95,11 @@ class Runs:
             self.seeded = [steady]
         return bool(self.seeded) and self._own_comparer.alike(self.first, self.seeded[0])
 
-    def confirm(self, finds_noise: bool) -> None:
-        """Run it again. Two runs with one random state and two clocks confirm it, and show its noise too."""
+    def confirm(self, finds_noise: bool, as_before: bool = False) -> None:
+        """Run it again. Two runs with one random state and two clocks confirm it, and show its noise too.
+
+        `as_before` keeps the hash seed, which saves starting a second server.
+        """
         if self._is_confirmed and (self.noise or not finds_noise):
             return
         self._is_confirmed = True
@@ -108,7 +111,7 @@ class Runs:
             self.seeded.append(self.noise[0][1])
             if self.repeats_when_seeded() or not self.seed_helps:
                 return
-        self.extend_to(CONFIRMING_RUNS)
+        self.extend_to(CONFIRMING_RUNS, as_before and self.is_variable)
         if self.seeded and self._groups()[1:]:  # before a seed is advised: two runs may agree by chance
             self.seeded.append(self.under(Conditions(SEED)))
             self._compare_seeded_test()
