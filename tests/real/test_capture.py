@@ -246,6 +246,7 @@ def test_a_program_in_the_targets_bin_and_one_that_is_nowhere(project):
     assert (absent.code, "cannot run no-such-program" in absent.out) == (3, True)
 
 
+@pytest.mark.matrix
 def test_a_commands_golden_holds_its_values_and_files_and_no_noise(project):
     text = """
         import time

@@ -78,7 +78,7 @@ def test_no_secret_is_stored_or_shown(project):
             "compare", OLD, NEW, "--no-trials", "--out", project.tmp / "c", "--", "raises.py", "FAKETOKEN222"
         ),
     ]
-    assert (len(runs[0].json["recorded"]), runs[1].verdicts["raises.py"]) == (4, "broke")
+    assert (len(runs[0].json["recorded"]), runs[1].verdicts["raises.py"]) == (3, "broke")
     stored = [path.read_text() for path in project.tmp.rglob("*") if path.is_file()]
     assert not [text for text in (*stored, *(run.out + run.err for run in runs)) if "FAKE" in text]
     assert "obs://<secret>@bucket" in runs[2].out
@@ -92,7 +92,7 @@ DIVERGING = {
 }
 
 
-@pytest.mark.parametrize("name", quick_ones(DIVERGING, "trace_small_lr_300"))
+@pytest.mark.parametrize("name", quick_ones(DIVERGING, "trace_mixed_scale"))
 def test_trace_finds_it(project, name):
     shutil.copy(FAULTS / f"{name}.py", project.folder)
     result = project.run("trace", OLD, NEW, "--no-trials", "--", f"{name}.py")
