@@ -117,8 +117,8 @@ def of_projects(scratch: Path, rounds: int) -> Iterator[Figure]:
 
 def of_sizes(scratch: Path, rounds: int) -> Iterator[Figure]:
     def array(size: int, shift: int) -> float:
-        (scratch / "array.py").write_text(ARRAY.format(size=size, shift=shift))
-        return compare(scratch, OLD, NEW, "--cases", "array.py", expected=shift).seconds
+        (scratch / "arrays.py").write_text(ARRAY.format(size=size, shift=shift))
+        return compare(scratch, OLD, NEW, "--cases", "arrays.py", expected=shift).seconds
 
     def output(size: int) -> float:
         (scratch / "output.py").write_text(OUTPUT.format(size=size))

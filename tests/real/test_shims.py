@@ -46,7 +46,7 @@ def unrestored(result):
 @pytest.mark.parametrize(
     ("like", "release", "suite"),
     [
-        (FIRST, NEW, "quick"),
+        pytest.param(FIRST, NEW, "quick", marks=matrix),
         *(pytest.param(FIRST, release, "all", marks=matrix) for release in RECORDED[1:]),
         pytest.param(RECORDED[1], NEW, "all", marks=matrix),
     ],

@@ -65,6 +65,7 @@ _SHAPE = {"type": "array", "items": {"type": "integer", "minimum": 0}}
 # The records hold a value as `Any`. These are the layouts of `records/values.py`.
 _LAYOUTS: list[dict[str, object]] = [
     {"type": _TEXT, "dtype": _TEXT, "shape": _SHAPE, "values": _VALUES},
+    {"type": _TEXT, "dtype": _TEXT, "shape": _SHAPE, "npy": _TEXT},
     {"type": _TEXT, "items": {"anyOf": [_VALUES, {"type": "object", "additionalProperties": _A_VALUE}]}},
     {"type": _TEXT, "text": _TEXT},
 ]
