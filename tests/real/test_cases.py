@@ -63,10 +63,13 @@ def variable_read_at_import():
     "random": lambda: random.random(),
     "weights": lambda: ms.nn.Dense(4, 4).weight,
     "shuffle": lambda: list(ds.NumpySlicesDataset(list(range(40)), shuffle=True)),
-    "hash_seed": lambda: list(set(map(str, range(40)))),
 })
 def unseeded(draw):
     return draw()
+
+@case
+def order_of_a_set():
+    return list(set(map(str, range(40))))
 
 @case
 def missing_file_under_the_banner():
@@ -115,7 +118,7 @@ def leaves_processes_and_memory():
 @case
 def imports_nothing_of_the_controller():
     import importlib.util
-    return [importlib.util.find_spec(name) for name in ("pytest", "msgspec", "on_pythonpath")]
+    return [bool(importlib.util.find_spec(name)) for name in ("pytest", "msgspec", "on_pythonpath")]
 """
 
 
@@ -155,7 +158,7 @@ def run(tmp_path_factory):
         ("unseeded[random]", "flaky", ""),
         ("unseeded[weights]", "flaky", ""),
         ("unseeded[shuffle]", "flaky", ""),
-        ("unseeded[hash_seed]", "flaky", ""),
+        ("order_of_a_set", "same", ""),  # both targets get one hash seed
         (
             "missing_file_under_the_banner",
             "untested",
@@ -169,7 +172,7 @@ def run(tmp_path_factory):
         ("segfaults_on_new", "crashed", "killed by SIGSEGV"),
         ("hangs", "untested", "still running after 1 s"),
         ("leaves_processes_and_memory", "same", "True"),
-        ("imports_nothing_of_the_controller", "same", "[None, None, None]"),
+        ("imports_nothing_of_the_controller", "same", "[False, False, False]"),
     ],
 )
 def test_case(run, name, verdict, summary):

@@ -12,7 +12,7 @@ from harness import MSCOMPAT, NEW, shared_objects
 pytestmark = pytest.mark.alone
 
 CASES = """
-import pathlib, time
+import os, pathlib, time
 import mindspore.dataset as ds
 
 @case(each={"a": 1, "b": 2, "c": 3, "d": 4})
@@ -23,7 +23,7 @@ def quick(n):
 def stuck():
     def wait(x):
         time.sleep(2)
-        (pathlib.Path(__file__).parent / "stuck").touch()
+        pathlib.Path(os.environ["STUCK_MARKER"]).touch()
         time.sleep(600)
     data = ds.NumpySlicesDataset([1, 2], ["x"])
     return list(data.map(wait, python_multiprocessing=True, num_parallel_workers=2))
@@ -31,16 +31,19 @@ def stuck():
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 300
+    deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)
 
 
 def start_stuck(project, *arguments):
-    marker = project.cases(CASES).with_name("stuck")
+    project.cases(CASES)
+    marker = project.folder.with_name("stuck")  # outside the project, which no case can write to
+    project.env["STUCK_MARKER"] = str(marker)
     process = project.start(*arguments, "--cases", "cases")
     wait_until(lambda: marker.exists() or process.poll() is not None)
+    assert process.poll() is None, process.communicate()
     return process
 
 
