@@ -5,11 +5,12 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 import textwrap
 
 import pytest
 
-from harness import EXAMPLES, NEW, OLD, Project, installed, snapshot
+from harness import EXAMPLES, MSCOMPAT, NEW, OLD, Project, installed, quick_ones, snapshot
 from published import SAMPLES
 
 IS_NEW = """
@@ -59,6 +60,31 @@ PLAIN = {
         logging.basicConfig(filename="a.log")
         try: 1 / (not NEW)
         except ZeroDivisionError: logging.exception("evaluation")
+        """,
+    ),
+    "fork_crashes": ("broke", "os.fork() or (NEW and os.abort(), os._exit(0)); os.wait(); print(1)"),
+    "task_raises_unasked": (
+        "changed",
+        "import concurrent.futures as f\nf.ThreadPoolExecutor().submit(lambda: 1 / (not NEW)); print(1)",
+    ),
+    "bytes_to_stderr": ("changed", "os.write(2, b'%d' % NEW); print(1)"),
+    "bytes_to_its_buffer": ("changed", "sys.stderr.buffer.write(b'%d' % NEW); print(1)"),
+    "links_to_another": ("changed", "os.symlink(__file__ if NEW else '.', 'best'); print(1)"),
+    "leaves_a_temporary_file": (
+        "changed",
+        "import tempfile; open(tempfile.mkdtemp() + '/a.txt', 'w').write(str(NEW)); print(1)",
+    ),
+    "renames_outside": (
+        "changed",
+        "a = os.environ['OUTSIDE']; open(a, 'w').write(str(NEW)); os.replace(a, a + '.txt'); print(1)",
+    ),
+    "process_ids": ("same", "print(os.getpid(), os.getppid(), 1)"),
+    "dated_archive_and_pickle": (
+        "same",
+        """
+        import argparse, datetime, gzip, pickle
+        run = argparse.Namespace(at=datetime.datetime.now(), acc=0.3 + 1e-9 * NEW)
+        with gzip.open("a.pkl.gz", "wb") as file: pickle.dump(run, file)
         """,
     ),
     "pool_of_commands": ("same", "import multiprocessing as m\nprint(m.Pool(1).map(os.system, [':']))"),
@@ -201,6 +227,26 @@ VALUES = {
         "changed",
         "x = ms.Tensor([2.5, 0.3])\n(ops.floor(x + 0.5) if NEW else ops.round(x)).asnumpy()",
     ),
+    "in_a_dataclass": (
+        "changed",
+        """
+        Output = __import__("dataclasses").make_dataclass("Output", ["logits"])
+        class Net(nn.Cell):
+            def construct(self, x): return Output(x * (2 + NEW))
+        Net()(ms.Tensor([1.0])); print(1)
+        """,
+    ),
+    "printed_by_an_operator": ("changed", "x = np.ones(3000); x[1500] += NEW; ops.print_(ms.Tensor(x))"),
+    "in_a_summary": (
+        "changed",
+        "with ms.train.SummaryRecord('s') as log: log.add_value('scalar', 'a', ms.Tensor(0.5 + NEW))\nprint(1)",
+    ),
+    "mindspores_logger": ("changed", "ms.log.warning('acc %s', 0.5 + NEW); print(1)"),
+    "mindspores_logger_alike": ("same", "ms.log.warning('acc %s', 0.5)"),
+    "step_counter": (
+        "changed",
+        "ms.save_checkpoint([{'name': 'global_step', 'data': ms.Tensor([5 * NEW], ms.int32)}], 'a.ckpt')",
+    ),
     "run_check": ("same", "ms.run_check()"),
     "unseeded_weights": ("flaky", "nn.Dense(2, 2)(ms.Tensor([[1.0, 2.0]]))"),
     "ten_million": ("changed", "x = np.ones(10**7, 'f'); x[1234567] += 1e-4 * NEW; ms.Tensor(x).asnumpy()"),
@@ -235,6 +281,20 @@ def test_each_form_of_command_is_captured(project, words):
     ((case,), (detail,)) = result.cases.values(), result.json["cases"][0]["details"]
     assert (case["verdicts"], detail["differences"][0]["after"]) == (["changed"], "ERROR:root:acc True")
     assert shlex.split(detail["rerun"]) == ["mscompat", "compare", OLD, NEW, "--no-trials", "--", *words]
+
+
+@pytest.mark.matrix
+def test_past_the_cap_on_values_a_difference_is_not_the_same(project):
+    capped = (
+        "import mscompat.cli, mscompat.targets.live as l; l.MAX_CAPTURE_BYTES = 9999; mscompat.cli.main()"
+    )
+    text = "for n in range(200): float(ms.Tensor(n + {} * NEW * (n == 199)))"
+    program(project, "s/equal.py", TENSORS, text.format(0))
+    program(project, "s/differs.py", TENSORS, text.format(1))
+    result = project.run("compare", OLD, NEW, "--scripts", "s", "-n1", program=[sys.executable, "-c", capped])
+    assert result.verdicts == {"differs.py": "untested", "equal.py": "same"}, result.out
+    assert "passed the cap, and were compared by one digest" in result.detail("equal.py")["notes"][0]
+    assert result.cases["equal.py"]["observed"]["values"] == 200
 
 
 @pytest.mark.matrix
@@ -315,8 +375,12 @@ except PermissionError: pass
 """
 
 
-@pytest.mark.parametrize("can_mount", [True, False], ids=["overlay", "audit-hook"])
-def test_large_and_linked_folders_take_no_writes(project, tmp_path, can_mount):
+@pytest.mark.parametrize(
+    "how", quick_ones(["overlay", "user-namespace", "audit-hook"], "overlay", "audit-hook")
+)
+def test_large_and_linked_folders_take_no_writes(project, tmp_path, how):
+    can_mount, may_not_mount_alone = how != "audit-hook", how == "user-namespace" and os.geteuid() == 0
+    start = ["setpriv", "--bounding-set=-sys_admin", *MSCOMPAT] if may_not_mount_alone else MSCOMPAT
     project.write("data/a/rows.txt", "rows")
     project.write("data/b/c/rows.txt", "rows")
     os.truncate(project.write("data/big.bin", ""), 100 << 30)
@@ -335,7 +399,9 @@ def test_large_and_linked_folders_take_no_writes(project, tmp_path, can_mount):
         }
 
     before = state()
-    result = project.run("compare", NEW, NEW, "--", "train.py", str(project.folder / "best.ckpt")[::-1])
+    result = project.run(
+        "compare", NEW, NEW, "--", "train.py", str(project.folder / "best.ckpt")[::-1], program=start
+    )
     (case,) = result.cases.values()
     assert (result.code, state()) == (0, before), result.out
     assert f"rows {100 << 30} ['rows.txt'] []" in case["outcomes"][1]["summary"]

@@ -1,14 +1,21 @@
 """The files that a run wrote are compared by what they hold."""
 
+import gzip
+import io
 import json
 import os
 import pickle
+import tarfile
+import zipfile
+from argparse import Namespace
+from collections import Counter, deque
 
 import numpy as np
 import png
 import pytest
 
-from mscompat.captures.contents import gather
+from mscompat.captures import files
+from mscompat.captures.files import gather
 from mscompat.captures.values import portable
 from mscompat.compare.tolerance import Tolerance
 from mscompat.compare.verdicts import Comparer
@@ -21,12 +28,31 @@ def safetensors(path, number):
     path.write_bytes(len(header).to_bytes(8, "little") + header + np.float32(number).tobytes())
 
 
+def zipped(path, number):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("../out/a.csv", f"1,{number}")
+
+
+def tarred(path, number):
+    np.save(content := io.BytesIO(), np.float32([number]))
+    member = tarfile.TarInfo("a.npy")
+    member.size, member.mtime = content.tell(), int(number * 1e8)
+    with tarfile.open(path, "w:gz") as archive:
+        archive.addfile(member, io.BytesIO(content.getvalue()))
+
+
 WRITERS = {
+    "a.zip": zipped,
+    "a.tar.gz": tarred,
+    "a.csv.GZ": lambda path, number: path.write_bytes(gzip.compress(b"1,%r" % number, mtime=number * 1e8)),
     "a.npy": lambda path, number: np.save(path, np.float32([1e4, number])),
     "a.npz": lambda path, number: np.savez_compressed(path, x=[number], names=["a"]),
     "long.npy": lambda path, number: np.save(path, np.append(np.ones(5_000_000, "f"), np.float32(number))),
     "a.safetensors": safetensors,
     "a.pkl": lambda path, number: path.write_bytes(pickle.dumps({"a": [np.float32([number]), {"x"}, None]})),
+    "object.pkl": lambda path, number: path.write_bytes(
+        pickle.dumps(Namespace(a=deque([number]), b=Counter("x")))
+    ),
     "a.JSON": lambda path, number: path.write_text(json.dumps({"a": [{"b": number}], "c": "é"})),
     "a.csv": lambda path, number: path.write_text(f"step,loss\n1,{number}\n"),
 }
@@ -81,7 +107,9 @@ def test_an_image_goes_by_its_pixels(run):
     ]
 
 
-@pytest.mark.parametrize("name", ["a.pkl", "a.npy", "a.npz", "a.ckpt", "a.safetensors", "a.png"])
+@pytest.mark.parametrize(
+    "name", ["a.pkl", "a.npy", "a.npz", "a.ckpt", "a.safetensors", "a.png", "a.zip", "a.tgz", "a.xz"]
+)
 def test_what_cannot_be_read_goes_by_its_digest(run, name):
     one, same, other = (
         run(name, lambda path, end: path.write_bytes(b"\xff\0" * 9 + end), e) for e in (b"a", b"a", b"b")
@@ -105,3 +133,42 @@ def test_a_file_that_only_one_run_writes_is_a_difference_but_not_one_of_mindspor
     ours, its_own = (run(name, lambda path: path.write_text("1")) for name in ("a.txt", "net-graph.meta"))
     ours.stdout = its_own.stdout = ["done"]
     assert (verdict(nothing, ours), verdict(nothing, its_own)) == ("changed", "same")
+
+
+@pytest.mark.parametrize("name", ["core", "core.1", "worker_0.log", "scheduler.log", "kernel_meta.json"])
+def test_a_users_file_counts_though_a_tool_uses_its_name(run, name):
+    assert verdict(*(run(name, lambda path, n: path.write_text(n), each) for each in "12")) == "changed"
+
+
+def test_an_archive_that_is_too_large_goes_by_its_digest(run, monkeypatch):
+    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 10)
+    wrote = run("a.gz", lambda path: path.write_bytes(gzip.compress(bytes(11))))
+    assert [file.name for file in wrote.capture.files] == ["a.gz"]
+
+
+def dated(path, date, data=1):
+    path.write_bytes(b"\0made at " + date + bytes(100) + bytes([data]))
+
+
+def test_only_the_bytes_that_the_clock_moves_are_set_aside_also_against_a_golden(run):
+    before, steady, disturbed, same = (run("a.h5", dated, each) for each in (b"101", b"102", b"772", b"103"))
+    changed = run("a.h5", dated, b"103", 2)
+    comparer = Comparer(Tolerance(1e-5, 0), noise=[(steady, disturbed)])
+    golden = Exited(0, [""], capture=portable(comparer.without_noise(before).capture))
+    assert [comparer.judge(before, each)[0] for each in (same, changed)] == ["same", "untested"]
+    assert [verdict(golden, each) for each in (same, changed)] == ["same", "untested"]
+
+
+@pytest.mark.parametrize(("name", "right"), [("a.bin", "untested"), ("<masked>", "same")])
+def test_a_file_that_the_clock_moves_all_over_is_not_the_same_unless_it_is_masked(run, name, right):
+    before, after, *noise = (run(name, dated, bytes([each]) * 100) for each in range(4))
+    assert Comparer(Tolerance(1e-5, 0), noise=[tuple(noise)]).judge(before, after)[0] == right
+
+
+def test_an_exported_model_alone_proves_nothing_and_a_missing_one_is_a_difference(run):
+    one, other = (run("a.mindir", dated, each) for each in (b"2.7", b"2.10"))
+    one.stdout = other.stdout = ["done"]
+    assert (verdict(one, other), verdict(one, Exited(0, ["done"], capture=Capture()))) == (
+        "untested",
+        "changed",
+    )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mscompat.captures.contents import values_in
+from mscompat.captures.array_files import values_in
 from mscompat.captures.records import as_npy, numbers_of, streams_in
 from mscompat.probe.capture.sketch import LONG, SHORT, WHOLE, level_for, sketch
 from mscompat.probe.capture.weights import SETTING, TRAINABLE
@@ -52,7 +52,10 @@ def portable(capture: Capture) -> Capture:
     results = [each for each in values if each.kind in RESULTS]
     results += [each for file in files for each in file.values or ()]
     _take_numbers(results, (WHOLE, LONG, SHORT))
-    _take_numbers([each for each in values if each.kind not in RESULTS], (LONG, SHORT))
+    training = [each for each in values if each.kind not in RESULTS]
+    # The last value of each place comes first: a fault at any step shows in the weights that a run ends with.
+    last = {id(each) for each in {(each.stream, each.kind, each.name): each for each in training}.values()}
+    _take_numbers(sorted(training, key=lambda each: id(each) not in last), (LONG, SHORT))
     return replace(capture, values=values, folder="", files=files, notes=[])
 
 

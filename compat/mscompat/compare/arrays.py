@@ -6,13 +6,11 @@ Each element is judged by its own size, and by how far it moves when the program
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from mscompat.compare.tolerance import Tolerance
-
-Array = np.ndarray[Any, Any]
+from mscompat.probe.capture.sketch import Array
 
 MARGIN = 10  # a few nudged runs are a small sample of what rounding can do
 # Below these sizes a value may be rounding alone, as a gradient that cancels is; above them it is a signal.

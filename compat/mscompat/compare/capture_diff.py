@@ -13,7 +13,6 @@ from mscompat.captures.values import Seen
 from mscompat.compare.arrays import describe_gap, subscript
 from mscompat.compare.captured_gaps import Apart, Gauge, NotKept, is_float
 from mscompat.compare.mismatch import Mismatch, Tally
-from mscompat.probe.capture.sketch import digest_of
 from mscompat.probe.capture.weights import TRAINABLE, match
 from mscompat.probe.capture.writer import RESULTS
 from mscompat.records.capture import CapturedValue
@@ -22,7 +21,6 @@ from mscompat.records.values import preview
 Values = Callable[[], Iterable[Seen]]  # they are read more than once, and never all held
 _WORKERS = "workers"
 _PREVIEWED, _MAX_PRINTED, _MAX_REMEMBERED = 8, 64, 100_000
-_ZERO = digest_of(np.zeros(1, np.int32))
 _WORDING = {
     "batch": "column {name} of a batch",
     "inputs": "{name} of a step",
@@ -122,14 +120,6 @@ class CaptureDiff:
     def _is_noise(self, ours: CapturedValue, theirs: CapturedValue, pair: list[Seen]) -> bool:
         """An array that MindSpore did not make may hold times. Its other elements must still be identical."""
         if (
-            ours.kind == "file"
-            and ours.name == "global_step"
-            and ours.digest != theirs.digest
-            and _ZERO in (ours.digest, theirs.digest)
-        ):
-            self.tally.set_aside.append(f"{self._named(ours)}, which old optimizers leave at 0")
-            return True
-        if (
             ours.kind not in ("file", "printed")
             or len(pair) != 2
             or pair[0].value.digest == pair[1].value.digest
@@ -146,7 +136,7 @@ class CaptureDiff:
 
     def _mismatch(self, seen: Seen, other: Seen, reruns: list[Seen], number: int, of: int) -> Mismatch | None:
         ours, theirs = seen.value, other.value
-        self.tally.note_step(ours.step, ours.digest == theirs.digest)
+        self.tally.note_pair(ours.step, ours.digest == theirs.digest)
         if (
             ours.digest == theirs.digest
             and ours.dtype == theirs.dtype
@@ -170,7 +160,9 @@ class CaptureDiff:
         try:
             apart = self.gauge.apart(seen, other, next(iter(reruns), None), reruns[1:])
         except NotKept:
-            unkept = self.tally.unjudged if ours.kind in (*RESULTS, "file") else self.tally.notes
+            # Steps in the middle of a training that rounds otherwise are vouched for by its last ones.
+            is_vouched_for = self.tally.has_drifted and ours.kind not in (*RESULTS, "file")
+            unkept = self.tally.notes if is_vouched_for else self.tally.unjudged
             unkept.append(f"the golden keeps only a digest of {self._named(ours)}, and it differs")
             return None
         if apart and apart.gap.beyond:
@@ -178,6 +170,10 @@ class CaptureDiff:
             found.may_jump = ours.kind in ("gradients", "weights")
             found.is_of_values = ours.kind not in ("file", "printed")
             return found
+        if ours.kind in (*RESULTS, "file") and ours.digest != theirs.digest and (ours.level or theirs.level):
+            self.tally.notes.append(
+                f"{self._named(ours)} was too long to keep whole, so its sums were compared"
+            )
         if apart:
             self._note_rounded(ours, theirs)
             self.tally.has_grown |= self.tally.has_drifted and ours.kind != "gradients" and apart.gap.is_large

@@ -9,13 +9,13 @@ import numpy as np
 
 from mscompat.captures.records import numbers_of
 from mscompat.captures.values import Seen
-from mscompat.compare.arrays import LEAST_RESULT, LEAST_WEIGHT, Array, Band, Gap, measure, spread_of
+from mscompat.compare.arrays import LEAST_RESULT, LEAST_WEIGHT, Band, Gap, measure, spread_of
 from mscompat.compare.tolerance import Tolerance
-from mscompat.probe.capture.sketch import WHOLE, level_for, sketch
+from mscompat.probe.capture.nudging import RESOLUTION
+from mscompat.probe.capture.sketch import WHOLE, Array, level_for, sketch
 from mscompat.probe.capture.writer import RESULTS
 from mscompat.records.capture import CapturedValue
 
-_RESOLUTION = {"float16": 2**-10, "bfloat16": 2**-7, "float64": 2**-52}  # and float32's for the rest
 _OF_STEPS = ("forward", "gradients", "weights")
 _OF_DATA = ("batch", "inputs", "init")
 
@@ -73,12 +73,13 @@ class Gauge:
             is_exact = ours.value.dtype == theirs.value.dtype and not is_float(ours.value)
             return Apart(Gap(0, math.inf, 0, 0, 1), math.nan, math.nan, False) if is_exact else None
         found = Apart(gap, before[gap.at].item(), after[gap.at].item(), is_whole)
-        if gap.beyond or not (ours.previous and theirs.previous and is_float(ours.value)):
+        has_previous = all(each.previous and _is_kept(each.previous) for each in (ours, theirs))
+        if gap.beyond or not (has_previous and is_float(ours.value)):
             return found
         # A small learning rate moves a weight by less than its tolerance, so the move is judged too.
         steps = _update(ours, level), _update(theirs, level)
         sizes = abs(before.astype(np.float64)) if is_whole else np.full(len(before), 4 * gap.scale)
-        slack = 2 * _RESOLUTION.get(ours.value.dtype, 2**-23) * np.nan_to_num(sizes, posinf=0)
+        slack = 2 * RESOLUTION.get(ours.value.dtype, RESOLUTION["float32"]) * np.nan_to_num(sizes, posinf=0)
         band = None if update_spread is None else Band(update_spread, slack, least)
         gap = measure(*steps, tolerance, band, slack)
         if gap and gap.beyond:
@@ -118,6 +119,10 @@ class Gauge:
         widest = max(map(self.tolerance.of, dtypes), key=lambda each: each.rtol)
         # No nudge reaches into a data pipeline, so its rounding cannot be measured.
         return replace(widest, is_unmeasured=True) if values[0].kind in _OF_DATA else widest
+
+
+def _is_kept(value: CapturedValue) -> bool:
+    return bool(value.source or value.npy)
 
 
 def _kept(value: CapturedValue, level: int) -> tuple[int, Array]:

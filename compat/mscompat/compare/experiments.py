@@ -11,6 +11,8 @@ from mscompat.records.observation import Observation, Returned, capture_of, ran
 from mscompat.records.results import DIFFERENT, PairDetail, Verdict
 from mscompat.targets.conditions import Conditions
 
+Question = tuple[Mismatch, Tally]  # what is not yet explained, and what was met before it
+
 _PATIENT_RUNS = 8
 _HELD = (
     "rounding grows in training, so the targets were compared again, taking each step from the same weights"
@@ -42,20 +44,20 @@ class Pair:
             for runs in (self.before, self.after):
                 runs.confirm(finds_noise=False)
                 if runs.own_mismatch():
-                    runs.confirm(self._finds_noise(runs))
+                    runs.confirm(self._check_for_noise(runs))
             return None
         for runs in sorted((self.before, self.after), key=lambda each: each.seconds):
             question = self._open_question() if runs.is_live else None
             if (
                 question
                 and question[0].is_of_values
-                and self._finds_noise(runs)
+                and self._check_for_noise(runs)
                 and runs.repeats_when_seeded()
             ):
                 self._measure_rounding(runs)  # which may leave no need to look for noise
                 question = self._open_question()
             if question:
-                runs.confirm(self._finds_noise(runs))
+                runs.confirm(self._check_for_noise(runs))
                 self._measure_rounding(runs)
         self._doubt_chance()
         if self.may_hold_weights:
@@ -76,18 +78,13 @@ class Pair:
         detail.notes += [_SEEDED] if self.before.is_compared_seeded or self.after.is_compared_seeded else []
         return verdict, detail
 
-    def _open_question(self) -> tuple[Mismatch, Tally] | None:
+    def _open_question(self) -> Question | None:
         """The first thing that is not yet explained: within a target, or else between the two."""
-        for runs in (self.before, self.after):
-            if own := runs.own_mismatch():
-                return own, Tally()
-        if not (ran(self.before.first) and ran(self.after.first)):
-            return None
-        found, tally = self.comparer.first_mismatch(self.before.first, self.after.first)
-        return (found, tally) if found else None
+        within = own_question(self.before) or own_question(self.after)
+        return within or question_between(self.comparer, self.before.first, self.after.first)
 
-    def _finds_noise(self, runs: Runs) -> bool:
-        """A case that returns no text has no noise, and needs a seeded run only if it is flaky."""
+    def _check_for_noise(self, runs: Runs) -> bool:
+        """Whether to look for it. A case that returns no text has none, so it is only run again, plainly."""
         if self.comparer.guesses_noise:
             return False
         if capture_of(runs.first) or not isinstance(runs.first, Returned) or has_text(runs.first.value):
@@ -96,19 +93,12 @@ class Pair:
         return runs.own_mismatch() is not None
 
     def _measure_rounding(self, runs: Runs) -> None:
-        """On one of the targets, until nothing is left that rounding might explain."""
+        """On one of the targets only, since a band is measured about one base."""
         runs = next((each for each in (self.before, self.after) if each.nudged), runs)
-        while runs.is_variable and not self.comparer.tolerance.is_fixed and len(runs.nudged) // 2 < MAX_PAIRS:
-            question = self._open_question()
-            if not (question and may_be_rounding(*question, runs)) or self._is_unsteady():
-                return
-            if question[0].gap and question[0].gap.is_large and not question[1].has_rounded:
-                runs.add_control()
-            runs.measure_rounding(question[1].identical_until)
+        measure_rounding(runs, self._open_question, self._is_unsteady)
 
     def _is_unsteady(self) -> bool:
-        """Beyond doubt: no more reruns can change that."""
-        return any(runs.repeats_exactly and runs.unsteady() for runs in (self.before, self.after))
+        return self.before.is_surely_unsteady() or self.after.is_surely_unsteady()
 
     def _doubt_chance(self) -> None:
         """If the targets agree once they are seeded, their plain runs may each have agreed by chance."""
@@ -139,7 +129,7 @@ class Pair:
         comparer, held = replace(self.comparer, nudged=(), holds_weights=True), keeper.fresh()
         for _ in range(MAX_PAIRS):
             found, tally = comparer.first_mismatch(*sides)
-            if not (found and may_be_rounding(found, tally, held)):
+            if not (found and _may_be_rounding(found, tally, held)):
                 break
             comparer = replace(
                 comparer, nudged=[*held.add_nudged_pair(kept, Conditions(seed, weights="take"))]
@@ -147,7 +137,31 @@ class Pair:
         self._held = comparer, *sides
 
 
-def may_be_rounding(found: Mismatch, tally: Tally, runs: Runs) -> bool:
+def measure_rounding(runs: Runs, ask: Callable[[], Question | None], is_unsteady: Callable[[], bool]) -> None:
+    """Add nudged runs until nothing is left that rounding might explain. `ask` gives what is left."""
+    while runs.is_variable and not runs.comparer.tolerance.is_fixed and len(runs.nudged) // 2 < MAX_PAIRS:
+        question = ask()
+        if not (question and _may_be_rounding(*question, runs)) or is_unsteady():
+            return
+        found, tally = question
+        if found.gap and found.gap.is_large and not tally.has_rounded:
+            runs.add_control()
+        runs.add_nudged_from(tally.identical_until)
+
+
+def own_question(runs: Runs) -> Question | None:
+    own = runs.own_mismatch()
+    return (own, Tally()) if own else None
+
+
+def question_between(comparer: Comparer, before: Observation, after: Observation) -> Question | None:
+    if not (ran(before) and ran(after)):
+        return None
+    found, tally = comparer.first_mismatch(before, after)
+    return (found, tally) if found else None
+
+
+def _may_be_rounding(found: Mismatch, tally: Tally, runs: Runs) -> bool:
     """A gradient, a count or a class jumps when a value rounds across a threshold, so size is no guide."""
     if found.is_swamped:
         return False

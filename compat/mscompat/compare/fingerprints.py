@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from msgspec.structs import replace
 
-from mscompat.captures.contents import is_of_the_release, values_in
+from mscompat.captures.array_files import values_in
+from mscompat.captures.files import is_of_the_release
 from mscompat.captures.records import numbers_of
 from mscompat.captures.values import values_of
 from mscompat.compare.captured_gaps import is_float

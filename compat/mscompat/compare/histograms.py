@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mscompat.compare.arrays import Array, are_unequal, gaps_and_floors
+from mscompat.compare.arrays import are_unequal, gaps_and_floors
 from mscompat.compare.text_noise import is_float, tokens
 from mscompat.compare.tolerance import Tolerance
+from mscompat.probe.capture.sketch import Array
 from mscompat.records.exhibits import LARGEST_DECADE, SMALLEST_DECADE, Decade, Histogram
 from mscompat.records.observation import Exited, Observation, Returned
 from mscompat.records.values import Value, counterparts, elements

@@ -14,9 +14,9 @@ from mscompat.cases.model import Case
 from mscompat.compare.acceptance import apply_acceptances, stale_message
 from mscompat.compare.attribution import Aids, Explainer, Side
 from mscompat.compare.exhibiting import Exhibitor
-from mscompat.compare.experiments import Pair, may_be_rounding
+from mscompat.compare.experiments import Pair, Question, measure_rounding, own_question, question_between
 from mscompat.compare.fingerprints import fingerprint, text_fingerprint
-from mscompat.compare.runs import CONFIRMING_RUNS, MAX_PAIRS, Observer, Runs
+from mscompat.compare.runs import CONFIRMING_RUNS, Observer, Runs
 from mscompat.compare.tolerance import tolerance_for
 from mscompat.compare.verdicts import Comparer, least_observed
 from mscompat.files import BUNDLED_SUITES
@@ -176,10 +176,7 @@ def _is_old_golden(case: Case, runs: Runs) -> bool:
 
 def _confirm_alone(runs: Runs) -> None:
     runs.confirm(finds_noise=not runs.comparer.guesses_noise)
-    while runs.is_variable and (own := runs.own_mismatch()) and not (own.is_clear or own.is_swamped):
-        if runs.repeats_exactly or len(runs.nudged) // 2 == MAX_PAIRS:
-            break
-        runs.measure_rounding()
+    measure_rounding(runs, partial(own_question, runs), runs.is_surely_unsteady)
 
 
 def _what_moves(runs: Runs) -> str:
@@ -190,22 +187,17 @@ def _what_moves(runs: Runs) -> str:
         )
         if not runs.comparer.alike(runs.first, observation):
             _confirm_alone(runs)  # perhaps it is noise, or moves by itself
-        while (
-            ran(observation)
-            and runs.is_variable
-            and not runs.unsteady()
-            and len(runs.nudged) // 2 < MAX_PAIRS
-        ):
-            found, tally = runs.comparer.first_mismatch(runs.first, observation)
-            if not (found and may_be_rounding(found, tally, runs)):
-                break
-            runs.measure_rounding(tally.identical_until)
+            measure_rounding(runs, partial(_question_about, runs, observation), runs.is_surely_unsteady)
         if not runs.comparer.alike(runs.first, observation):
             runs.extend_to(CONFIRMING_RUNS)
             _, detail = runs.comparer.judge(runs.first, observation)
             places = (f"at {d.place}: {d.size}: {d.before} became {d.after}" for d in detail.differences)
             return f"under {name}, {next(places, detail.reason)}"
     return ""
+
+
+def _question_about(runs: Runs, observation: Observation) -> Question | None:
+    return question_between(runs.comparer, runs.first, observation)
 
 
 def _for_golden(runs: Runs) -> Observation:

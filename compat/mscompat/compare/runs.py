@@ -132,9 +132,9 @@ class Runs:
         self.nudged += [each if ran(each) else base for each in added]
         return self.nudged
 
-    def measure_rounding(self, from_step: int = 1) -> None:
+    def add_nudged_from(self, step: int) -> None:
         """Rounding cannot have grown while two runs were identical, so the nudges start where they part."""
-        self.add_nudged_pair((self.seeded or self.plain)[0], Conditions(self.seed, nudge_from=from_step))
+        self.add_nudged_pair((self.seeded or self.plain)[0], Conditions(self.seed, nudge_from=step))
 
     def add_control(self) -> None:
         """What uninitialised memory gives may repeat, and yet move under a nudge as if by rounding."""
@@ -172,6 +172,10 @@ class Runs:
             return None
         rate = f"{len(self.plain) - max(map(len, groups))} of {len(self.plain)} runs disagree on {name}"
         return rate, groups[0][0], groups[1][0]
+
+    def is_surely_unsteady(self) -> bool:
+        """No more reruns can change that."""
+        return self.repeats_exactly and self.unsteady() is not None
 
     @property
     def seed_helps(self) -> bool:

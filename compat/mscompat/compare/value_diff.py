@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from mscompat.compare.arrays import Array, Band, Gap, describe_gap, measure, spread_of, subscript
+from mscompat.compare.arrays import Band, Gap, describe_gap, measure, spread_of, subscript
 from mscompat.compare.mismatch import Mismatch, Tally
 from mscompat.compare.output_diff import has_content
 from mscompat.compare.text_noise import TextNoise, fits, tokens
 from mscompat.compare.tolerance import Tolerance
+from mscompat.probe.capture.sketch import Array
 from mscompat.records.values import Value, elements, listed, preview, type_of
 
 _MAX_REORDERED = 100_000

@@ -10,13 +10,13 @@ from typing import Any
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from mscompat.captures.contents import is_of_the_release
+from mscompat.captures.files import is_of_the_release
 from mscompat.captures.values import values_of
 from mscompat.compare import value_diff
 from mscompat.compare.arrays import LEAST_RESULT, LEAST_WEIGHT
 from mscompat.compare.capture_diff import CaptureDiff
 from mscompat.compare.captured_gaps import Gauge
-from mscompat.compare.file_diff import FileNames, Files, file_mismatches
+from mscompat.compare.file_diff import FileNames, Files, file_mismatches, without_moving_bytes
 from mscompat.compare.mismatch import Mismatch, Tally
 from mscompat.compare.output_diff import OutputDiff, has_content, plain_lines
 from mscompat.compare.patterns import without_guessed_noise
@@ -99,8 +99,12 @@ class Comparer:
 
     def first_mismatch(self, before: Observation, after: Observation) -> tuple[Mismatch | None, Tally]:
         """Of two runs that ran to their end; with what was met before it."""
-        tally = Tally()
-        return None if before is after else next(self._mismatches(before, after, tally), None), tally
+        key = id(before), id(after)
+        if key not in self._first_mismatches:
+            tally = Tally()
+            found = None if before is after else next(self._mismatches(before, after, tally), None)
+            self._first_mismatches[key] = found, tally, (before, after)  # held, so that the ids stay theirs
+        return self._first_mismatches[key][:2]
 
     def without_noise(self, observation: Observation) -> Observation:
         """With a mark in place of each piece of noise in its text."""
@@ -115,9 +119,13 @@ class Comparer:
             )
 
         if capture := observation.capture:
-            named = self._files(observation).items()
             files = [
-                replace(file, name=name, lines=file.lines and text(_OF_A_FILE + name)) for name, file in named
+                replace(
+                    without_moving_bytes(name, file, self._noisy_files),
+                    name=name,
+                    lines=file.lines and text(_OF_A_FILE + name),
+                )
+                for name, file in self._files(observation).items()
             ]
             capture = replace(capture, files=files, messages=text("messages"))
         if isinstance(observation, Returned):
@@ -219,12 +227,11 @@ class Comparer:
             yield from of_text(name)
         if ours and theirs and (ours.files or theirs.files):
             tally.set_aside += self._names.examples
-            noise = [(self._files(one), self._files(other)) for one, other in self.noise]
             sides_and_reruns = (
                 self._files(before),
                 self._files(after),
                 list(map(self._files, self.nudged)),
-                noise,
+                self._noisy_files,
             )
             yield from file_mismatches(
                 *sides_and_reruns, gauge, tally, lambda name: of_text(_OF_A_FILE + name)
@@ -322,6 +329,14 @@ class Comparer:
         if id(capture) not in self._named_files:
             self._named_files[id(capture)] = capture, self._names.of(capture.files)
         return self._named_files[id(capture)][1]
+
+    @cached_property
+    def _noisy_files(self) -> list[tuple[Files, Files]]:
+        return [(self._files(one), self._files(other)) for one, other in self.noise]
+
+    @cached_property
+    def _first_mismatches(self) -> dict[tuple[int, int], tuple[Mismatch | None, Tally, object]]:
+        return {}
 
     @cached_property
     def _names(self) -> FileNames:

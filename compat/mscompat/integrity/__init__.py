@@ -1,1 +1,1 @@
-"""Check hashed MindRecord files without MindSpore."""
+"""Read and check the bytes of MindSpore's files, without MindSpore."""

@@ -113,6 +113,7 @@ class _FileWatch:
         self._job, self._scratch = job, job["scratch"]
         self._guarded = [] if job["is_covered"] else job["protected"]
         self._of_others, self._sites = set(job["written_by_others"]), Sites({})
+        self._temporary = job["temporary"]
         self._reported: set[tuple[str, str]] = set()
         self._read: set[str] = set()
         self._thread = threading.local()
@@ -123,6 +124,8 @@ class _FileWatch:
         if event == "shutil.rmtree" and self._is_our_link(path := _absolute(*arguments)):
             os.unlink(path)  # it refuses a link, where the program has a folder
             os.mkdir(path)
+        if event == "os.rename":  # checkpoints are written under another name first
+            self._note_write(_absolute(arguments[1], arguments[3]), is_whole=True)
         if event != "open" and not (self._guarded and (event in _ENTRY_EVENTS or event in _CONTENT_EVENTS)):
             return
         if vars(self._thread) or isinstance(arguments[0], int):  # our own work raises events too
@@ -155,16 +158,24 @@ class _FileWatch:
         if path.startswith((self._job["report"], self._job["orders"]["folder"] + os.sep)):
             return
         self._writing(path, keeps_content=not flags & os.O_TRUNC)
+        self._note_write(path, is_whole=bool(flags & os.O_TRUNC))
+
+    def _note_write(self, path: str, is_whole: bool) -> None:
+        """Report a file of the user's code that lies where no copy and no overlay shows it."""
         real = os.path.realpath(path)
-        if not (
-            real.startswith(_SYSTEM)
-            or any(is_within(real, top) for top in (self._scratch, *self._job["protected"]))
-        ):
-            writer = caller("numpy", "mindspore", "PIL", "pandas", "scipy")
-            if writer and self._sites.is_own(writer):
-                self._report("wrote_outside", path)
-                if flags & os.O_TRUNC and path not in self._read:  # so all of it is this run's work
-                    self._report("replaced_outside", path)
+        is_temporary = is_within(real, self._temporary)
+        is_private = any(is_within(real, top) for top in (self._scratch, *self._job["protected"]))
+        if real.startswith(_SYSTEM) or (is_private and not is_temporary):
+            return
+        writer = caller("numpy", "mindspore", "PIL", "pandas", "scipy")
+        if not (writer and self._sites.is_own(writer)):
+            return
+        if is_temporary:
+            self._report("wrote_temporary", real)
+            return
+        self._report("wrote_outside", path)
+        if is_whole and path not in self._read:  # so all of it is this run's work
+            self._report("replaced_outside", path)
 
     def _writing(self, path: str, keeps_content: bool = True) -> None:
         while self._is_guarded(os.path.realpath(path)):

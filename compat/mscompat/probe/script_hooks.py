@@ -7,11 +7,14 @@ import json
 import os
 import shlex
 import sys
+import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
 from mscompat.probe import context, isolation
+from mscompat.probe.capture.sites import caller
 from mscompat.probe.capture.start import Capturing
 from mscompat.probe.importing import after_import, wrap
 from mscompat.probe.modelling import disown_accident
@@ -49,8 +52,18 @@ def install() -> None:
     capturing = begin(job)
     if sys.stderr:
         capturing.messages.copy_own(sys.stderr)
+        capturing.messages.copy_own_bytes()
     if not capturing.is_main:
         capturing.messages.watch_for_crash()
+        _print_whole_lines()
+    os.register_at_fork(after_in_child=_print_whole_lines)
+
+    @wrap(threading.Thread, "start")
+    def start(original: Callable[..., None], thread: threading.Thread) -> None:
+        if (starter := caller()) and capturing.sites.is_own(starter):
+            _print_whole_lines()
+        original(thread)
+
     atexit.register(_report_end, job, capturing, os.getpid())
 
 
@@ -72,6 +85,12 @@ def begin(job: dict[str, Any]) -> Capturing:
 
     after_import("subprocess", keep_children_hooked)
     return capturing
+
+
+def _print_whole_lines() -> None:
+    """We run programs unbuffered, where the words that threads and processes print would mix in one line."""
+    with suppress(AttributeError, ValueError):  # it may be absent or closed
+        sys.__stdout__.reconfigure(line_buffering=True, write_through=False)  # type: ignore[union-attr]
 
 
 def _hooked(environment: Mapping[Any, Any], job_path: str) -> dict[str, str]:

@@ -21,7 +21,8 @@ from mscompat.probe.report import MAX_OUTPUT_BYTES, emit
 
 LIFELINE = 0
 _TAIL_BYTES = 4096
-_POLL_SECONDS = 0.005
+# A job that ends closes its streams, which wakes us. Until then, frequent polls would only stall its threads.
+_POLL_SECONDS, _SLOW_POLL_SECONDS = 0.005, 0.1
 _CENSUS_SECONDS = 0.5
 _PROBE = os.path.dirname(os.path.abspath(__file__))
 
@@ -94,11 +95,13 @@ def _watch(
 
     If the job names a `progress` file or folder, its time starts anew whenever that grows.
     """
-    deadline, progress = time.monotonic() + job["timeout"], 0
-    next_census = time.monotonic() + _CENSUS_SECONDS
+    began = time.monotonic()
+    deadline, next_census, progress = began + job["timeout"], began + _CENSUS_SECONDS, 0
     while stdout.filed <= MAX_OUTPUT_BYTES:
         streams = {stream.reader: stream for stream in (stdout, stderr) if not stream.ended}
-        for ready in select.select([LIFELINE, client.fileno(), *streams], [], [], _POLL_SECONDS)[0]:
+        is_young = time.monotonic() < began + 1  # its own children may hold the streams open when it ends
+        patience = _SLOW_POLL_SECONDS if streams and not is_young else _POLL_SECONDS
+        for ready in select.select([LIFELINE, client.fileno(), *streams], [], [], patience)[0]:
             if ready not in streams:
                 raise Abandoned
             streams[ready].read()

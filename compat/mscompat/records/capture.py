@@ -28,7 +28,8 @@ class CapturedFile(Struct, omit_defaults=True, forbid_unknown_fields=True):
     digest: str  # empty if the run deleted it
     lines: list[str] | None = None  # of text; JSON has a line for each of its values
     values: list[CapturedValue] | None = None  # of arrays, checkpoints and images
-    source: str = ""  # where it lies while its values have not been read
+    source: str = ""  # where it lies until the command ends, unless it is text
+    moving: list[tuple[int, int]] = []  # spans of bytes that the clock moves; `digest` leaves them out
     is_outside: bool = False  # of the project, so that all runs share it
 
 

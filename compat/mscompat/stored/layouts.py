@@ -1,6 +1,5 @@
 """What a file's own bytes say, without MindSpore: its features, what it holds, and whether it is whole."""
 
-import json
 import math
 import os
 import re
@@ -11,14 +10,19 @@ from pathlib import Path
 from typing import BinaryIO, Literal
 
 from mscompat.changes.support.mindrecord_files import count_rows, read_header
-from mscompat.changes.support.mindrecord_trailer import chunks_of, ending_of
+from mscompat.changes.support.mindrecord_trailer import chunks_of
 from mscompat.integrity.encryption import MAGIC, cipher_of
-from mscompat.integrity.protobuf import Damage, fields_until, text_until
+from mscompat.integrity.protobuf import Damage
+from mscompat.integrity.tensor_files import (
+    MAX_HEADER_BYTES,
+    RANDOM_STATE,
+    checkpoint_end,
+    checkpoint_pieces,
+    safetensors_pieces,
+)
 
 Family = Literal["checkpoint", "safetensors", "mindir", "mindrecord"]
 SUFFIXES: dict[Family, str] = {"checkpoint": ".ckpt", "safetensors": ".safetensors", "mindir": ".mindir"}
-_CRC_MARK, _CRC_BYTES = b"crc_num", 10
-_MAX_HEADER_BYTES = 128 << 20  # MindRecord's limit, and above that of safetensors
 
 
 @dataclass
@@ -83,25 +87,16 @@ def _examine_tensors(file: StoredFile, stream: BinaryIO) -> None:
 
 
 def _examine_checkpoint(file: StoredFile, stream: BinaryIO) -> None:
-    """A checkpoint is a run of records, each a name and a tensor or a slice of one."""
-    end = file.path.stat().st_size
-    trailer = ending_of(str(file.path), len(_CRC_MARK) + _CRC_BYTES)
-    file.has_crc = trailer.startswith(_CRC_MARK)
-    end -= len(trailer) * file.has_crc
+    end, stored_crc = checkpoint_end(stream)
+    file.has_crc = stored_crc is not None
     due: dict[str, int] = {}
     found: Counter[str] = Counter()
-    for _, record_end in fields_until(stream, end):
-        name = ""
-        for number, field_end in fields_until(stream, record_end):
-            if number == 1:
-                name = text_until(stream, field_end)
-            elif number == 2:
-                dtype, elements, size = _tensor_head(stream, field_end)
-                bits = re.search(r"\d\d$|8$", dtype.replace("Bool", "8"))
-                due[name] = elements * int(bits[0]) // 8 if bits else 0
-                found[name] += size
-                file.dtypes.add(dtype)
-    file.names = set(due) - {"random_op"}  # the state of random operators, which is no parameter
+    for piece in (each for each in checkpoint_pieces(stream) if each.dtype):
+        bits = re.search(r"\d\d$|8$", piece.dtype.replace("Bool", "8"))
+        due[piece.name] = math.prod(piece.shape) * int(bits[0]) // 8 if bits else 0
+        found[piece.name] += piece.end - piece.start
+        file.dtypes.add(piece.dtype)
+    file.names = set(due) - {RANDOM_STATE}
     for name, size in due.items():
         if found[name] < size:
             raise Damage(f"it is cut short: {name!r} has {found[name]} of its {size} bytes")
@@ -109,41 +104,20 @@ def _examine_checkpoint(file: StoredFile, stream: BinaryIO) -> None:
         crc = 0
         for chunk in chunks_of(str(file.path), end, 1 << 20):
             crc = zlib.crc32(chunk, crc)
-        if crc != int.from_bytes(trailer[len(_CRC_MARK) :]):
+        if crc != stored_crc:
             raise Damage("it does not match its CRC")
 
 
-def _tensor_head(stream: BinaryIO, end: int) -> tuple[str, int, int]:
-    """The dtype, the number of elements of the whole tensor, and the bytes in this record."""
-    dtype, dimensions, size = "", [], 0
-    for number, value in fields_until(stream, end):
-        if number == 1:
-            dimensions.append(value)
-        elif number == 2:
-            dtype = text_until(stream, value)
-        elif number == 3:
-            size = value - stream.tell()
-    return dtype, math.prod(dimensions), size
-
-
 def _examine_safetensors(file: StoredFile, stream: BinaryIO) -> None:
-    header_size = int.from_bytes(stream.read(8), "little")
-    try:
-        header = json.loads(stream.read(header_size if header_size < _MAX_HEADER_BYTES else 0))
-        file.has_crc = "crc_num" in (header.pop("__metadata__", None) or {})
-        due = 8 + header_size + max((tensor["data_offsets"][1] for tensor in header.values()), default=0)
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
-        raise Damage("it is cut short, or is not a safetensors file: its header cannot be read") from None
-    file.names = set(header)
-    _require_size(file.path, due)
+    pieces, file.has_crc = safetensors_pieces(stream)
+    file.names = {piece.name for piece in pieces}
+    _require_size(file.path, max((piece.end for piece in pieces), default=0))
 
 
 def is_record_header(path: Path) -> bool:
     with path.open("rb") as stream:
         start = stream.read(64)
-    return int.from_bytes(start[:8], "little") <= _MAX_HEADER_BYTES and start[8:].startswith(
-        b'{"header_size"'
-    )
+    return int.from_bytes(start[:8], "little") <= MAX_HEADER_BYTES and start[8:].startswith(b'{"header_size"')
 
 
 def _examine_records(file: StoredFile) -> None:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import socket
 from collections.abc import Sequence
 from pathlib import Path
@@ -125,7 +126,9 @@ class LiveObserver:
         self, case: Case, attempt: int, *, address: str = "", orders: Orders | None = None, **particulars: Any
     ) -> Observation:
         self.last_execution, self._last_used = None, []
-        attempt = 1 if orders and orders.clock_rate else attempt  # which has the other hash seed
+        if orders and orders.clock_rate:
+            attempt = 1  # which has the other hash seed
+            self.close()  # a new connection gives the job another parent, whose id it may print
         addresses = self.endpoint.addresses
         address = address or addresses[attempt % len(addresses) if self._is_forked(case) else 0]
         is_captured = self._redactor is not None and case.kind != "function"
@@ -194,6 +197,7 @@ class LiveObserver:
             "scratch": str(workspace.folder.parent),
             "protected": site.protected,
             "layers": str(site.layers),
+            "temporary": os.path.realpath(site.tmpdir),
             "written_by_others": list(others),
             "timeout": IDLE_SECONDS if has_no_limit else case.options.timeout or self._timeout,
             "progress": str(site.capture) if has_no_limit else None,

@@ -70,13 +70,18 @@ class Aftermath:
         return observation
 
     def with_capture(self, observation: Returned | Exited) -> Observation:
-        from mscompat.captures.contents import gather  # NumPy is slow to import
+        from mscompat.captures.files import gather  # NumPy is slow to import
         from mscompat.captures.records import streams_in
 
         folder, outside = str(self._site.capture), list(dict.fromkeys(self.events["wrote_outside"]))
         capture = Capture(has_values=self._info.evidence != "modelled", folder=folder)
         rewritten = [(path, path) for path in outside if path in self.events["replaced_outside"]]
-        capture.files = gather([*self._site.written(), *rewritten], folder, self._clean)
+        # Temporary names are random, so these files go by their order.
+        left = filter(os.path.isfile, dict.fromkeys(self.events["wrote_temporary"]))
+        temporary = [
+            (f"{self._site.tmpdir}/{number}{Path(path).suffix}", path) for number, path in enumerate(left, 1)
+        ]
+        capture.files = gather([*self._site.written(), *rewritten, *temporary], folder, self._clean)
         capture.messages, capture.failures = self._lines("messages"), self._failures()
         for stream in streams_in(folder):
             if stream.remarks["fault"]:

@@ -7,7 +7,7 @@ import heapq
 import os
 import shutil
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -131,12 +131,16 @@ class ScriptCopy:
 
     def changes(self) -> Iterator[tuple[str, str | None]]:
         """What the last run wrote, by its path from the copy, with where it lies; None if it was deleted."""
-        for path in files_under(str(self._home)):
+        for path in files_under(str(self._home), self._leads_inside):
             if self._pristine.get(path) != _state(os.lstat(path)):
                 yield os.path.relpath(path, self.folder), path
         for path, (kind, _) in self._sources.items():
             if kind == "file" and path in self._pristine and not os.path.lexists(path):
                 yield os.path.relpath(path, self.folder), None
+
+    def _leads_inside(self, link: str) -> bool:
+        """As one to the best checkpoint does. Those that lead out may be ours, made to guard a write."""
+        return Path(os.path.realpath(link)).is_relative_to(self._home)
 
     def _remove_changes(self) -> set[str]:
         intact = set()
@@ -154,10 +158,13 @@ class ScriptCopy:
         return intact
 
 
-def files_under(top: str) -> Iterator[str]:
-    """Links are neither followed nor given."""
-    for folder, _, names in os.walk(top):
-        yield from (path for name in names if not os.path.islink(path := os.path.join(folder, name)))
+def files_under(top: str, gives_link: Callable[[str], bool] = lambda link: False) -> Iterator[str]:
+    """Links are never followed."""
+    for folder, folders, names in os.walk(top):
+        for name in (*names, *folders):
+            path = os.path.join(folder, name)
+            if gives_link(path) if os.path.islink(path) else not os.path.isdir(path):
+                yield path
 
 
 def _state(status: os.stat_result) -> tuple[int, ...]:

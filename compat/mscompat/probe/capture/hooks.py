@@ -14,7 +14,7 @@ from typing import Any
 
 from mscompat.probe.capture.batches import Source, source_of
 from mscompat.probe.capture.identity import ByIdentity
-from mscompat.probe.capture.leaving import watch_tensors
+from mscompat.probe.capture.leaving import watch_handovers, watch_tensors
 from mscompat.probe.capture.reach import Surveyor
 from mscompat.probe.capture.recorder import LossIn
 from mscompat.probe.capture.streams import Streams
@@ -31,6 +31,7 @@ def install(mindspore: Any, streams: Streams) -> None:
     hooks.watch_gradients()
     hooks.watch_evaluation()
     watch_tensors(mindspore, streams)
+    watch_handovers(mindspore, streams)
     atexit.register(streams.finish)  # after MindSpore's own handlers, so it runs before them
 
 

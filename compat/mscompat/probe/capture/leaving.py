@@ -11,8 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from mscompat.probe.capture.sites import is_standard, package_of
+from mscompat.probe.capture import tensors
+from mscompat.probe.capture.sites import caller, is_standard, package_of
 from mscompat.probe.capture.streams import Streams
+from mscompat.probe.importing import wrap
 
 # None of these can be relied on to go through another.
 _EXITS = (
@@ -28,6 +30,25 @@ def watch_tensors(mindspore: Any, streams: Streams) -> None:
     for kind in filter(None, [mindspore.Tensor, stub]):
         for name in vars(kind).keys() & _EXITS.split():
             setattr(kind, name, _watching(vars(kind)[name], "leave", streams))
+
+
+def watch_handovers(mindspore: Any, streams: Streams) -> None:
+    """These read a tensor for the program, and then write it to a summary or print a part of it."""
+    sites = streams.process.sites
+
+    def hand_over(original: Callable[..., Any], owner: Any, *arguments: Any, **keywords: Any) -> Any:
+        giver = caller("mindspore.ops.function.debug_func")
+        if giver and not sites.is_library(giver.f_code.co_filename) and streams.is_outermost():
+            with streams.busy() as recorder:
+                for name, leaf in tensors.leaves([*arguments, *keywords.values()], ""):
+                    if tensors.is_tensor(leaf):
+                        recorder.leave(
+                            "leave", "{}:{}".format(*sites.site_of(giver)) + f" (argument {name})", leaf
+                        )
+        return original(owner, *arguments, **keywords)
+
+    wrap(mindspore.ops.Print, "__call__")(hand_over)
+    wrap(mindspore.train.SummaryRecord, "add_value")(hand_over)
 
 
 def watch_printed_arrays(streams: Streams) -> None:

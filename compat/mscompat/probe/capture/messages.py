@@ -22,6 +22,20 @@ from mscompat.probe.report import MAX_OUTPUT_BYTES, describe_error, emit, printa
 
 Original = Callable[..., Any]
 _ADVICE = re.compile(r"(Deprecation|Future|Resource)Warning: ")  # of no bearing on today's results
+# What these write, they write for their caller.
+_PRINTERS = (
+    "mindspore.log",
+    "loguru",
+    "absl",
+    "structlog",
+    "colorlog",
+    "rich",
+    "click",
+    "typer",
+    "termcolor",
+)
+_LOG_HEAD = re.compile(r"^(\[[A-Z]+\]) ME\(.*?\):\S+ \[.*?\]")  # MindSpore's: process, time and line
+_WAITS = ("wait", "waitpid", "wait3", "wait4")
 _CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGKILL)
 
 
@@ -37,13 +51,33 @@ class Messages:
 
         def write_and_copy(text: str) -> int:
             written = write(text)
-            writer = caller("loguru")
+            writer = caller(*_PRINTERS)
             if writer and self._sites.is_own(writer) and not self._is_quiet:
-                self.say(text, self._is_plain(writer) and stream is sys.__stderr__)
+                self.say(_LOG_HEAD.sub(r"\1", text), self._is_plain(writer) and stream is sys.__stderr__)
             return written
 
         if "write" not in vars(stream):
             stream.write = write_and_copy  # type: ignore[method-assign]
+
+    def copy_own_bytes(self) -> None:
+        """Those that the user's code writes past `sys.stderr`, to its buffer or to its descriptor."""
+
+        def copy(data: bytes) -> None:
+            writer = next(each for each in frames() if not self._sites.is_library(each.f_code.co_filename))
+            if self._sites.is_own(writer):
+                self.say(bytes(data).decode("utf-8", "backslashreplace"))
+
+        @wrap(os, "write")
+        def write_to_descriptor(original: Original, descriptor: int, data: bytes) -> Any:
+            if descriptor == 2:
+                copy(data)
+            return original(descriptor, data)
+
+        @wrap(sys.stderr.buffer, "write")
+        def write_to_buffer(original: Original, data: bytes) -> Any:
+            if sys._getframe(2).f_code.co_name != "write_and_copy":  # which has copied it as text
+                copy(data)
+            return original(data)
 
     def say(self, text: str, is_plain: bool = False) -> None:
         if not is_plain and _ADVICE.search(text):
@@ -76,6 +110,16 @@ class Messages:
                 self.fail("a thread died", ending.exc_value)
             original(ending)
 
+        def watch_futures(futures: ModuleType) -> None:
+            @wrap(futures.Future, "set_exception")
+            def note_task(original: Original, future: Any, error: BaseException | None) -> None:
+                """Python says nothing unless the program asks for the result, and then it may expect this."""
+                if self.is_own(error):
+                    self.say(f"a task of a pool raised {type(error).__name__}\n")
+                original(future, error)
+
+        after_import("concurrent.futures._base", watch_futures)
+
         @wrap(sys, "unraisablehook")
         def keep_quiet(original: Original, ignored: Any) -> None:
             """An error in a library's `__del__` is printed from wherever the collector happens to run."""
@@ -91,12 +135,14 @@ class Messages:
             self._killed.update([pid] if number else [])
             original(pid, number)
 
-        @wrap(os, "waitpid")
-        def note_end(original: Original, pid: int, options: int) -> Any:
-            ended, status = original(pid, options)
+        def note_end(original: Original, *given: int) -> Any:
+            answer = ended, status, *_ = original(*given)
             if ended and ended not in self._killed:
                 self._child_ended(status)
-            return ended, status
+            return answer
+
+        for name in _WAITS:
+            wrap(os, name)(note_end)
 
         @wrap(os, "system")
         def note_command(original: Original, command: str) -> int:
@@ -105,7 +151,7 @@ class Messages:
             return status
 
         # Pickle looks for them where they were defined, as for `pool.map(os.system, commands)`.
-        vars(sys.modules["posix"]).update(kill=os.kill, waitpid=os.waitpid, system=os.system)
+        vars(sys.modules["posix"]).update({name: getattr(os, name) for name in ("kill", "system", *_WAITS)})
 
         def use_watched_waitpid(subprocess: ModuleType) -> None:
             """`poll` keeps its own reference, as a default argument or in a namespace."""

@@ -15,7 +15,7 @@ from mscompat.probe.importing import wrap
 
 NUDGE = 1e-6  # relative: a few units in the last place of a float32
 CONTROL = 1e-30  # does all that a nudge does, but moves no number
-_RESOLUTION = {"float16": 2**-10, "bfloat16": 2**-7}
+RESOLUTION = {"float16": 2**-10, "bfloat16": 2**-7, "float32": 2**-23, "float64": 2**-52}
 _EXACT_BITS = {"float16": 6, "bfloat16": 4}  # and 11 for the rest
 
 
@@ -26,7 +26,7 @@ def nudged(array: Array, dtype: str, size: float, seed: int) -> Array:
     """
     if abs(size) <= CONTROL:
         return array
-    size = np.copysign(max(abs(size), _RESOLUTION.get(dtype, 0)), size)
+    size = np.copysign(max(abs(size), RESOLUTION.get(dtype, 0)), size)
     flat = array.reshape(-1)
     with np.errstate(all="ignore"):
         mixed = flat.astype(np.float32).view(np.uint32) ^ np.uint32(seed * 0x9E3779B1 % 2**32)
@@ -59,7 +59,7 @@ def nudge_inputs(mindspore: Any, orders: Orders) -> None:
         array = np.asarray(data)
         if array.dtype.kind != "f":
             return data
-        dtype = str(wanted).lower() if str(wanted).lower() in _RESOLUTION else str(array.dtype)
+        dtype = str(wanted).lower() if str(wanted).lower() in RESOLUTION else str(array.dtype)
         result = nudged(array, dtype, orders.nudge, orders.nudge_seed)
         return result.tolist() if is_plain else result
 

@@ -62,10 +62,11 @@ class Sites:
 
 
 def caller(*passed_over: str) -> FrameType | None:
-    """The nearest frame outside mscompat, the standard library and these packages."""
+    """The nearest frame outside mscompat, the standard library and these packages or modules."""
     for frame in frames():
         path = frame.f_code.co_filename
-        if not (path.startswith(_OURS) or is_standard(path) or package_of(frame) in passed_over):
+        is_passed_over = package_of(frame) in passed_over or frame.f_globals.get("__name__") in passed_over
+        if not (path.startswith(_OURS) or is_standard(path) or is_passed_over):
             return frame
     return None
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
+from dataclasses import is_dataclass
 from functools import lru_cache
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,8 @@ def _leaves(value: Any, name: str, skip: Callable[[Any], bool], depth: int) -> I
     elif isinstance(value, (dict, list, tuple)) and depth < _MAX_DEPTH and not skip(value):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _leaves(item, _path(name, key), skip, depth + 1)
+    elif isinstance(value, SimpleNamespace) or (is_dataclass(value) and not isinstance(value, type)):
+        yield from _leaves(getattr(value, "__dict__", None), name, skip, depth + 1)
 
 
 def replaced(value: Any, name: str, arrays: Mapping[str, Array], depth: int = 0) -> Any:
