@@ -117,6 +117,15 @@ PLAIN = {
         """,
     ),
     "only_noise": ("untested", "import time; print(time.time_ns())"),
+    "random_but_not_in_its_result": (
+        "same",
+        "import random; open('a.txt', 'w').write(str(random.random())); print(1)",
+    ),
+    "random_and_differs_once_seeded": (
+        "changed",
+        "import random; open('a.txt', 'w').write(str(random.random() + NEW)); print(1)",
+    ),
+    "random_and_silent": ("flaky", "import random; open('a.txt', 'w').write(str(random.random()))"),
     "unseeded_generator": (
         "flaky",
         "import numpy as np; print('took', np.random.default_rng().random(), 's')",
@@ -239,7 +248,7 @@ VALUES = {
     "printed_by_an_operator": ("changed", "x = np.ones(3000); x[1500] += NEW; ops.print_(ms.Tensor(x))"),
     "in_a_summary": (
         "changed",
-        "with ms.train.SummaryRecord('s') as log: log.add_value('scalar', 'a', ms.Tensor(0.5 + NEW))\nprint(1)",
+        "with ms.train.SummaryRecord('s') as s: s.add_value('scalar', 'a', ms.Tensor(0.5 + NEW))\nprint(1)",
     ),
     "mindspores_logger": ("changed", "ms.log.warning('acc %s', 0.5 + NEW); print(1)"),
     "mindspores_logger_alike": ("same", "ms.log.warning('acc %s', 0.5)"),

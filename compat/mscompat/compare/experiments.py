@@ -17,7 +17,7 @@ _PATIENT_RUNS = 8
 _HELD = (
     "rounding grows in training, so the targets were compared again, taking each step from the same weights"
 )
-_SEEDED = "the test draws random numbers, so it was compared with its random state fixed"
+_SEEDED = "it draws random numbers, so it was compared with its random state fixed"
 
 
 @dataclass

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
+from msgspec import structs
+
 from mscompat.cases.model import Case
 from mscompat.compare.mismatch import Mismatch
 from mscompat.compare.verdicts import Comparer
 from mscompat.probe.capture.nudging import CONTROL, NUDGE
-from mscompat.records.observation import Missing, Observation, Returned, failures_of, ran, summarize
-from mscompat.records.results import Execution, Outcome, TargetInfo
+from mscompat.records.observation import Missing, Observation, capture_of, failures_of, ran, summarize
+from mscompat.records.results import Execution, Outcome, TargetInfo, Verdict
 from mscompat.targets.conditions import Conditions
 
 # A difference is reported, and a golden written, only once this many runs on a target agree.
@@ -114,7 +116,7 @@ class Runs:
         self.extend_to(CONFIRMING_RUNS, as_before and self.is_variable)
         if self.seeded and self._groups()[1:]:  # before a seed is advised: two runs may agree by chance
             self.seeded.append(self.under(Conditions(SEED)))
-            self._compare_seeded_test()
+            self._compare_seeded_if_results_repeat()
 
     def add_nudged_pair(self, base: Observation, conditions: Conditions) -> list[Observation]:
         """They move each number in opposite ways, so one crosses any threshold that rounding does."""
@@ -202,11 +204,18 @@ class Runs:
             group.append(observation)
         return groups
 
-    def _compare_seeded_test(self) -> None:
-        """A test may draw random inputs and check its results itself. Its seeded runs are compared."""
-        if self.case.kind != "test" or not all(isinstance(each, Returned) for each in self.plain):
+    def _compare_seeded_if_results_repeat(self) -> None:
+        """A test or a script may use random numbers that do not move the result that it states.
+
+        A command states none: all that it computes is its result, so it is `flaky`.
+        """
+        if self.case.kind == "function" or self.case.command:
             return
+        stated = [structs.replace(each, capture=None) for each in self.plain if capture_of(each)]
         comparer = self.comparer
-        results = [Returned(each.value) for each in self.plain if isinstance(each, Returned)]
-        if all(comparer.alike(results[0], each) for each in results[1:]):
+        says_something = self.case.kind == "test" or (
+            stated and comparer.judge(stated[0], stated[0])[0] == Verdict.SAME
+        )
+        repeats = len(stated) == len(self.plain) and all(comparer.alike(stated[0], each) for each in stated)
+        if says_something and repeats:
             self.plain, self.is_compared_seeded = self.seeded[:1], True

@@ -62,6 +62,7 @@ def install() -> None:
     def start(original: Callable[..., None], thread: threading.Thread) -> None:
         if (starter := caller()) and capturing.sites.is_own(starter):
             _print_whole_lines()
+            capturing.end_step()  # or what the thread does to the weights would count as this step's
         original(thread)
 
     atexit.register(_report_end, job, capturing, os.getpid())

@@ -65,7 +65,7 @@ class Recorder:
         self._known_classes: set[type] = set()
 
     def next_batch(self, iterator: Any, source: Source) -> Any:
-        self._close_step_if_done()
+        self.close_step_if_done()
         self._unclaimed.clear()
         activity = None if self.is_evaluating else self._steps + self._calls
         return self.batches.next(iterator, source, self._steps + 1, activity)
@@ -92,7 +92,7 @@ class Recorder:
         return output
 
     def metrics(self, values: Any, name: str) -> None:
-        self._close_step_if_done()
+        self.close_step_if_done()
         items = (Item(*leaf) for leaf in tensors.leaves(values, name))
         self.writer.record("metric", self._steps, items, at=self._sites.here())
 
@@ -168,7 +168,7 @@ class Recorder:
                 items = (Item(*leaf) for leaf in tensors.leaves(output, f"{name} output"))
                 self.writer.record("output", self._steps, items, at=self._sites.here())
             return output
-        self._close_step_if_done()
+        self.close_step_if_done()
         self._adopt(reach, trains=False)
         output = run(arguments)
         self._calls += 1
@@ -193,7 +193,7 @@ class Recorder:
         self._step.reach.add(reach)
         return self._step
 
-    def _close_step_if_done(self) -> None:
+    def close_step_if_done(self) -> None:
         if self._step and (self._step.is_updated or not self._process.has_optimizer):
             self._close_step()
 

@@ -55,6 +55,10 @@ class Capturing:
                 after_import("mindspore", lambda mindspore: _load("hooks").install(mindspore, self._streams))
             os._exit = self._finishing(os._exit)  # type: ignore[assignment]
 
+    def end_step(self) -> None:
+        if self._streams:
+            self._streams.end_step()
+
     def finish(self) -> None:
         if self._streams:
             self._streams.finish()

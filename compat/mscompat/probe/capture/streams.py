@@ -61,6 +61,12 @@ class Streams:
         finally:
             self.thread.is_busy = False
 
+    def end_step(self) -> None:
+        """This thread's, if its update is over."""
+        if self.thread.recorder and self.is_outermost():
+            with self.busy() as recorder:
+                recorder.close_step_if_done()
+
     def finish(self) -> None:
         error = getattr(sys, "last_value", None)
         if error is not None:
