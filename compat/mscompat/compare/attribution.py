@@ -19,7 +19,7 @@ Ids = tuple[str, ...]
 
 @runtime_checkable
 class Shimmable(Protocol):
-    def observe_like(self, case: Case, like: str, only: Sequence[str]) -> Observation: ...
+    def observe_like(self, case: Case, like: str, only: Sequence[str], seed: int | None) -> Observation: ...
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Side:
     info: TargetInfo
     observation: Observation
     observer: object
+    seed: int | None = None  # that it was observed with
 
     @property
     def release(self) -> str:
@@ -81,7 +82,9 @@ class Explainer:
         if moved.info.evidence != "measured" or not isinstance(observer, Shimmable):
             return []
         candidates = [c for c in crossed if (c.port if c.is_in(goal.release) else c.undo)]
-        return self._search(candidates, goal, lambda ids: observer.observe_like(self.case, goal.release, ids))
+        return self._search(
+            candidates, goal, lambda ids: observer.observe_like(self.case, goal.release, ids, goal.seed)
+        )
 
     def _by_reference(self, crossed: list[Change], moved: Side, goal: Side) -> list[str]:
         """This reaches changes that have no shim, if the reference gives the results of both sides."""

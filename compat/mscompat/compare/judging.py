@@ -71,7 +71,7 @@ class Judge:
         ]
         if suspects or entries:
             self._accept(result, runs, suspects, entries)
-        sides = [Side(each.observer.info, each.first, each.observer) for each in runs]
+        sides = [Side(each.observer.info, each.first, each.observer, each.first_seed) for each in runs]
         for at in suspects:
             explainer = Explainer(case, pairs[at].comparer, self.aids, self.settings.trials)
             details[at].changes, details[at].grounds = explainer.explain(sides[at], sides[at + 1])
@@ -182,9 +182,7 @@ def _confirm_alone(runs: Runs) -> None:
 def _what_moves(runs: Runs) -> str:
     """Run the case as on other machines. What rounding explains does not count: `check` measures it again."""
     for name, conditions in OTHER_MACHINES.items():
-        observation = runs.under(
-            dataclasses.replace(conditions, seed=runs.seed if runs.is_compared_seeded else None)
-        )
+        observation = runs.under(dataclasses.replace(conditions, seed=runs.first_seed))
         if not runs.comparer.alike(runs.first, observation):
             _confirm_alone(runs)  # perhaps it is noise, or moves by itself
             measure_rounding(runs, partial(_question_about, runs, observation), runs.is_surely_unsteady)

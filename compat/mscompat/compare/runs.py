@@ -64,6 +64,11 @@ class Runs:
         return SEED if self.seeded else None
 
     @property
+    def first_seed(self) -> int | None:
+        """For a run that is to be compared with its first."""
+        return SEED if self.is_compared_seeded else None
+
+    @property
     def comparer(self) -> Comparer:
         return self._comparer_of(self)
 

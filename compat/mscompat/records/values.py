@@ -13,6 +13,7 @@ import base64
 import io
 import math
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 Value = Any
@@ -56,13 +57,22 @@ def elements(array: Value) -> Any:
     import numpy as np  # slow to import, and most commands never get here
 
     if "npy" in array:
-        return np.lib.format.read_array(io.BytesIO(base64.b64decode(array["npy"])))
+        return _decoded(array["npy"])
     dtype = array["dtype"].lower().replace("bfloat16", "float32")
     is_numeric = dtype.rstrip("0123456789") in ("float", "int", "uint", "bool")
     try:
         return np.array(array["values"], dtype) if is_numeric else None
     except (TypeError, ValueError, OverflowError):  # a type that NumPy lacks
         return None
+
+
+@lru_cache(maxsize=4)  # one comparison asks for its few arrays many times
+def _decoded(npy: str) -> Any:
+    import numpy as np
+
+    numbers = np.lib.format.read_array(io.BytesIO(base64.b64decode(npy)))
+    numbers.flags.writeable = False
+    return numbers
 
 
 def listed(array: Value, start: int = 0, end: int | None = None) -> list[Value]:

@@ -103,8 +103,10 @@ class LiveObserver:
         """Also gives the members of the public surface that the case used."""
         return self._observe(case, 0, traced=True), self._last_used
 
-    def observe_like(self, case: Case, like: str, only: Sequence[str]) -> Observation:
-        return self._observe(case, 0, shims={"like": like, "only": list(only)})
+    def observe_like(
+        self, case: Case, like: str, only: Sequence[str], seed: int | None = None
+    ) -> Observation:
+        return self._observe(case, 0, orders=Orders(seed=seed), shims={"like": like, "only": list(only)})
 
     def observe_as(
         self, case: Case, release: str, like: str, only: Sequence[str], **particulars: Any
