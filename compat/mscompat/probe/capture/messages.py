@@ -13,6 +13,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from itertools import islice
 from types import FrameType, ModuleType
 from typing import Any, TextIO
 
@@ -51,8 +52,7 @@ class Messages:
 
         def write_and_copy(text: str) -> int:
             written = write(text)
-            writer = caller(*_PRINTERS)
-            if writer and self._sites.is_own(writer) and not self._is_quiet:
+            if writer := self._own_writer():
                 self.say(_LOG_HEAD.sub(r"\1", text), self._is_plain(writer) and stream is sys.__stderr__)
             return written
 
@@ -63,8 +63,7 @@ class Messages:
         """Those that the user's code writes past `sys.stderr`, to its buffer or to its descriptor."""
 
         def copy(data: bytes) -> None:
-            writer = next(each for each in frames() if not self._sites.is_library(each.f_code.co_filename))
-            if self._sites.is_own(writer):
+            if self._own_writer():
                 self.say(bytes(data).decode("utf-8", "backslashreplace"))
 
         @wrap(os, "write")
@@ -75,7 +74,8 @@ class Messages:
 
         @wrap(sys.stderr.buffer, "write")
         def write_to_buffer(original: Original, data: bytes) -> Any:
-            if sys._getframe(2).f_code.co_name != "write_and_copy":  # which has copied it as text
+            is_copied_as_text = any(each.f_code.co_name == "write_and_copy" for each in islice(frames(), 5))
+            if not is_copied_as_text:
                 copy(data)
             return original(data)
 
@@ -135,8 +135,8 @@ class Messages:
             self._killed.update([pid] if number else [])
             original(pid, number)
 
-        def note_end(original: Original, *given: int) -> Any:
-            answer = ended, status, *_ = original(*given)
+        def note_end(original: Original, *given: int, **named: int) -> Any:
+            answer = ended, status, *_ = original(*given, **named)
             if ended and ended not in self._killed:
                 self._child_ended(status)
             return answer
@@ -172,6 +172,10 @@ class Messages:
         """Whether the error passed through the user's code."""
         steps = traceback.walk_tb(error.__traceback__) if error else ()
         return any(self._sites.is_own(frame) for frame, _ in steps)
+
+    def _own_writer(self) -> FrameType | None:
+        writer = caller(*_PRINTERS)
+        return writer if writer and self._sites.is_own(writer) and not self._is_quiet else None
 
     def _child_ended(self, status: int) -> None:
         asker = caller()
