@@ -1,6 +1,7 @@
 """Measure what comparing a command costs, against bare runs and smaller jobs. Exits 1 if a goal is missed."""
 
 import argparse
+import json
 import shutil
 import subprocess
 import sys
@@ -99,15 +100,24 @@ def of_project(script: str, scratch: Path, rounds: int) -> Iterator[Figure]:
                 workspace.discard()
                 return time.monotonic() - began
 
-        def both(first: str) -> float:
-            return compare(folder, first, NEW, "-r", requirements, "--", script).seconds
+        def compared(first: str) -> tuple[float, int]:
+            """Its time, and how many runs it made."""
+            result = scratch / "result.json"
+            cost = compare(folder, first, NEW, "-r", requirements, "--json", str(result), "--", script)
+            (case,) = json.loads(result.read_bytes())["cases"]
+            return cost.seconds, sum(outcome["runs"] for outcome in case["outcomes"])
 
-        yield Figure(f"{script}: captured / bare", ratio(rounds, captured, lambda: bare(new.python)), 1.3)
-        twice = ratio(rounds, lambda: both(NEW), lambda: bare(new.python) + bare(new.python))
-        yield Figure(f"{script}: compare {NEW} {NEW} / two bare runs", twice, 1.5)
+        of_capture, of_compare = [], []
+        for _ in range(rounds):
+            pairs = [(captured(), bare(new.python)) for _ in range(2)]
+            seconds, runs = compared(NEW)
+            of_capture += [ours / plain for ours, plain in pairs]
+            of_compare.append(seconds / sum(plain for _, plain in pairs))
+        yield Figure(f"{script}: captured / bare", median(of_capture), 1.3)
+        yield Figure(f"{script}: compare {NEW} {NEW} in {runs} runs / two bare", median(of_compare), 1.5)
         if script != "mindyolo_train.py":  # which does find something
-            upgrade = ratio(rounds, lambda: both(OLD), lambda: bare(old.python) + bare(new.python))
-            yield Figure(f"{script}: compare {OLD} {NEW} / two bare runs", upgrade, 1.5)
+            upgrade = compared(OLD)[0] / (bare(old.python) + bare(new.python))  # once, as it is long
+            yield Figure(f"{script}: compare {OLD} {NEW} / two bare", upgrade, 1.5)
 
 
 def of_projects(scratch: Path, rounds: int) -> Iterator[Figure]:
@@ -154,7 +164,7 @@ def main() -> None:
                 is_met = figure.ratio <= figure.goal
                 missed += not is_met
                 verdict = "met" if is_met else "MISSED"
-                print(f"{figure.name:<62}{figure.ratio:6.2f}  at most {figure.goal}  {verdict}", flush=True)
+                print(f"{figure.name:<66}{figure.ratio:6.2f}  at most {figure.goal}  {verdict}", flush=True)
     sys.exit(1 if missed else 0)
 
 
