@@ -1,6 +1,7 @@
 """Find where the files that two runs wrote differ."""
 
 import hashlib
+import math
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -18,12 +19,13 @@ from mscompat.compare.capture_diff import CaptureDiff, Values
 from mscompat.compare.captured_gaps import Gauge
 from mscompat.compare.mismatch import Mismatch, Tally
 from mscompat.compare.text_noise import fitted
-from mscompat.probe.capture.sketch import Array
-from mscompat.records.capture import CapturedFile
+from mscompat.probe.capture.sketch import Array, digest_of
+from mscompat.records.capture import CapturedFile, CapturedValue
 from mscompat.redaction import MASKED
 
 Files = dict[str, CapturedFile]
 _MAX_RENAMED = 50
+_COUNTER, _ZERO = "global_step", digest_of(np.zeros(1, np.int32))
 # A few dates may be set aside in a file of up to this size. More moving bytes than that may be its content.
 _MAX_MOVING_BYTES, _MAX_DATED_BYTES = 1024, 256 << 20
 
@@ -97,12 +99,15 @@ def file_mismatches(
             tally.set_aside.append(f"{name}, which holds its release's own data")
         elif ours.lines is not None and theirs.lines is not None:
             yield from of_text(name)
-        elif (old := _values(ours)) and (new := _values(theirs)):
+        elif (old := values_in(ours)) is not None and (new := values_in(theirs)) is not None:
+            if holds_weights(ours) and _has_idle_counter(old) != _has_idle_counter(new):
+                tally.set_aside.append(f"{name}[{_COUNTER!r}], which has no effect at a constant rate")
+                old, new = ([each for each in side if each.name != _COUNTER] for side in (old, new))
             own = replace(gauge, least_result=LEAST_WEIGHT) if holds_weights(ours) else gauge
             reruns = list(filter(None, map(_values, twins)))
             moved = next((pair for pair in pairs if _moves(pair)), ())
             yield from CaptureDiff(own, tally, name).mismatches(
-                old, new, reruns, list(filter(None, map(_values, moved)))
+                _seen(old), _seen(new), reruns, list(filter(None, map(_values, moved)))
             )
         elif ours.moving or theirs.moving or any(map(_moves, pairs)):
             spans = ours.moving or theirs.moving or _moving_spans(name, noise)
@@ -173,7 +178,18 @@ def _by_depth_and_end(names: list[str]) -> list[str]:
 
 def _values(file: CapturedFile | None) -> Values | None:
     values = values_in(file) if file else None
-    return None if values is None else lambda: map(Seen, values)
+    return None if values is None else _seen(values)
+
+
+def _seen(values: list[CapturedValue]) -> Values:
+    return lambda: map(Seen, values)
+
+
+def _has_idle_counter(values: list[CapturedValue]) -> bool:
+    """Old optimizers count their steps only if the learning rate depends on them."""
+    rates = [each for each in values if each.name.startswith("learning_rate")]
+    is_constant = bool(rates) and all(math.prod(each.shape) == 1 for each in rates)
+    return is_constant and any(each.name == _COUNTER and each.digest == _ZERO for each in values)
 
 
 def _moves(files: Sequence[CapturedFile | None]) -> bool:

@@ -57,7 +57,7 @@ class TextNoise:
         }
         self._pooled = self._pool(one) if self._moved else {}
         by_shape = {_shape(pair[0]): pair for pair in list(self._moved.values())[:1000]}
-        self.examples += [blanked(pair[0], *pair).strip() for pair in by_shape.values()]
+        self.examples += [_example(*pair) for pair in by_shape.values()]
 
     def without(self, lines: Lines) -> Lines:
         """Places count only in a text of as many lines as the two that showed them."""
@@ -172,6 +172,11 @@ def _template(steady: str, disturbed: str) -> re.Pattern[str] | None:
             pieces.append(f"(?P<gap{at}>.{{0,100}}?)")
             gaps += 1
     return re.compile("".join(pieces), re.ASCII) if gaps <= _MAX_TEMPLATE_GAPS else None
+
+
+def _example(steady: str, disturbed: str) -> str:
+    marked = blanked(steady, steady, disturbed)
+    return marked.strip() if NOISE in marked else f"the order of the words in {steady.strip()}"
 
 
 def _mark(token: str) -> str:
