@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 from packaging.version import Version
 
 from mscompat.base.errors import EXIT_DIFFERENT, EXIT_INCOMPLETE, EXIT_INTERRUPTED, worst
@@ -181,6 +181,48 @@ class Picture(Struct, omit_defaults=True):
     gaps: Png | None = None  # brighter where they differ more; None if their sizes differ
 
 
+class Layer(Struct, frozen=True, array_like=True):
+    """One layer of a network, for the tree on the page."""
+
+    network: str  # the class of its outermost layer
+    cell: str  # its path from there; empty for the network itself
+    type: str  # its class
+
+
+# What differs at an origin. "call": a layer or an operator gives other results from the same inputs.
+# "error": it raises or crashes on one target. "compiled": it differs only when it is compiled.
+# "weights": a layer's weights differ before any operator has changed them. "data": a stage of a dataset.
+# "outside": a tensor comes from code that is not MindSpore's, such as NumPy. "cost": its time or memory.
+OriginKind = Literal["call", "error", "compiled", "weights", "data", "outside", "cost"]
+
+
+class Origin(Struct, kw_only=True):
+    """A place where a difference arises. What differs only because its inputs do is not an origin."""
+
+    cell: str | None  # the layer's path in its network; empty for the network itself; None outside any layer
+    type: str  # the layer's class. Outside any layer, the function or the dataset's stage
+    operator: str | None = None  # such as "ops.clamp" or "Tensor.__mul__"; None if no one operator is known
+    pass_: Literal["forward", "backward"] = field(default="forward", name="pass")
+    file: str = ""  # with `line`, the nearest code outside MindSpore that makes the call
+    line: int = 0
+    kind: OriginKind = "call"  # call, error, compiled, weights, data, outside or cost
+    text: str = ""  # the code on that line
+    network: str = ""  # the class of the outermost layer, where `cell` starts
+    made_at: str = ""  # the file and line that made the layer
+    stream: str = ""  # the process or thread, if not the main one
+    detail: str = ""  # how it differs, in words
+    call: str = ""  # the call as code, with names for its inputs
+    inputs: list[str] = []  # the name, type and first values of each input
+    before: str = ""  # what it gave on the first target
+    after: str = ""  # what it gave on the second
+    suspects: list[str] = []  # known changes between the two releases to this layer or operator
+
+
+def _no_origins() -> list[Origin]:
+    """msgspec leaves a plain default out of the JSON, but not one that a function gives."""
+    return []
+
+
 class PairDetail(Struct, omit_defaults=True):
     """What lies behind one verdict."""
 
@@ -198,6 +240,8 @@ class PairDetail(Struct, omit_defaults=True):
     set_aside: list[str] = []  # the noise that was found, and so not compared
     unpaired: int = 0  # how many values found no partner in the other run
     notes: list[str] = []  # what the verdict does not cover
+    origins: list[Origin] = field(default_factory=_no_origins)  # where the differences arise
+    layers: list[Layer] = []  # the networks that have an origin, layer by layer
 
     @property
     def remarks(self) -> list[str]:

@@ -29,6 +29,7 @@ _EXITS = (
     "asnumpy numpy item tolist get_bytes __array__ __float__ __int__ __bool__ __index__ __repr__ __str__ "
     "__format__ __getstate__"
 )
+EXITS = frozenset(_EXITS.split())
 # These show whatever they meet, each version in its own way.
 _ONLOOKERS = ("_pytest.", "pluggy.")
 
@@ -96,11 +97,8 @@ class _Hooks:
         for kind in (self._mindspore.nn.Cell, self._mindspore.nn.GraphCell):
             if "__call__" in vars(kind):
                 kind.__call__ = self._watching(kind.__call__)
-        # `jit` is not wrapped itself, as MindSpore would parse our wrapper. All compiled functions run
-        # through this class.
-        compiler = vars(sys.modules[self._mindspore.jit.__module__])
 
-        @wrap(compiler.get("_JitExecutor") or compiler["_MindsporeFunctionExecutor"], "__call__")
+        @wrap(jit_executor(self._mindspore), "__call__")
         def record_compiled(original: Original, executor: Any, *arguments: Any, **keywords: Any) -> Any:
             def run(given: tuple[Any, ...]) -> Any:
                 return original(executor, *given, **keywords)
@@ -224,10 +222,20 @@ def _closed_over(function: Any, name: str) -> Any:
     return cells[name].cell_contents if name in cells else None
 
 
-def watch_tensors(mindspore: Any, streams: Streams) -> None:
+def jit_executor(mindspore: Any) -> Any:
+    """All compiled functions run through this class. `jit` cannot be wrapped: MindSpore would parse that."""
+    compiler = vars(sys.modules[mindspore.jit.__module__])
+    return compiler.get("_JitExecutor") or compiler["_MindsporeFunctionExecutor"]
+
+
+def tensor_types(mindspore: Any) -> list[Any]:
     stub = getattr(sys.modules.get("mindspore.common._stub_tensor"), "StubTensor", None)  # up to 2.6
-    for kind in filter(None, [mindspore.Tensor, stub]):
-        for name in vars(kind).keys() & _EXITS.split():
+    return [mindspore.Tensor, stub] if stub else [mindspore.Tensor]
+
+
+def watch_tensors(mindspore: Any, streams: Streams) -> None:
+    for kind in tensor_types(mindspore):
+        for name in vars(kind).keys() & EXITS:
             # Some releases read a tensor natively, on a line where the program reads another in its own way.
             setattr(kind, name, _watching(vars(kind)[name], "leave", streams, f" ({name.strip('_')})"))
 

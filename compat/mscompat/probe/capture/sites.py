@@ -19,6 +19,7 @@ class Sites:
     def __init__(self, folders: Mapping[str, str]) -> None:
         self._folders = folders
         self.shown = cache(self._shown_path)
+        self.is_foreign = cache(self._is_foreign_path)  # of MindSpore, NumPy, Python or mscompat
 
     def here(self) -> Site:
         """The innermost frame in the user's folders; or else, as under `-m`, outside MindSpore."""
@@ -30,6 +31,20 @@ class Sites:
             if fallback == NOWHERE and not self.is_library(path):
                 fallback = self.site_of(frame)
         return fallback
+
+    def nearest(self) -> Site:
+        """The innermost frame outside MindSpore, also if it is in an installed package such as mindcv."""
+        frame = self.nearest_frame()
+        return self.site_of(frame) if frame else NOWHERE
+
+    def nearest_frame(self) -> FrameType | None:
+        frame: FrameType | None = sys._getframe(1)
+        while frame and self.is_foreign(frame.f_code.co_filename):
+            frame = frame.f_back
+        return frame
+
+    def _is_foreign_path(self, path: str) -> bool:
+        return self.is_library(path) or is_standard(path) or f"-packages{os.sep}numpy{os.sep}" in path
 
     def site_of(self, frame: FrameType) -> Site:
         path = frame.f_code.co_filename

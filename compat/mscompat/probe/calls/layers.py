@@ -1,0 +1,107 @@
+"""What a layer is called in its network, and where and how the program made it."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from mscompat.probe.capture.reach import ByIdentity
+from mscompat.probe.capture.sites import Site, Sites, frames
+
+# Training and evaluation wrap a network in these. Releases use other ones, and users do not count them.
+_WRAPPER_MODULES = ("mindspore.nn.wrap.", "mindspore.train.", "mindspore.boost.")
+_MAX_DEPTH = 100
+
+
+class LayerName(NamedTuple):
+    network: str  # the class of the outermost layer
+    path: str  # from there, as `cells_and_names` gives it; empty for the network itself
+
+
+class Making(NamedTuple):
+    """How an object was constructed."""
+
+    site: Site
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+
+
+def is_of_mindspore(thing: object) -> bool:
+    return type(thing).__module__.startswith("mindspore.")
+
+
+def is_wrapper(cell: Any) -> bool:
+    return any(base.__module__.startswith(_WRAPPER_MODULES) for base in type(cell).__mro__)
+
+
+class Layers:
+    """Make one before the program makes any layer."""
+
+    def __init__(self, mindspore: Any, sites: Sites) -> None:
+        self._cell, self._sites = mindspore.nn.Cell, sites
+        self.makings: ByIdentity[Making] = ByIdentity()
+        self._made: list[weakref.ref[Any]] = []
+        self._roots: ByIdentity[LayerName] = ByIdentity()
+        self._below: ByIdentity[dict[int, str]] = ByIdentity()
+        self.watch_construction(self._cell)
+
+    def watch_construction(self, base: Any) -> None:
+        """Note the making of each instance. Unlike `__init__`, `__new__` is given a subclass's arguments."""
+        original = base.__new__
+
+        def new(kind: type, /, *arguments: Any, **keywords: Any) -> Any:
+            made = original(kind) if original is object.__new__ else original(kind, *arguments, **keywords)
+            # MindSpore makes and drops many layers of its own, and a user's may be given whole networks.
+            kept = (arguments, keywords) if is_of_mindspore(made) else ((), {})
+            self.makings.put(made, Making(self._sites.nearest(), *kept))
+            if base is self._cell:
+                self._made.append(weakref.ref(made))
+            return made
+
+        base.__new__ = staticmethod(new)
+
+    def name_of(self, cell: Any, caller: Any = None, caller_name: LayerName | None = None) -> LayerName:
+        """`caller` is the layer that is calling it, unless that is a wrapper."""
+        if caller is None or caller_name is None:
+            return self._roots.get(cell) or self._roots.put(cell, self._name_by_owner(cell))
+        below = self._below.get(caller)
+        if below is None or id(cell) not in below:
+            below = self._below.put(caller, _paths_below(caller))
+            below.setdefault(id(cell), type(cell).__name__)  # it is in a plain list, or made on the spot
+        return LayerName(caller_name.network, _joined(caller_name.path, below[id(cell)]))
+
+    def _name_by_owner(self, cell: Any) -> LayerName:
+        """For a layer that no other is calling, as under `net.encode(x)` or `for layer in net`."""
+        owners = [frame.f_locals.get("self") for frame in frames() if "self" in frame.f_code.co_varnames[:1]]
+        owners = [each for each in reversed(owners) if isinstance(each, self._cell)]
+        # A user's own class is taken as a network, even if something else, such as an average, holds it.
+        if is_of_mindspore(cell):
+            self._made = [each for each in self._made if each() is not None]
+            owners += [each() for each in self._made]
+        found = []
+        for owner in owners:
+            is_candidate = owner is not None and owner is not cell and not is_wrapper(owner)
+            if is_candidate and (path := _paths_below(owner).get(id(cell))):
+                found.append(LayerName(type(owner).__name__, path))
+        return max(found, key=lambda each: each.path.count("."), default=LayerName(type(cell).__name__, ""))
+
+
+def _joined(outer: str, inner: str) -> str:
+    return f"{outer}.{inner}" if outer else inner
+
+
+def _children(cell: Any) -> Iterator[tuple[str, Any]]:
+    return ((name, child) for name, child in vars(cell).get("_cells", {}).items() if child is not None)
+
+
+def _paths_below(root: Any) -> dict[int, str]:
+    """By id. A layer that has two places takes the shorter path."""
+    paths: dict[int, str] = {}
+    level = [("", root)]
+    for _ in range(_MAX_DEPTH):
+        below = [(_joined(path, name), child) for path, cell in level for name, child in _children(cell)]
+        level = [(path, child) for path, child in below if paths.setdefault(id(child), path) is path]
+        if not level:
+            break
+    return paths
