@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from mscompat.probe import context, isolation, pytest_runner
 from mscompat.probe.capture.start import Capturing
 from mscompat.probe.modelling import disown_accident
+from mscompat.probe.script_hooks import follow_calls
 from mscompat.protocol.events import Unobservable, describe_error, emit
 from mscompat.protocol.job import Job
 
@@ -33,7 +34,9 @@ def _run(job: Job) -> dict[str, object]:
         if job.suite:
             return pytest_runner.run(job)
         isolation.watch_files(job)
-        Capturing(job).disturb()
+        capturing = Capturing(job)
+        capturing.disturb()
+        follow_calls(job, capturing)
         function = getattr(_load(job.path, job.root), str(job.function))
         arguments = [] if job.row is None else [function.each[job.row]]
         may_raise = function.may_raise
@@ -52,6 +55,8 @@ def _run(job: Job) -> dict[str, object]:
     except BaseException as error:
         disown_accident(error)
         return {"error": describe_error(error), "declared": _is_declared(error, may_raise)}
+    finally:
+        capturing.finish()
 
 
 def _is_declared(error: BaseException, may_raise: Any) -> bool:

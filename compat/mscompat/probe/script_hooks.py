@@ -77,6 +77,7 @@ def begin(job: Job) -> Capturing:
     capturing = Capturing(job)
     capturing.disturb()
     capturing.watch()
+    follow_calls(job, capturing)
     path = os.environ[_JOB_VARIABLE]
 
     def keep_children_hooked(subprocess: ModuleType) -> None:
@@ -89,6 +90,26 @@ def begin(job: Job) -> Capturing:
 
     after_import("subprocess", keep_children_hooked)
     return capturing
+
+
+def follow_calls(job: Job, capturing: Capturing) -> None:
+    """Log the calls of layers and operators, if the job asks for that."""
+    following = job.capture.following
+
+    def leave() -> None:
+        """Without raising: the program's handlers would save a half-trained model, or go on."""
+        capturing.finish()
+        os._exit(0)
+
+    def start(mindspore: ModuleType) -> None:
+        from mscompat.probe.calls.follower import Followers  # only now, as it needs NumPy
+
+        assert following
+        capturing.followers = Followers(mindspore, following, capturing.sites, capturing.process_name, leave)
+        atexit.register(capturing.finish)  # after MindSpore's own handlers, so it runs before them
+
+    if following:
+        after_import("mindspore", start)
 
 
 def _print_whole_lines() -> None:

@@ -8,6 +8,22 @@ from dataclasses import asdict, dataclass, field
 
 
 @dataclass(frozen=True)
+class Following:
+    """Log the run's calls of layers and operators, in place of its capture. See `protocol/calls.py`."""
+
+    folder: str
+    run: str  # the name of this run's logs
+    earlier_runs: Sequence[str] = ()  # it is forced to the values of the first
+    max_bytes: int = 0
+    seconds: float = 0.0  # after so long it may be stopped, once it is past its focus
+    # The focus, where the difference was first seen: a training step, or else the nth call from some line.
+    step: int = 0
+    occurrence: int = 0
+    tries_stages: bool = False  # of its datasets
+    nudged: Sequence[int] = ()  # calls of the first run whose values are nudged. It stops after the last
+
+
+@dataclass(frozen=True)
 class CaptureOptions:
     """What the capture records of a run, and how it changes the run on purpose."""
 
@@ -32,6 +48,8 @@ class CaptureOptions:
     nudge: float = 0.0  # relative size; its negative moves every number the other way
     nudge_seed: int = 0
     nudge_from: int = 1  # the first step that starts from nudged weights
+
+    following: Following | None = None
 
 
 @dataclass(frozen=True)
@@ -99,6 +117,8 @@ class Job:
     @classmethod
     def from_json(cls, text: str | bytes) -> Job:
         fields = json.loads(text)
+        capture = fields["capture"]
+        capture["following"] = capture["following"] and Following(**capture["following"])
         for name, kind in (("listing", Listing), ("shims", ShimChoice), ("capture", CaptureOptions)):
             fields[name] = fields[name] and kind(**fields[name])
         return cls(**fields)

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import socket
+import tempfile
 from pathlib import Path
 
 from msgspec import Struct
@@ -101,6 +102,10 @@ class Target(Observer):
         except OSError as error:
             return Missing(f"cannot prepare a scratch folder under TMPDIR: {error.strerror}")
 
+    def new_folder(self) -> Path:
+        """One that jobs on any target of this workspace can write to. It lasts as long as captures do."""
+        return Path(tempfile.mkdtemp(dir=self._workspace.kept))
+
     def close(self) -> None:
         while self._connections:
             self._connections.popitem()[1].close()
@@ -127,6 +132,8 @@ class Target(Observer):
         timeout, progress = case.options.timeout or self._timeout, None
         if case.command and not case.options.timeout:
             timeout, progress = IDLE_SECONDS, str(site.capture)
+        if conditions.following:
+            progress = conditions.following.folder
         workspace = self._workspace
         copied = (each for each in workspace.pythonpath if any(map(each.is_relative_to, site.copies)))
         others = (path for path, writer in workspace.outside_writers.items() if writer is not self.endpoint)
@@ -170,7 +177,7 @@ class Target(Observer):
 
     def _capture_options(self, asked: CaptureOptions, site: JobSite, is_captured: bool) -> CaptureOptions:
         options = dataclasses.replace(asked, folder=str(site.capture), folders=site.shown)
-        if asked.stops_when_full:  # `trace` sets its own limits
+        if asked.stops_when_full or asked.following:  # these set their own limits
             return options
         if asked.keep or asked.take:
             store = str(self._workspace.kept)

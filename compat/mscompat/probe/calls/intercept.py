@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from mscompat.changes.patching import Patch
 from mscompat.probe.capture.hooks import EXITS, jit_executor, tensor_types
@@ -49,15 +49,26 @@ _NOT_OPERATORS = (
 )
 
 
+class Differentiation(NamedTuple):
+    """`operator(function, *rest)` makes a gradient function."""
+
+    operator: Any
+    function: Any
+    rest: tuple[Any, ...]
+
+    @property
+    def weights(self) -> Any:
+        return self.rest[0] if self.rest else None
+
+
 @dataclass
 class Call:
     kind: Kind
     name: str  # such as "ops.clamp", "Tensor.__lt__" or "ops.Conv2D"; for a layer, its class
-    target: Any  # the layer, the primitive, the function or the iterator; None for a method
+    target: Any  # the layer, primitive, function, iterator or Differentiation; None for a method
     arguments: tuple[Any, ...]  # a method's start with its tensor
     keywords: dict[str, Any]
     original: Original  # makes the call, with these arguments or with others
-    weights: Any = None  # of a gradient function: the parameters that it differentiates
 
     def run(self) -> Any:
         return self.original(*self.arguments, **self.keywords)
@@ -214,10 +225,10 @@ class Interceptor:
         differentiated = original(operator, function, *rest, **named)
         if not operator.pynative_:
             return differentiated
-        weights = rest[0] if rest else named.get("weights")
+        target = Differentiation(operator, function, (*rest, *named.values()))
 
         def intercepted(*arguments: Any, **keywords: Any) -> Any:
-            call = Call("gradient", "gradient", function, arguments, keywords, differentiated, weights)
+            call = Call("gradient", "gradient", target, arguments, keywords, differentiated)
             return call.run() if self.muted.is_muted else self._listener(call)
 
         return intercepted
@@ -225,7 +236,8 @@ class Interceptor:
 
 def _with_subclasses(kind: type) -> Iterator[type]:
     yield kind
-    for subclass in kind.__subclasses__():
+    subclasses: list[type] = kind.__subclasses__()
+    for subclass in subclasses:
         yield from _with_subclasses(subclass)
 
 

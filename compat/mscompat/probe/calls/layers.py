@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from mscompat.probe.capture.reach import ByIdentity
-from mscompat.probe.capture.sites import Site, Sites, frames
+from mscompat.probe.capture.sites import NOWHERE, Site, Sites, frames
 
 # Training and evaluation wrap a network in these. Releases use other ones, and users do not count them.
 _WRAPPER_MODULES = ("mindspore.nn.wrap.", "mindspore.train.", "mindspore.boost.")
@@ -23,6 +23,7 @@ class Making(NamedTuple):
     """How an object was constructed."""
 
     site: Site
+    path: str  # of that file, as it can be opened
     arguments: tuple[Any, ...]
     keywords: dict[str, Any]
 
@@ -54,7 +55,9 @@ class Layers:
             made = original(kind) if original is object.__new__ else original(kind, *arguments, **keywords)
             # MindSpore makes and drops many layers of its own, and a user's may be given whole networks.
             kept = (arguments, keywords) if is_of_mindspore(made) else ((), {})
-            self.makings.put(made, Making(self._sites.nearest(), *kept))
+            frame = self._sites.nearest_frame()
+            where = (self._sites.site_of(frame), frame.f_code.co_filename) if frame else (NOWHERE, "")
+            self.makings.put(made, Making(*where, *kept))
             if base is self._cell:
                 self._made.append(weakref.ref(made))
             return made

@@ -30,7 +30,7 @@ class BatchSource(NamedTuple):
 
 def source_of(dataset: Any, made_at: ByIdentity[Site]) -> BatchSource:
     nodes = list(_nodes(dataset))[::-1]
-    pipeline = [(_operation(node), made_at.get(node) or NOWHERE) for node in nodes]
+    pipeline = [(operation_of(node), made_at.get(node) or NOWHERE) for node in nodes]
     parts = [part for node in nodes for part in (node, *_parts(node))]
     uses = {type(part).__name__ for part in parts} | {name for name, _ in pipeline}
     return BatchSource(
@@ -188,7 +188,7 @@ def _nodes(dataset: Any) -> Iterator[Any]:
             pending += node.children
 
 
-def _operation(node: Any) -> str:
+def operation_of(node: Any) -> str:
     """A source by its class, and any other node by the method that adds it."""
     name: str = type(node).__name__
     return name.removesuffix("Dataset").lower() if node.children else name

@@ -52,8 +52,7 @@ class _Hooks:
         self._process, self._sites = streams.process, streams.process.sites
         self._iterator = importlib.import_module("mindspore.dataset.engine.iterators").Iterator
         self._process.fetch = self._iterator.__next__
-        experimental = getattr(getattr(mindspore, "experimental", None), "optim", None)
-        self._optimizers = tuple(each.Optimizer for each in (mindspore.nn, experimental) if each)
+        self._optimizers = optimizer_types(mindspore)
         self._reaches = ReachFinder(mindspore, self._optimizers)
 
     def watch_datasets(self) -> None:
@@ -220,6 +219,11 @@ class _Hooks:
 def _closed_over(function: Any, name: str) -> Any:
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or ()))
     return cells[name].cell_contents if name in cells else None
+
+
+def optimizer_types(mindspore: Any) -> tuple[type, ...]:
+    experimental = getattr(getattr(mindspore, "experimental", None), "optim", None)
+    return tuple(each.Optimizer for each in (mindspore.nn, experimental) if each)
 
 
 def jit_executor(mindspore: Any) -> Any:

@@ -47,8 +47,10 @@ class Sites:
         return self.is_library(path) or is_standard(path) or f"-packages{os.sep}numpy{os.sep}" in path
 
     def site_of(self, frame: FrameType) -> Site:
-        path = frame.f_code.co_filename
-        return self.shown(path) or path.rpartition(f"-packages{os.sep}")[2], frame.f_lineno
+        return self.name_of(frame.f_code.co_filename), frame.f_lineno
+
+    def name_of(self, path: str) -> str:
+        return self.shown(path) or path.rpartition(f"-packages{os.sep}")[2]
 
     def is_library(self, path: str) -> bool:
         """Of MindSpore, of mscompat, or frozen into Python."""

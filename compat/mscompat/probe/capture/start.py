@@ -30,6 +30,7 @@ class Capturing:
         self.sites = Sites(self._options.folders)
         self.messages = Messages(job, self.sites, self.process_name)
         self._streams: Any = None
+        self.followers: Any = None
 
     @property
     def is_main(self) -> bool:
@@ -56,6 +57,7 @@ class Capturing:
                 after_import("mindspore", lambda mindspore: _load("hooks").install(mindspore, self._streams))
             for name in ("tensorboardX.writer", "torch.utils.tensorboard.writer"):
                 after_import(name, lambda module: _load("hooks").watch_tensorboard(module, self._streams))
+        if self._options.max_bytes or self._options.following:
             os._exit = self._finishing(os._exit)  # type: ignore[assignment]
 
     def end_step(self) -> None:
@@ -65,6 +67,8 @@ class Capturing:
     def finish(self) -> None:
         if self._streams:
             self._streams.finish()
+        if self.followers:
+            self.followers.finish()
 
     def process_name(self) -> str:
         """A name that this process has in every run, so with no process id. Empty for the main one."""

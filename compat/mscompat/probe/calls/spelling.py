@@ -1,0 +1,157 @@
+"""Write a call as Python code that needs only MindSpore and NumPy. Its tensors are x0, x1 and so on.
+
+`...` stands for a value that cannot be written, such as a function of the program's. An index that really is
+an ellipsis is written `Ellipsis`.
+"""
+
+from __future__ import annotations
+
+import enum
+import math
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from mscompat.probe.calls.intercept import Call
+from mscompat.probe.calls.layers import Making, is_of_mindspore
+from mscompat.probe.capture import tensors
+from mscompat.probe.capture.reach import ByIdentity
+
+UNKNOWN = "..."
+_MAX_ITEMS, _MAX_DEPTH = 1000, 8
+# Where a class may have a public name, and how a script spells that module.
+_MODULES = {
+    "mindspore.nn": "nn",
+    "mindspore.ops": "ops",
+    "mindspore.mint.nn": "mint.nn",
+    "mindspore.mint.optim": "mint.optim",
+    "mindspore.dataset": "ds",
+    "mindspore.dataset.vision": "ds.vision",
+    "mindspore.dataset.transforms": "ds.transforms",
+    "mindspore.dataset.text": "ds.text",
+    "mindspore.dataset.audio": "ds.audio",
+}
+_SIGNS = {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "truediv": "/",
+    "floordiv": "//",
+    "mod": "%",
+    "pow": "**",
+    "matmul": "@",
+    "and": "&",
+    "or": "|",
+    "xor": "^",
+}
+_FORMS = {
+    **{f"__{name}__": f"{{0}} {sign} {{1}}" for name, sign in _SIGNS.items()},
+    **{f"__r{name}__": f"({{1}}) {sign} {{0}}" for name, sign in _SIGNS.items()},
+    **{f"__i{name}__": f"{{0}} {sign}= {{1}}" for name, sign in _SIGNS.items()},
+    "__lt__": "{0} < {1}",
+    "__le__": "{0} <= {1}",
+    "__eq__": "{0} == {1}",
+    "__gt__": "{0} > {1}",
+    "__ge__": "{0} >= {1}",
+    "__ne__": "{0} != {1}",
+    "__neg__": "-{0}",
+    "__invert__": "~{0}",
+    "__abs__": "abs({0})",
+    "__round__": "round({0})",
+    "__getitem__": "{0}[{1}]",
+    "__setitem__": "{0}[{1}] = {2}",
+}
+
+
+class Speller:
+    def __init__(self, makings: ByIdentity[Making]) -> None:
+        self._makings = makings
+        self._objects: ByIdentity[str] = ByIdentity()
+
+    def call(self, call: Call) -> str:
+        """An expression, or for `+=` and the like a statement. Tensors are met as `nested.mapped` does."""
+        numbers = count()
+        words = self._arguments(call.arguments, call.keywords, numbers)
+        owner, _, method = call.name.rpartition(".")
+        if owner == "Tensor" and words:
+            form = _FORMS.get(method, "")
+            if form.count("{") == len(words) and not call.keywords:
+                return form.format(*words)
+            return f"{words[0]}.{method}({', '.join(words[1:])})"
+        is_function = call.kind == "operator" and not hasattr(call.target, "init_attrs")
+        return f"{call.name if is_function else self.object(call.target)}({', '.join(words)})"
+
+    def object(self, thing: Any) -> str:
+        """How to make a layer, a primitive or a transform of MindSpore's."""
+        return self._objects.get(thing) or self._objects.put(thing, self._made(thing))
+
+    def _made(self, thing: Any) -> str:
+        kind, making = type(thing), self._makings.get(thing)
+        if not is_of_mindspore(thing):
+            return UNKNOWN
+        # MindSpore makes some primitives as it is imported.
+        arguments, keywords = making[2:] if making else ((), getattr(thing, "init_attrs", {}))
+        return f"{class_name(kind)}({', '.join(self._arguments(arguments, keywords, None))})"
+
+    def _arguments(
+        self, arguments: Sequence[Any], keywords: Mapping[str, Any], numbers: Iterator[int] | None
+    ) -> list[str]:
+        positional = [self.value(each, numbers) for each in arguments]
+        return positional + [f"{name}={self.value(each, numbers)}" for name, each in keywords.items()]
+
+    def value(self, value: Any, numbers: Iterator[int] | None = None, depth: int = 0) -> str:
+        """Without `numbers`, tensors cannot be written."""
+        if tensors.is_tensor(value):
+            return UNKNOWN if numbers is None else f"x{next(numbers)}"
+        if isinstance(value, (tuple, list, dict, slice)):
+            return self._container(value, numbers, depth + 1) if depth < _MAX_DEPTH else UNKNOWN
+        if isinstance(value, (np.ndarray, np.generic)):
+            if value.size > _MAX_ITEMS or value.dtype.kind not in "biufc":
+                return UNKNOWN
+            items = self.value(value.tolist())
+            is_scalar = isinstance(value, np.generic)
+            return (
+                f"np.{value.dtype.type.__name__}({items})"
+                if is_scalar
+                else f"np.array({items}, '{value.dtype}')"
+            )
+        if isinstance(value, enum.Enum):
+            return f"{class_name(type(value))}.{value.name}" if is_of_mindspore(value) else UNKNOWN
+        if isinstance(value, float) and not math.isfinite(value):
+            return f"float('{value}')"
+        if value is None or value is Ellipsis or type(value) in (bool, int, float, complex, str, bytes):
+            return repr(value)
+        return self._other(value)
+
+    def _container(self, value: Any, numbers: Iterator[int] | None, depth: int) -> str:
+        if isinstance(value, slice):
+            return "slice" + self._container((value.start, value.stop, value.step), numbers, depth)
+        if len(value) > _MAX_ITEMS:
+            return UNKNOWN
+        if isinstance(value, dict):
+            pairs = (f"{self.value(key)}: {self.value(each, numbers, depth)}" for key, each in value.items())
+            return f"{{{', '.join(pairs)}}}"
+        items = ", ".join(self.value(each, numbers, depth) for each in value)
+        return f"[{items}]" if isinstance(value, list) else f"({items}{',' if len(value) == 1 else ''})"
+
+    def _other(self, value: Any) -> str:
+        mindspore = sys.modules["mindspore"]
+        if isinstance(value, mindspore.Type):
+            name = str(value).lower()
+            return f"ms.{'bool_' if name == 'bool' else name}"
+        if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
+            return f"np.{np.dtype(value).type.__name__}"
+        if value in (bool, int, float) if isinstance(value, type) else False:
+            return str(value.__name__)
+        return self.object(value) if self._makings.get(value) else UNKNOWN
+
+
+def class_name(kind: type) -> str:
+    """Its public name if it has one."""
+    for module, spelling in _MODULES.items():
+        if vars(sys.modules.get(module, sys)).get(kind.__name__) is kind:
+            return f"{spelling}.{kind.__name__}"
+    return f"{kind.__module__}.{kind.__name__}"
