@@ -139,6 +139,9 @@ class Settings(Struct, forbid_unknown_fields=True):
     trials: Annotated[bool, _means("Rerun a difference to find its cause. `--no-trials` turns this off.")] = (
         True
     )
+    origins: Annotated[
+        bool, _means("Rerun a difference to find its layer and line. `--no-origins` turns this off.")
+    ] = True
     accept: Annotated[list[Acceptance], _means("Accepted differences.")] = []
     targets: Annotated[dict[str, NamedTarget], _means("Your own targets, by name.")] = {}
 

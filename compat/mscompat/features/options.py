@@ -41,6 +41,9 @@ SuiteName = Annotated[
 ]
 Keyword = Annotated[str | None, Option("-k", metavar="EXPR", help="Select by id, as pytest does.")]
 CaseIds = Annotated[Words, Option(metavar="ID", help="Select the case with exactly this id.")]
+NoOrigins = Annotated[
+    bool, Option("--no-origins", help="Do not rerun a difference to find its layer and line.")
+]
 ProjectFolder = Annotated[
     Path | None,
     Option(metavar="DIR", help="The folder to copy for a command, if not the nearest with pyproject.toml."),
@@ -131,6 +134,7 @@ class RunOptions(TargetOptions):
     no_trials: Annotated[bool, Option("--no-trials", help="Do not rerun a difference to find its cause.")] = (
         False
     )
+    no_origins: NoOrigins = False
     tx: Annotated[
         Words, Option(metavar="SPEC", help="Run the cases on this host, as in ssh=HOST or 4*ssh=HOST.")
     ] = None
@@ -157,6 +161,7 @@ class RunOptions(TargetOptions):
             against=self.against,
         )
         settings.trials &= not self.no_trials
+        settings.origins &= not self.no_origins
         specs = self.specs(names, settings)
         command = self._command(words, settings) if words else None
         sources = choose_sources(self.cases or [], self.scripts or [], settings, self.pytest or [], command)
@@ -213,7 +218,7 @@ class RunOptions(TargetOptions):
         return [
             *as_typed(lists),
             *super().rerun_flags(),
-            *as_typed({"--no-trials": self.no_trials, **values}),
+            *as_typed({"--no-trials": self.no_trials, "--no-origins": self.no_origins, **values}),
         ]
 
 

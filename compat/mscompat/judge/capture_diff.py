@@ -124,6 +124,7 @@ class CaptureDiff:
                 continue
             if found := self._mismatch(seen, other, twins, numbers[where], ours.counts[where]):
                 settled.add(where)
+                found.step, found.occurrence = seen.value.step, numbers[where]
                 yield found
         yield from self._of_counts(ours, theirs, reruns)
 
@@ -224,7 +225,14 @@ class CaptureDiff:
                 is_unstable = self.tally.has_rounded and len(counts) > 1
                 size = f"{before} values became {after}"
                 was, became = (f"{number} values" if number else "(absent)" for number in (before, after))
-                yield Mismatch(self._named(first), size, was, became, is_unstable=is_unstable)
+                yield Mismatch(
+                    self._named(first),
+                    size,
+                    was,
+                    became,
+                    is_unstable=is_unstable,
+                    occurrence=min(before, after) + 1,
+                )
 
     def _named(self, value: CapturedValue, number: int = 0) -> str:
         if self.prefix:

@@ -1,7 +1,7 @@
 """Judge one case across all targets: observe, examine any difference by reruns, and decide."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -18,6 +18,7 @@ from mscompat.judge.acceptance import apply_acceptances, fingerprint, stale_mess
 from mscompat.judge.arrays import tolerance_for
 from mscompat.judge.attribution import Explainer, ObservedSide
 from mscompat.judge.details import attach_details
+from mscompat.judge.origins.of_pair import PairOrigins, StandIn
 from mscompat.judge.reruns import (
     CONFIRMING_RUNS,
     Question,
@@ -42,11 +43,18 @@ _OTHER_MACHINES = {
 
 class Judge:
     def __init__(
-        self, observers: Sequence[Observer], settings: Settings, reference: Observer | None = None
+        self,
+        observers: Sequence[Observer],
+        settings: Settings,
+        reference: Observer | None = None,
+        stand_in: StandIn = lambda *_: None,
+        say: Callable[[str], None] = lambda _: None,
     ) -> None:
         """`reference` is the NumPy model of MindSpore, if it may be run to explain a difference."""
         self.observers, self.settings, self._reference = observers, settings, reference
-        self.redactor = Redactor(settings)
+        self.redactor, self._say = Redactor(settings), say
+        self._origins = PairOrigins(settings, stand_in, say)
+        self.is_interrupted = False  # Ctrl-C came in the last case, once its verdicts were known
         self._shared = {"redactor": self.redactor, "own_words": own_words_of(observers)}
         self.acceptances: dict[str, list[Acceptance]] = {}
         for entry in settings.accept:
@@ -92,6 +100,11 @@ class Judge:
             details[at].changes, details[at].grounds = explainer.explain(sides[at], sides[at + 1])
         result.changes = list(dict.fromkeys(change for detail in details for change in detail.changes))
         attach_details(result, case, sides, [pair.comparer for pair in pairs], self.redactor)
+        try:
+            for pair, verdict, detail in zip(pairs, verdicts, details, strict=True):
+                self._origins.find(case, pair, verdict, detail)
+        except KeyboardInterrupt:
+            self.is_interrupted = True
         return result
 
     def sample(self, case: Case) -> CaseResult:

@@ -11,6 +11,8 @@ class Mismatch(Difference):
     is_unstable: bool = False  # nudged runs of one target differ there as much
     is_of_values: bool = False  # that MindSpore computed, in which there is no noise
     may_jump: bool = False  # it is a gradient or an update: one rounding across a threshold can move it far
+    step: int = 0  # of training, if it is of a captured value
+    occurrence: int = 0  # of a captured value among those from its place, from 1
 
     @property
     def is_swamped(self) -> bool:

@@ -287,6 +287,11 @@ class TargetPair:
         detail.notes += [_SEEDED] if self.before.is_compared_seeded or self.after.is_compared_seeded else []
         return verdict, detail
 
+    def first_mismatch(self) -> Mismatch | None:
+        """Of two runs that ran to their end: the mismatch that the verdict starts with."""
+        comparer, before, after = self._held or (self.comparer, self.before.first, self.after.first)
+        return comparer.first_mismatch(before, after)[0]
+
     def _open_question(self) -> Question | None:
         """The first thing that is not yet explained: within a target, or else between the two."""
         within = own_question(self.before) or own_question(self.after)

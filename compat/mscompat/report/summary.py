@@ -9,6 +9,7 @@ from rich.text import Text
 from mscompat.base.files import BUNDLED_GOLDEN
 from mscompat.judge.known_causes import stored_cause
 from mscompat.records.results import CaseResult, PairDetail, TargetInfo, Verdict
+from mscompat.report.origins import origin_lines
 from mscompat.report.terminal import count, line, some
 
 _SHOWN_DIFFERENCES = 3
@@ -97,6 +98,7 @@ def pair_lines(
         yield line(f"    and {count(more, 'more place')}")
     if case.verdicts[at] == Verdict.CHANGED and case.observed:
         yield line((f"    observed: {case.observed}", "dim"))
+    yield from origin_lines(detail.origins)
     yield from (line((f"    {remark}", "dim")) for remark in detail.remarks)
     yield from _cause_lines(detail, targets[at], targets[at + 1])
     if detail.fingerprint:

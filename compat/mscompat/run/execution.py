@@ -102,7 +102,7 @@ def execute(plan: Plan, pool: TargetPool, workers: int | None, progress: Progres
     if len(slots) < wanted:
         progress.say(f"{count(len(slots), 'worker')}, as each needs a device of its own")
     local = LocalWorkers(plan, slots)
-    plugins: list[object] = [CaseSession(plan, slots[0])]
+    plugins: list[object] = [CaseSession(plan, slots[0], progress.say)]
     arguments = [*HERE]
     if len(slots) > 1:
         plugins += [local, Retries()]

@@ -4,7 +4,7 @@ The worker is this process, or a process of pytest-xdist on this machine or anot
 """
 
 import traceback
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from mscompat.records.observation import Missing, Observation
 from mscompat.records.results import CaseResult, TargetInfo
 from mscompat.report.summary import case_lines
 from mscompat.run.plan import Plan
+from mscompat.run.stand_ins import StandIns
 from mscompat.targets.machine import WorkerSlot
 from mscompat.targets.pool import TargetPool
 from mscompat.targets.spec import TargetSpecs, parse_target
@@ -33,15 +34,22 @@ from mscompat.targets.workspace import Workspace
 class CaseSession:
     """A pytest plugin that runs a plan's cases in place of the usual tests."""
 
-    def __init__(self, plan: Plan, slot: WorkerSlot | None = None) -> None:
-        self.plan, self._slot = plan, slot or WorkerSlot(None)
+    def __init__(
+        self, plan: Plan, slot: WorkerSlot | None = None, say: Callable[[str], None] = lambda _: None
+    ) -> None:
+        """`say` tells the user what a long case is doing."""
+        self.plan, self._slot, self._say = plan, slot or WorkerSlot(None), say
         self._worker: CaseWorker | None = None
         self.selected: list[str] = []
 
     def run_case(self, case: Case) -> CaseResult:
         # Made late, as xdist's controller and `--collect-only` have this plugin too, and run nothing.
-        self._worker = self._worker or CaseWorker(self.plan, self._slot)
+        self._worker = self._worker or CaseWorker(self.plan, self._slot, self._say)
         return self._worker.run(case)
+
+    @property
+    def is_interrupted(self) -> bool:
+        return bool(self._worker and self._worker.judge.is_interrupted)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
@@ -87,6 +95,8 @@ class CaseItem(pytest.Item):
     def runtest(self) -> None:
         result = self.owner.run_case(self.case)
         self.encoded_result = msgspec.json.encode(result).decode()
+        if self.owner.is_interrupted:  # pytest reports this case first
+            self.session.shouldstop = "interrupted"
         if result.exit_code:  # not a skip where nothing ran: a green run must mean "same"
             lines = case_lines(result, self.owner.plan.targets)
             pytest.fail("\n".join(line.plain for line in lines), pytrace=False)
@@ -98,7 +108,7 @@ class CaseItem(pytest.Item):
 class CaseWorker:
     """Connects to every target of a plan, and gives the judge one case at a time."""
 
-    def __init__(self, plan: Plan, slot: WorkerSlot) -> None:
+    def __init__(self, plan: Plan, slot: WorkerSlot, say: Callable[[str], None]) -> None:
         self._host = slot.host
         self._workspace = workspace = Workspace(Path(plan.scratch), plan.settings)
         targets = plan.targets
@@ -114,8 +124,9 @@ class CaseWorker:
             else:
                 self._observers.append(Target(endpoint, workspace, plan.settings, captures=True, slot=slot))
         self._reference = ReferenceRunner(plan.settings, workspace) if plan.may_run_reference else None
-        judge = Judge(self._observers, plan.settings, self._reference)
-        self._run = judge.sample if plan.recording else judge.compare
+        self._stand_ins = StandIns(plan.settings, workspace)
+        self.judge = Judge(self._observers, plan.settings, self._reference, self._stand_ins.of, say)
+        self._run = self.judge.sample if plan.recording else self.judge.compare
 
     def run(self, case: Case) -> CaseResult:
         try:
@@ -134,6 +145,7 @@ class CaseWorker:
     def close(self) -> None:
         for observer in filter(None, [*self._observers, self._reference]):
             observer.close()
+        self._stand_ins.close()
 
 
 class ReferenceRunner(Observer):

@@ -1,5 +1,6 @@
 """Run cases on a target whose server has started."""
 
+import copy
 import dataclasses
 import json
 import os
@@ -7,7 +8,7 @@ import socket
 import tempfile
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from mscompat.base.errors import SetupError
 from mscompat.base.redaction import Redactor
@@ -101,6 +102,14 @@ class Target(Observer):
             return Missing(f"lost the process that runs cases on {self.info.name}: {error}")
         except OSError as error:
             return Missing(f"cannot prepare a scratch folder under TMPDIR: {error.strerror}")
+
+    def on(self, device: str | None, mode: str | None) -> "Target":
+        """The same installation on another device, or in another mode. The caller must close it."""
+        name = f"{self.info.name} ({device}, {mode})"
+        other, info = copy.copy(self), structs.replace(self.info, name=name, device=device, mode=mode)
+        other.endpoint = structs.replace(self.endpoint, info=info, device=device, mode=mode)
+        other.info, other.asked_device, other._connections = info, device, {}
+        return other
 
     def new_folder(self) -> Path:
         """One that jobs on any target of this workspace can write to. It lasts as long as captures do."""

@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 
 from mscompat.base.errors import UsageError, unless_own_fault
 from mscompat.features.options import (
+    NoOrigins,
     ProjectFolder,
     TakesCommand,
     TargetOptions,
@@ -57,6 +58,7 @@ def trace(
     no_trials: Annotated[
         bool, Option("--no-trials", help="Do not rerun with shims to find the cause.")
     ] = False,
+    no_origins: NoOrigins = False,
     project: ProjectFolder = None,
     link: Annotated[Words, Option(metavar="PATH", help="Link this into the copy, as for large data.")] = None,
     timeout: Annotated[float | None, Option(metavar="S", help="Seconds for each run of the script.")] = None,
@@ -91,6 +93,7 @@ def trace(
     destinations, settings = Destinations(json_file, out), options.settings()
     settings = override(settings, timeout=timeout, link=[*settings.link, *_existing(link or [])])
     settings.trials &= not no_trials
+    settings.origins &= not no_origins
     request = TraceRequest(
         options.specs(targets, settings),
         settings,

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from mscompat.records.results import FORMAT, Observed, TargetInfo, validate_changes
+from mscompat.records.results import FORMAT, Layer, Observed, Origin, TargetInfo, validate_changes
 
 Stage = Literal["data", "init", "forward", "update", "state", "eval"]
 # How data differs: the same rows in another order, other rows, other values, or another dtype.
@@ -36,6 +36,8 @@ class Divergence(Struct, kw_only=True):
     pipeline: list[Operation] = []  # the dataset's operations, from its source on
     stream: str = ""  # the process or thread, if not the main one
     held: bool = False  # seen while the second run took the first run's weights
+    origins: list[Origin] = []  # where the differences arise. `name` may be only a victim of these
+    layers: list[Layer] = []  # the networks that have an origin, layer by layer
 
 
 class Drift(Struct):
@@ -88,6 +90,7 @@ class Trace(Struct, kw_only=True):
     observed: Observed | None = None  # how much there was to compare
     notes: list[str] = []
     incomplete: str | None = None  # why it proves nothing that no divergence was found
+    interrupted: bool = False  # Ctrl-C or a signal stopped it; the rest is what was known by then
     runs: int = 0  # how often the script was run
     exit_code: int = 0
 

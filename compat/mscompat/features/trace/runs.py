@@ -19,7 +19,7 @@ from mscompat.base.errors import SetupError
 from mscompat.base.redaction import Redactor
 from mscompat.base.settings import Settings
 from mscompat.cases.command import Command
-from mscompat.cases.model import Options
+from mscompat.cases.model import Case, Options
 from mscompat.cases.observer import Conditions
 from mscompat.features.trace.result import Stage
 from mscompat.probe.capture.weights import STATE
@@ -211,7 +211,7 @@ class TraceRunner:
         self.count = 0
         # One workspace for both, as a run may take the values that a run on the other target kept.
         self._workspace = Workspace(pool.scratch, pool.settings)
-        self._targets = [pool.connect(each, self._workspace, captures=True) for each in self.endpoints]
+        self.targets = [pool.connect(each, self._workspace, captures=True) for each in self.endpoints]
 
     def name(self, side: int) -> str:
         return self.endpoints[side].info.name
@@ -238,6 +238,9 @@ class TraceRunner:
         self.say(f"{self.name(side)}: running it without tracing")
         return self._observe(side, CaptureOptions(), (), seconds).ending
 
+    def case_within(self, seconds: float | None) -> Case:
+        return replace(self.case, options=Options(timeout=seconds))
+
     def _observe(
         self, side: int, options: CaptureOptions, shims: Sequence[str], seconds: float | None
     ) -> TracedRun:
@@ -249,8 +252,8 @@ class TraceRunner:
         only = [*(own.applied if own else ()), *shims]
         like = own.like if own else str(self.endpoints[1 - side].info.release)
         conditions = Conditions(**vars(options), shims=ShimChoice(like, only) if only else None)
-        case, started = replace(self.case, options=Options(timeout=seconds)), time.monotonic()
-        with closing(self._targets[side]) as target:
+        case, started = self.case_within(seconds), time.monotonic()
+        with closing(self.targets[side]) as target:
             ending = target.observe(case, conditions)
         if isinstance(ending, Missing):
             raise SetupError(f"{self.name(side)}: {ending.reason}")

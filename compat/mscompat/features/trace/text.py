@@ -8,6 +8,7 @@ from rich.text import Text
 from mscompat.changes import catalogue, lookup
 from mscompat.features.trace.result import REPLAYABLE, Divergence, Drift, Trace
 from mscompat.judge.known_causes import headline
+from mscompat.report.origins import origin_lines
 from mscompat.report.summary import environment_lines, import_hint, target_lines
 from mscompat.report.terminal import count, line, some
 
@@ -28,6 +29,7 @@ def trace_lines(trace: Trace) -> Iterator[Text]:
         yield from (line(), *_drift_lines(trace.drift, first.name))
     if found := trace.first_divergence:
         yield from (line(), *_divergence_lines("first divergence", "bold red", found))
+        yield from origin_lines(found.origins, "  ")
         yield from _cause_lines(found, trace)
     if trace.unseeded:
         title = "does not repeat" if trace.seed_helps is False else "unseeded"
@@ -93,7 +95,7 @@ def _cause_lines(found: Divergence, trace: Trace) -> Iterator[Text]:
     if found.changes:
         yield line(f"  Confirmed by a rerun with {how}. `mscompat explain {found.changes[0]}` says more.")
     elif found.suspects:
-        yield line(f"  no cause confirmed. Untried changes to what the script uses: {some(found.suspects)}")
+        yield line(f"  no cause confirmed. Untried changes that fit: {some(found.suspects)}")
     else:
         yield line("  no catalogued change was found to explain it")
     if found.stage in REPLAYABLE and found.stage not in trace.replay and found.kind != "failure":

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from mscompat.base.errors import EXIT_DIFFERENT, EXIT_INCOMPLETE, SetupError, UsageError
+from mscompat.base.errors import EXIT_DIFFERENT, EXIT_INCOMPLETE, EXIT_INTERRUPTED, SetupError, UsageError
 from mscompat.base.redaction import Redactor
 from mscompat.base.settings import Settings
 from mscompat.cases.model import Case, Options
@@ -16,6 +16,7 @@ from mscompat.cases.observer import PLAIN, Conditions, Observer
 from mscompat.features.trace.causes import Causes, failure_of
 from mscompat.features.trace.describing import describe
 from mscompat.features.trace.drift_check import DriftCheck
+from mscompat.features.trace.origins import find_origins
 from mscompat.features.trace.result import Divergence, Drift, Ending, LossPoint, Trace
 from mscompat.features.trace.runs import STAGES, TracedRun, TraceRequest, TraceRunner
 from mscompat.features.trace.search import DivergenceSearch, RecordPair, TraceFinding, record_pairs, search
@@ -62,11 +63,18 @@ def trace(request: TraceRequest, say: Callable[[str], None]) -> Trace:
         try:
             if any(each.error for each in result.targets):
                 raise SetupError("a target could not be set up")
-            _Tracer(request, runner, result).run()
+            tracer = _Tracer(request, runner, result)
+            tracer.run()
+            if result.first_divergence and request.settings.origins:
+                find_origins(tracer.first_runs, result)
         except SetupError as error:
             result.incomplete = str(error)
+        except KeyboardInterrupt:
+            result.interrupted, result.incomplete = True, "it was interrupted"
     result.runs = runner.count
-    if result.first_divergence:
+    if result.interrupted:
+        result.exit_code = EXIT_INTERRUPTED
+    elif result.first_divergence:
         result.exit_code = EXIT_DIFFERENT
     elif result.incomplete:
         result.exit_code = EXIT_INCOMPLETE
@@ -81,11 +89,13 @@ class _Tracer:
     runner: TraceRunner
     result: Trace
 
+    first_runs: DriftCheck = field(init=False)
     _held: DriftCheck | None = None
 
     def run(self) -> None:
         """Each process or thread that trains or evaluates is followed in turn, up to the first answer."""
-        both, result = self._run_both(), self.result
+        self.first_runs = self._run_both()
+        both, result = self.first_runs, self.result
         runs = both.ours, both.theirs
         result.observed, result.identical = least_observed([run.ending for run in runs]), True
         names = dict.fromkeys(name for run in runs for name in run.streams if _computes(run.of(name))) or [""]

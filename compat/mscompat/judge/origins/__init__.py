@@ -1,5 +1,5 @@
 """Find where a difference arises, by forcing.
 
-`searching` makes the runs, `gaps` compares two of their arrays, `blaming` and `backward` decide which calls are
-at fault, and `describing` puts those into words. `probe/calls` is the half that runs in a target.
+`searching` makes the runs, and `gaps` compares two of their arrays. `forward` and `backward` blame calls,
+`blaming` keeps those that are origins, and `describing` words them. `probe/calls` runs in the targets.
 """

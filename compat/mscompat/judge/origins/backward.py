@@ -15,8 +15,8 @@ class BackwardBlamer:
     def __init__(self, logs: PairedLogs) -> None:
         self._logs = logs
         self._users: defaultdict[str, list[LoggedCall]] = defaultdict(list)  # of each parameter, in this step
-        # A gradient that stops on one target is missing from all that it would have reached. So each outermost
-        # call has at most one cut: the first gradient that only one run has.
+        # A gradient that stops on one target is missing from all that it would have reached. So each
+        # outermost call has at most one cut: the first gradient that only one run has.
         self._cuts: dict[int, Blame] = {}
         for side in (OLD, NEW):
             for event in logs.logs[side].events:

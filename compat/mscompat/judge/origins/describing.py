@@ -111,7 +111,8 @@ def _how(found: ArrayGap) -> str:
     size, total = describe_gap(before, after), math.prod(found.after.shape)
     if total == 1 or found.after.dtype.startswith("complex"):
         return size
-    return f"{gap.beyond:,} of {total:,} values differ, the worst at {subscript(gap.at, found.after.shape)} {size}"
+    worst = subscript(gap.at, found.after.shape)
+    return f"{gap.beyond:,} of {total:,} values differ, the worst at {worst} {size}"
 
 
 def _values(array: StoredArray | None, found: ArrayGap | None = None) -> str:

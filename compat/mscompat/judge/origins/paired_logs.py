@@ -153,7 +153,7 @@ class PairedLogs:
                     return NEW, call
                 break
         for side, calls in ((NEW, new), (OLD, old)):
-            # Releases arrange a layer's work in other ways, so an operator that only one calls may be harmless.
+            # Releases arrange a layer's work in other ways, so a call that only one makes may be harmless.
             alone = [call for call in calls if not self.partner(side, call) and self._is_news(side, call)]
             if alone:
                 return side, min(

@@ -175,7 +175,7 @@ class OriginSearch:
         if "full" in said:
             yield "the search for origins ran out of room, so it left out some calls; free space under TMPDIR"
         elif said & {"gap", "stopped"}:
-            yield "origins were sought in the first calls from each line, and where the difference first shows"
+            yield "origins were sought in the first calls from each line, and where the runs first differ"
         if "out_of_time" in said:
             yield "not all of the compiled code was tried, as that took too long"
 
