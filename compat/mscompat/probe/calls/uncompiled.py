@@ -13,7 +13,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from mscompat.probe.calls.intercept import Call
-from mscompat.probe.importing import wrap
 
 
 class Uncompiled:
@@ -21,15 +20,15 @@ class Uncompiled:
 
     def __init__(self, mindspore: Any) -> None:
         self._mindspore, self._context = mindspore, mindspore.context._context()
-        self._set_mode = type(self._context).set_mode
+        self._set_mode = self._context.setters["mode"]
         self.is_graph_mode: bool = mindspore.get_context("mode") == mindspore.GRAPH_MODE
         self._set_mode(self._context, mindspore.PYNATIVE_MODE)
 
-        @wrap(type(self._context), "set_mode")
-        def note_mode(original: Callable[..., None], context: Any, mode: int) -> None:
+        def note_mode(context: Any, mode: int) -> None:
             self.is_graph_mode = mode == mindspore.GRAPH_MODE
-            original(context, mindspore.PYNATIVE_MODE if self.is_graph_mode else mode)
+            self._set_mode(context, mindspore.PYNATIVE_MODE if self.is_graph_mode else mode)
 
+        self._context.setters["mode"] = note_mode
         for module in (mindspore, mindspore.context):
             module.get_context = self._answering(module.get_context)
 
