@@ -22,6 +22,7 @@ from mscompat.protocol.calls import CallLog, read_logs
 from mscompat.protocol.job import Following
 from mscompat.records.observation import Killed, Missing, Observation, TimedOut, ran, summarize
 from mscompat.records.results import Layer, Origin
+from mscompat.targets.observations import real_cause
 from mscompat.targets.target import Target
 
 MAX_BYTES = 16 << 30  # of one run's arrays, and never more than a quarter of the free space
@@ -178,6 +179,8 @@ class OriginSearch:
             yield "origins were sought in the first calls from each line, and where the runs first differ"
         if "out_of_time" in said:
             yield "not all of the compiled code was tried, as that took too long"
+        for fault in (log.remarks["fault"] for log in logs if "fault" in log.remarks):
+            yield f"not all of the compiled code was tried: {real_cause(Redactor(self.settings).text(fault))}"
 
 
 def _is_plain(blame: Blame, logs: PairedLogs) -> bool:

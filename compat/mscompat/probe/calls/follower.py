@@ -163,11 +163,14 @@ class Follower:
 
     def finish(self) -> None:
         """Try what could not be seen as the program ran: its data stage by stage, and its code compiled."""
-        if not self._shared.following.nudged:
-            self._stack.clear()
+        if self._shared.following.nudged:
+            return
+        try:
             if self._shared.following.tries_stages:
                 self._stages.run(self._log_stage)
             self._compiled.run(self._forcing.first_values)
+        except Exception as error:  # nobody would see it in an exit handler
+            self._writer.remark("fault", "{type}: {message}".format(**describe_error(error)))
 
     def _begin_backward(self) -> None:
         self._is_backward = True
@@ -205,6 +208,7 @@ class Follower:
             logged.raised_at = self._shared.where_raised(error)
             raise
         finally:
+            logged.has_ended = True
             self._stack.pop()
             self._writer.end(logged)
 
