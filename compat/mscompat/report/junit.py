@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from mscompat.records.results import Difference
+from mscompat.report.origins import gist_of, origin_lines
 from mscompat.report.report import Report
 from mscompat.report.section import Row, Section, Severity, evidence_of
 from mscompat.report.terminal import clipped, visible
@@ -53,17 +54,25 @@ def _test_case(row: Row, section: Section, taken: Counter[tuple[str, str]]) -> E
     unique = f"{key[1]} #{taken[key]}" if taken[key] > 1 else key[1]
     case = Element("testcase", classname=key[0], name=unique, time="0")
     body = clipped("\n".join(map(visible, _body_lines(row))), MAX_BODY_CHARS)
-    message = clipped(visible(f"{row.verdict}: {row.gist}".removesuffix(": ")), _MAX_MESSAGE_CHARS)
     if tag := _TAGS.get(row.severity):
-        SubElement(case, tag, type=visible(row.verdict), message=message).text = body
+        SubElement(case, tag, type=visible(row.verdict), message=_message(row)).text = body
     elif row.is_notable or row.weight > 1:
         SubElement(case, "system-out").text = body
     return case
 
 
+def _message(row: Row) -> str:
+    """A long gist must not push the origin out."""
+    origin = clipped(visible(gist_of(row.origins)), _MAX_MESSAGE_CHARS * 2 // 3)
+    ending = f"; {origin}" if origin else ""
+    what = visible(f"{row.verdict}: {row.gist}".removesuffix(": "))
+    return clipped(what, _MAX_MESSAGE_CHARS - len(ending)) + ending
+
+
 def _body_lines(row: Row) -> Iterator[str]:
     yield " ".join(filter(None, [str(row.weight) if row.weight > 1 else "", row.badge, row.verdict]))
     yield from filter(None, [row.reason, row.rerun and f"Rerun: {row.rerun}"])
+    yield from _origin_lines(row)
     yield from _place_lines(row, row.differences[:1])
     for cause in row.causes:  # before the other places, which may be cut off
         yield f"Cause: {cause.id}: {cause.title}"
@@ -71,6 +80,14 @@ def _body_lines(row: Row) -> Iterator[str]:
             yield f"What to do: {cause.remedy}"
     yield from _place_lines(row, row.differences[1:])
     yield from (f"{label}: {text}" for label, text in row.facts if text)
+
+
+def _origin_lines(row: Row) -> list[str]:
+    """With their values only if that leaves room for the rest."""
+    whole = [each.plain for each in origin_lines(row.origins, "")]
+    if sum(map(len, whole)) <= MAX_BODY_CHARS // 2:
+        return whole
+    return [each.plain for each in origin_lines(row.origins, "", is_brief=True)]
 
 
 def _place_lines(row: Row, differences: Iterable[Difference]) -> Iterator[str]:

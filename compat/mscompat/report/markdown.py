@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
+from mscompat.report.origins import OriginGroup, gist_of, grouped, position_of
 from mscompat.report.report import Group, Report, Tier, by_verdict
 from mscompat.report.section import Row, Section, Severity, evidence_of
 from mscompat.report.terminal import clipped, number_of, some, visible
 
 MAX_BYTES = 60_000  # GitHub takes 65,536 characters, and a bot may add its own
-_SHOWN, _SHOWN_GROUPS, _SHOWN_ROWS = 10, 6, 2
+_SHOWN, _SHOWN_GROUPS, _SHOWN_ROWS, _SHOWN_ORIGINS = 10, 6, 2, 5
 _MARKS = {"safe": "✅", "unsafe": "❌", "incomplete": "⚠️"}
 _CUT = "This summary is cut short.\n\n"
 _FOOT = "`report.html`, beside this file, has every result."
@@ -101,11 +102,27 @@ def _group_blocks(heading: str, groups: Sequence[Group]) -> Iterator[str]:
         lines = [f"**{prose(group.title)}** ({len(group.rows):,})"]
         for cause in group.causes[:_SHOWN]:
             lines.append(f"- {code(cause.id)}: {prose(cause.remedy or cause.title)}")
+        if origins := _origin_items(group.rows):
+            lines.append(_list(origins, _SHOWN_ORIGINS))
         examples = _list([_example(row) for row in group.rows[:_SHOWN_ROWS]])
         yield "\n".join([*lines, "", "<details><summary>Examples</summary>", "", examples, "", "</details>"])
     if rest := groups[_SHOWN_GROUPS:]:
         results = number_of(sum(len(group.rows) for group in rest), "result")
         yield f"And {number_of(len(rest), 'more group')}, with {results}."
+
+
+def _origin_items(rows: Sequence[Row]) -> list[str]:
+    """Each once, though several cases or releases show it."""
+    return list(dict.fromkeys(_origin_item(group) for row in rows for group in grouped(row.origins)))
+
+
+def _origin_item(group: OriginGroup) -> str:
+    first, text = group.first, f"Origin: {code(group.headline)}"
+    if group.others:
+        text += f", in {code(some([group.name_of(first), *group.other_names]))}"
+    if first.file:
+        text += f"{', the first' if group.others else ','} at {code(position_of(first))}"
+    return f"{text}: {code(first.text)}" if first.text else text
 
 
 def _example(row: Row) -> str:
@@ -114,6 +131,8 @@ def _example(row: Row) -> str:
     lines = [f"{code(row.subject)}{where}: {prose(row.verdict)}{gist}"]
     for difference in row.differences[:1]:
         lines += [f"before: {code(difference.before)}", f"after: {code(difference.after)}"]
+    if row.origins:
+        lines.append(code(gist_of(row.origins)))
     if row.rerun:
         lines.append(f"rerun: {code(row.rerun, 1000)}")
     return "\n  - ".join(lines)

@@ -15,7 +15,9 @@ import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from mscompat.report import chart
+from mscompat.records.results import Origin
+from mscompat.report import chart, origins
+from mscompat.report.layer_tree import trees_of
 from mscompat.report.report import Report, by_verdict
 from mscompat.report.section import Column, ListLayout, Prose, Row, Section, evidence_of
 from mscompat.report.terminal import clipped, number_of, visible
@@ -25,8 +27,14 @@ _LEAST_ROOM = 100_000
 _PLAIN_BYTES = 2_000_000  # of details that are in the page as they are, and so need no script
 _BUNDLE_BYTES = 500_000  # before compression; the page unpacks a bundle when one of its entries is opened
 _LONGEST_TEXT = 5000
-# Characters shown of a name and of its gist. The first pair that leaves room for the details is used.
-_WIDTHS = ({"name": 200, "gist": 110}, {"name": 100, "gist": 40}, {"name": 60, "gist": 12})
+# Characters kept of a name, its gist, the gist of its origins, and the words that find those.
+# The first set that leaves room for the details is used.
+_WIDTHS = (
+    {"name": 200, "gist": 110, "origin": 200, "words": _LONGEST_TEXT},
+    {"name": 200, "gist": 110, "origin": 110, "words": 200},
+    {"name": 100, "gist": 40, "origin": 60, "words": 60},
+    {"name": 60, "gist": 12, "origin": 30, "words": 1},
+)
 _TOKEN = re.compile(r"[\w.+-]+|.", re.DOTALL)
 _EVIDENCE = {
     "measured": "ran on real MindSpore for this result",
@@ -44,18 +52,19 @@ def page(report: Report, exit_code: int) -> str:
     rows = [row for *_, row in sorted(ranked, key=lambda each: each[:2])]
     with_causes = {row for each in listed.values() for group in each for row in group.rows}
     columns = [row.column for section in report.sections for row in section.rows if row.column]
+    anchors = {row: f"r{at}" for at, row in enumerate(rows)}
     context = {
         "report": report,
         "exit_code": exit_code,
         "listed": listed,
-        "anchors": {row: f"r{at}" for at, row in enumerate(rows)},
+        "anchors": anchors,
         "columns": {column: at for at, column in enumerate(dict.fromkeys(columns))},
         "matrix": _matrix_of([section for section in report.sections if not section.layout]),
     }
     whole, body = map(_environment().get_template, ("page.html", "details.html"))
 
     def render(row: Row) -> str:
-        return body.render(row=row, with_causes=row in with_causes)
+        return body.render(row=row, anchor=anchors[row], with_causes=row in with_causes)
 
     for widths in _WIDTHS:
         room = MAX_BYTES - len(whole.render(context, widths=widths, details=Details()).encode())
@@ -88,6 +97,13 @@ def _environment() -> Environment:
         "evidence_of": evidence_of,
         "grid_lines": _grid_lines,
         "histogram_chart": chart.histogram_chart,
+        "grouped": origins.grouped,
+        "headline_of": origins.headline_of,
+        "gist_of": origins.gist_of,
+        "position_of": origins.position_of,
+        "search_words": origins.search_words,
+        "origin_ids": _origin_ids,
+        "trees_of": trees_of,
     }
     environment.filters |= {
         "base64": _base64,
@@ -106,6 +122,12 @@ def _environment() -> Environment:
 
 def _base64(data: bytes) -> Markup:
     return Markup(base64.b64encode(data).decode())
+
+
+def _origin_ids(found: Sequence[Origin], anchor: str) -> Callable[[Origin], str]:
+    """Two origins may be equal, and still each needs an id of its own."""
+    positions = {id(each): at for at, each in enumerate(found)}
+    return lambda origin: f"{anchor}-{positions[id(origin)]}"
 
 
 # Tables of verdicts

@@ -18,6 +18,8 @@ from mscompat.records.results import (
     Cause,
     Difference,
     Histogram,
+    Layer,
+    Origin,
     Picture,
     TargetInfo,
 )
@@ -103,6 +105,8 @@ class Row:
     sides: tuple[str, str] = ("before", "after")
     differences: Sequence[Difference] = ()
     unlisted: int = 0  # differences beyond those
+    origins: Sequence[Origin] = ()  # of other results and of a rise in cost alike
+    layers: Sequence[Layer] = ()  # of the networks that have those
     causes: Sequence[Cause] = ()
     facts: Sequence[tuple[str, str]] = ()  # each after its label; an empty one is not shown
     histogram: Histogram | None = None

@@ -87,6 +87,8 @@ def case_rows(case: CaseResult, targets: Sequence[TargetInfo], columns: Sequence
             sides=("One run", "Another run") if verdict == Verdict.FLAKY else sides,
             differences=detail.differences,
             unlisted=detail.unlisted,
+            origins=detail.origins,
+            layers=detail.layers,
             causes=detail.causes
             or [stored_cause(each, before.release, after.release) for each in detail.changes],
             facts=facts + remarks + ([("Observed", str(case.observed))] if case.observed else []),

@@ -9,6 +9,8 @@ from mscompat.features.nightly.result import Night, NightFinding, TargetNight, T
 from mscompat.features.speed.metrics import ALL_CLEAR
 from mscompat.features.speed.result import SpeedVerdict
 from mscompat.features.speed.text import decision_of, describe
+from mscompat.records.results import Origin
+from mscompat.report.origins import headline_of, origin_lines
 from mscompat.report.terminal import line, some
 
 _SHOWN = 8
@@ -51,11 +53,13 @@ def _trend_lines(entry: TargetNight, findings: list[NightFinding]) -> Iterator[T
     # Cases that tell one story, such as a missing device, share their lines.
     groups: dict[tuple[object, ...], list[NightFinding]] = {}
     for each in findings:
-        groups.setdefault((each.verdict, each.summary, each.since, each.was, *each.changed), []).append(each)
+        story = each.verdict, each.summary, each.since, each.was, *each.changed
+        groups.setdefault((*story, *map(headline_of, _origins(each))), []).append(each)
     for first, *rest in list(groups.values())[:_SHOWN]:
         yield line("    ", first.id, f" and {len(rest)} more" if rest else "", "  ", _story(first))
         if first.summary:
             yield line(f"      {_cut(first.summary)}")
+        yield from origin_lines(_origins(first), "      ", is_brief=True)
         if first.changed and first.trend != Trend.STILL_FAILING:
             yield line(f"      what changed: {some(first.changed)}")
         if first.case and first.trend == Trend.NEW:
@@ -65,6 +69,10 @@ def _trend_lines(entry: TargetNight, findings: list[NightFinding]) -> Iterator[T
             )
     if unshown := sum(map(len, list(groups.values())[_SHOWN:])):
         yield line(f"    and {unshown} more, which --json lists")
+
+
+def _origins(finding: NightFinding) -> list[Origin]:
+    return [origin for detail in finding.case.details for origin in detail.origins] if finding.case else []
 
 
 def _story(finding: NightFinding) -> str:

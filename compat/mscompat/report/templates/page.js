@@ -5,6 +5,7 @@ const byId = (id) => document.getElementById(id);
 const valueOf = (id) => byId(id)?.value ?? "";
 const plural = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const MORE = 100;
+const UNFOLDED = 20; // how many of the layers that a search finds in one tree are brought into view
 
 const columns = all("#filters data").map((each) => each.dataset);
 const judged = (chip, column) => ({
@@ -45,6 +46,42 @@ class List {
   }
 }
 
+// The layers of the trees that are in the page as it loads, by entry.
+const layersOf = new Map();
+function readLayers(entry) {
+  const layers = all(".tree code", entry).map((element) => {
+    const type = element.nextElementSibling?.matches("i") ? element.nextElementSibling.textContent : "";
+    return { element, text: `${element.title} ${type}`.toLowerCase() };
+  });
+  if (layers.length) layersOf.set(entry, layers);
+  return layers;
+}
+
+// Opens the folds around an element, and gives those that were closed.
+function unfold(element, within) {
+  const opened = [];
+  for (let fold = element; (fold = fold.parentElement.closest(`${within} details:not([open])`)); ) {
+    fold.open = true;
+    opened.push(fold);
+  }
+  return opened;
+}
+
+let unfoldedBySearch = [];
+function markLayers(words) {
+  for (const element of all(".tree .match")) element.classList.remove("match");
+  for (const fold of unfoldedBySearch) fold.open = false;
+  unfoldedBySearch = [];
+  for (const [entry, layers] of layersOf) {
+    // Other words of the search may have found the case, and not a layer.
+    const own = words.filter((word) => layers.some((layer) => layer.text.includes(word)));
+    if (entry.hidden || !own.length) continue;
+    const matching = layers.filter((layer) => own.every((word) => layer.text.includes(word)));
+    for (const { element } of matching) element.classList.add("match");
+    for (const { element } of matching.slice(0, UNFOLDED)) unfoldedBySearch.push(...unfold(element.closest("li"), ".tree"));
+  }
+}
+
 const textOfEntry = new Map();
 const boxes = all("[data-box]").map((box) => {
   const groups = all(".group", box).map((group) => {
@@ -52,7 +89,8 @@ const boxes = all("[data-box]").map((box) => {
     const entries = all(":scope > details", group).map((element) => {
       const summary = element.firstElementChild;
       const column = columns[element.dataset.c];
-      const text = [title, ...[...summary.children].map((each) => each.textContent)].join(" ").toLowerCase();
+      const layers = readLayers(element).map((layer) => layer.text);
+      const text = [title, ...[...summary.children].map((each) => each.textContent), ...layers].join(" ").toLowerCase();
       if (column && columns.length > 1) summary.dataset.where = [column.step, column.setting].join(", ");
       textOfEntry.set(`#${element.id}`, text);
       return { element, text, verdicts: [judged(summary.firstElementChild, column)] };
@@ -95,6 +133,7 @@ function applyFilters() {
   if (words.length && findings <= 10) {
     for (const group of boxes.flatMap((box) => box.matching)) group.element.open = true;
   }
+  markLayers(words);
   for (const table of tables) table.filter(matches);
   const unchosen = heads.filter((head) => !isChosen(columns[head.dataset.column]));
   columnStyle.textContent = unchosen.map((head) => `#matrix tr > :nth-child(${head.cellIndex + 1}) { display: none }`).join("");
@@ -112,6 +151,11 @@ function clearFilters() {
 
 // On a large page, most details are kept compressed until they are opened.
 const bundles = new Map();
+const fillings = new Map();
+function filled(entry) {
+  if (!fillings.has(entry)) fillings.set(entry, fill(entry));
+  return fillings.get(entry);
+}
 async function fill(entry) {
   if (entry.children.length > 1) return;
   const body = entry.appendChild(document.createElement("div"));
@@ -124,13 +168,21 @@ async function fill(entry) {
   body.innerHTML = (await bundles.get(bundle))[at]; // from the same escaping template as the other details
 }
 
-function reveal(id) {
-  const entry = byId(id);
+// The id of an origin is that of its entry, a hyphen and a number.
+async function reveal(id) {
+  const entry = byId(id.split("-")[0]);
   if (!entry?.matches(".group > details")) return;
   const group = entry.parentElement;
   for (const element of [entry, group, group.parentElement]) element.hidden = false;
   group.parentElement.parentElement.querySelector(":scope > .none").hidden = true;
   entry.open = group.open = true;
+  if (id !== entry.id) await filled(entry);
+  const origin = id !== entry.id && byId(id);
+  if (origin) {
+    unfold(origin, ".origins");
+    origin.focus({ preventScroll: true });
+    return origin.scrollIntoView({ block: "nearest" });
+  }
   entry.firstElementChild.focus({ preventScroll: true });
   const isNear = entry.getBoundingClientRect().top - group.getBoundingClientRect().top < innerHeight / 2;
   (isNear ? group : entry).scrollIntoView();
@@ -146,12 +198,19 @@ async function copy(button) {
   }
 }
 
-document.addEventListener("toggle", ({ target }) => target.open && target.matches(".group > details") && fill(target), true);
+document.addEventListener("toggle", ({ target }) => target.open && target.matches(".group > details") && filled(target), true);
 document.addEventListener("click", ({ target }) => {
   if (target.matches(".copy")) copy(target);
   if (target.matches("a[href^='#r']")) setTimeout(() => reveal(target.hash.slice(1)));
 });
 addEventListener("hashchange", () => reveal(location.hash.slice(1)));
+
+// Paper cannot be clicked, so each listed finding that has origins is printed open.
+let openedForPrint = [];
+addEventListener("beforeprint", () => {
+  openedForPrint = all(".group > details:not([hidden]) .origins").flatMap((view) => unfold(view, "main"));
+});
+addEventListener("afterprint", () => openedForPrint.forEach((fold) => (fold.open = false)));
 
 const theme = byId("theme");
 const system = matchMedia("(prefers-color-scheme: dark)");
