@@ -22,6 +22,7 @@ MAX_LISTED = 10  # differences of one verdict
 MAX_SOURCE_LINES = 80
 MAX_SOURCE_CHARS = 4000
 MAX_PICTURE_SIDE = 64
+MAX_LAYERS = 5000
 SMALLEST_DECADE, LARGEST_DECADE = -9, 4  # gaps beyond these are counted with them
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]

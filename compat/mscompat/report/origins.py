@@ -8,6 +8,8 @@ from rich.text import Text
 from mscompat.records.results import Origin
 from mscompat.report.terminal import count, line, some
 
+# Beside an origin, "unexplained" would read as if nothing had been found.
+NO_CHANGE_CONFIRMED = "no catalogued change is confirmed"
 _SHOWN_GROUPS, _SHOWN_COSTS = 5, 3
 _STYLES = {"before": "cyan", "after": "yellow"}
 _LABEL_WIDTH = len("suspects")

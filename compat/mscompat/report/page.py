@@ -15,7 +15,7 @@ import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from mscompat.records.results import Origin
+from mscompat.records.results import MAX_LAYERS, Origin
 from mscompat.report import chart, origins
 from mscompat.report.layer_tree import trees_of
 from mscompat.report.report import Report, by_verdict
@@ -104,6 +104,7 @@ def _environment() -> Environment:
         "search_words": origins.search_words,
         "origin_ids": _origin_ids,
         "trees_of": trees_of,
+        "max_layers": MAX_LAYERS,
     }
     environment.filters |= {
         "base64": _base64,

@@ -12,6 +12,7 @@ import msgspec
 from mscompat.base.errors import EXIT_DIFFERENT, EXIT_INCOMPLETE, EXIT_INTERRUPTED
 from mscompat.base.settings import DEVICES
 from mscompat.records.results import Cause, TargetInfo
+from mscompat.report.origins import NO_CHANGE_CONFIRMED
 from mscompat.report.section import (
     Count,
     Decision,
@@ -230,6 +231,8 @@ def _title(section: Section, row: Row, tier: Tier) -> str:
         first, *others = row.causes
         return f"{first.title} (and {len(others)} more)" if others else first.title
     if tier in (Tier.SILENT, Tier.LOUD, Tier.ACCEPTED) or row.verdict == "fixed":
+        if row.origins:
+            return f"The origin is found, and {NO_CHANGE_CONFIRMED}"
         return "No known change explains these"
     return row.heading or _meaning(section, row.verdict)
 

@@ -9,7 +9,7 @@ from rich.text import Text
 from mscompat.base.files import BUNDLED_GOLDEN
 from mscompat.judge.known_causes import stored_cause
 from mscompat.records.results import CaseResult, PairDetail, TargetInfo, Verdict
-from mscompat.report.origins import origin_lines
+from mscompat.report.origins import NO_CHANGE_CONFIRMED, origin_lines
 from mscompat.report.terminal import count, line, some
 
 _SHOWN_DIFFERENCES = 3
@@ -108,7 +108,9 @@ def pair_lines(
 
 
 def _cause_lines(detail: PairDetail, before: TargetInfo, after: TargetInfo) -> Iterator[Text]:
-    if detail.grounds == "unexplained":
+    if detail.grounds == "unexplained" and detail.origins:
+        yield line(f"    {NO_CHANGE_CONFIRMED}")
+    elif detail.grounds == "unexplained":
         yield line("    ", ("unexplained", "bold"), ": no catalogued change is shown to cause it")
     for change_id in detail.changes:
         what = stored_cause(change_id, before.release, after.release).title

@@ -165,11 +165,16 @@ def _timeline_lines(run: Run) -> Iterator[Text]:
 
 
 def _explanation_hint(run: Run) -> Iterator[Text]:
-    grounds = [detail.grounds for case in run.cases for detail in case.details if detail.grounds]
-    if grounds:
-        tally = (
-            f"{len(grounds) - grounds.count('unexplained')} of {count(len(grounds), 'difference')} explained."
-        )
+    details = [detail for case in run.cases for detail in case.details if detail.grounds]
+    if details:
+        explained = sum(detail.grounds != "unexplained" for detail in details)
+        whole = count(len(details), "difference")
+        tally = f"{explained} of {whole} explained."
+        if located := sum(bool(detail.origins) for detail in details):
+            tally = (
+                f"The origin was found for {located} of {whole}. "
+                f"A catalogued change is confirmed for {explained or 'none'}."
+            )
         if any(case.changes for case in run.cases):
             tally += " `mscompat explain CHANGE` says what to do."
         yield from (line(), line(tally))

@@ -64,6 +64,8 @@ def _trend_lines(entry: TargetNight, findings: list[NightFinding]) -> Iterator[T
             yield line(f"      what changed: {some(first.changed)}")
         if first.case and first.trend == Trend.NEW:
             yield from (line(f"      known change: {change}") for change in first.case.changes)
+            # Among them is why no origin could be looked for, and what to run to find it.
+            yield from (line((f"      {note}", "dim")) for each in first.case.details for note in each.notes)
             yield from (
                 line((f"      rerun: {each.rerun}", "dim")) for each in first.case.details if each.rerun
             )

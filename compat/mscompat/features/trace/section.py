@@ -7,7 +7,7 @@ from mscompat.features.trace.result import Divergence, Trace
 from mscompat.judge.known_causes import stored_cause
 from mscompat.records.results import Verdict
 from mscompat.report.chart import Axis, Chart, Marker, Tick, is_drawable, power_of_ten, round_axis
-from mscompat.report.section import CardLayout, Row, Section, Severity, column_of, scope_of, side_of
+from mscompat.report.section import CardLayout, Row, Section, Severity, column_of, scope_of
 from mscompat.report.terminal import number_of
 
 _MEANINGS = {
@@ -35,7 +35,6 @@ def trace_section(trace: Trace) -> Section:
         row.is_unwarned = found.kind != "failure"
         row.severity, row.reason = Severity.DIFFERENT, f"{_place(found)}: {found.detail}"
         row.origins, row.layers = found.origins, found.layers
-        row.sides = f"Before ({side_of(first)})", f"After ({side_of(second)})"
         row.causes = [stored_cause(each, first.release, second.release) for each in found.changes]
         what = "One run fails" if found.kind == "failure" else "Training diverges"
         why = f"{what} at step {found.step:,}, in {_STAGES[found.stage]}."

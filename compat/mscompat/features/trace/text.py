@@ -8,7 +8,7 @@ from rich.text import Text
 from mscompat.changes import catalogue, lookup
 from mscompat.features.trace.result import REPLAYABLE, Divergence, Drift, Trace
 from mscompat.judge.known_causes import headline
-from mscompat.report.origins import origin_lines
+from mscompat.report.origins import NO_CHANGE_CONFIRMED, origin_lines
 from mscompat.report.summary import environment_lines, import_hint, target_lines
 from mscompat.report.terminal import count, line, some
 
@@ -94,6 +94,12 @@ def _cause_lines(found: Divergence, trace: Trace) -> Iterator[Text]:
         yield line("  cause: ", (change_id, "bold"), f": {headline(lookup(change_id), start, end)}")
     if found.changes:
         yield line(f"  Confirmed by a rerun with {how}. `mscompat explain {found.changes[0]}` says more.")
+    elif found.origins:
+        named = {change for each in found.origins for change in each.suspects}
+        others = [each for each in found.suspects if each not in named]
+        yield line(
+            f"  {NO_CHANGE_CONFIRMED}", f". Untried changes that fit: {some(others)}" if others else ""
+        )
     elif found.suspects:
         yield line(f"  no cause confirmed. Untried changes that fit: {some(found.suspects)}")
     else:

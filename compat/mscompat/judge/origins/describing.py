@@ -10,10 +10,9 @@ from mscompat.judge.origins.paired_logs import NEW, OLD, Blame, PairedLogs
 from mscompat.probe.calls.spelling import UNKNOWN
 from mscompat.protocol.calls import LoggedCall, StoredArray
 from mscompat.protocol.sketch import numbers_of
-from mscompat.records.results import Layer, Origin
+from mscompat.records.results import MAX_LAYERS, Layer, Origin
 from mscompat.targets.observations import real_cause
 
-MAX_LAYERS = 5000
 _SHOWN_VALUES, _SHOWN_INPUTS, _MAX_CHARS = 8, 6, 300
 
 

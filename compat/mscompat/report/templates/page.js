@@ -79,6 +79,8 @@ function markLayers(words) {
     const matching = layers.filter((layer) => own.every((word) => layer.text.includes(word)));
     for (const { element } of matching) element.classList.add("match");
     for (const { element } of matching.slice(0, UNFOLDED)) unfoldedBySearch.push(...unfold(element.closest("li"), ".tree"));
+    const tree = matching[0]?.element.closest(".tree");
+    if (tree) tree.scrollTop += matching[0].element.getBoundingClientRect().top - tree.getBoundingClientRect().top;
   }
 }
 
@@ -208,7 +210,8 @@ addEventListener("hashchange", () => reveal(location.hash.slice(1)));
 // Paper cannot be clicked, so each listed finding that has origins is printed open.
 let openedForPrint = [];
 addEventListener("beforeprint", () => {
-  openedForPrint = all(".group > details:not([hidden]) .origins").flatMap((view) => unfold(view, "main"));
+  const parts = all(".group > details:not([hidden]) :is(.origins, .rest > summary)");
+  openedForPrint = parts.flatMap((part) => unfold(part, "main"));
 });
 addEventListener("afterprint", () => openedForPrint.forEach((fold) => (fold.open = false)));
 
