@@ -23,22 +23,44 @@ def blames_in(logs: PairedLogs, endings: tuple[str, str]) -> list[Blame]:
     # The stages were run afterwards, on other rows, so they only explain batches that did differ.
     data = [_with_transform(logs, each) for each in stages] or batches if batches else []
     failures = [each for side in (OLD, NEW) for each in _of_errors(logs, side, endings[side])]
-    return [*data, *blames, *failures, *_of_trials(logs)]
+    return _with_doubts(logs, [*data, *blames, *failures, *_of_trials(logs)])
 
 
-def origins_among(blames: Iterable[Blame]) -> tuple[list[Blame], int]:
-    """One blame for each origin, and how many faint ones were left out."""
+def origins_among(blames: Iterable[Blame]) -> list[Blame]:
+    """One blame for each origin."""
     blames = list(blames)
-    sure = [each for each in blames if not each.is_weak] or blames[:1]
-    widest: dict[tuple[object, ...], Blame] = {}
-    for blame in sure:
-        if blame.key not in widest or _share(widest[blame.key]) < _CLEAR <= _share(blame):
-            widest[blame.key] = blame
-    found = list(widest.values())
-    if any(_share(each) >= _CLEAR for each in found):
-        found = [each for each in found if _share(each) >= _FAINT]
-    faint = len(widest) - len(found)
-    return [each for each in found if not any(_accounts_for(other, each) for other in found)], faint
+    clearest: dict[tuple[object, ...], Blame] = {}
+    for blame in _without_faint([each for each in blames if not each.is_weak] or blames[:1], blames):
+        if blame.key not in clearest or _share(clearest[blame.key]) < _CLEAR <= _share(blame):
+            clearest[blame.key] = blame
+    found = list(clearest.values())
+    return [each for each in found if not any(_accounts_for(other, each) for other in found)]
+
+
+def _with_doubts(logs: PairedLogs, blames: list[Blame]) -> list[Blame]:
+    """Mark what may be rounding, and drop those of them that are not worth a nudged run."""
+    plain: dict[tuple[object, ...], Blame] = {}
+    for blame in blames:
+        if (blame.key not in plain or plain[blame.key].is_weak) and _is_plain(blame, logs):
+            plain[blame.key] = blame
+    for blame in blames:
+        blame.is_doubtful = blame.key not in plain
+    kept = [each for each in blames if each.is_doubtful or plain[each.key] is each]
+    return _without_faint(kept, list(plain.values()))
+
+
+def _is_plain(blame: Blame, logs: PairedLogs) -> bool:
+    """A tensor from outside may hold the time, which a rerun shows."""
+    if blame.gap is None or blame.kind in ("data", "weights"):
+        return True
+    call = blame.computed_by or blame.place
+    inputs = [each.array for each in (*call.inputs.values(), *call.output_gradients.values())]
+    return blame.kind != "outside" and logs.judge.is_plain(blame.gap, inputs)
+
+
+def _without_faint(blames: list[Blame], beside: list[Blame]) -> list[Blame]:
+    has_clear = any(_share(each) >= _CLEAR and not each.is_weak for each in beside)
+    return [each for each in blames if not has_clear or _share(each) >= _FAINT]
 
 
 def _share(blame: Blame) -> float:

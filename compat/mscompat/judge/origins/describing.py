@@ -31,7 +31,7 @@ def describe(blame: Blame, logs: PairedLogs, names: Sequence[str], clean: Callab
         text=shown.text,
         network=place.network,
         made_at=place.made_at,
-        stream=logs.logs[NEW].stream,
+        stream=logs.stream,
         call="" if shown.code.startswith(UNKNOWN) else shown.code[:_MAX_CHARS],
         inputs=_inputs(blame, logs),
     )

@@ -60,11 +60,11 @@ class ArrayJudge:
         largest = max((largest_in(each) for each in inputs if each and "float" in each.dtype), default=0)
         return found.gap.size > max(_PLAIN_SHARE_OF_INPUTS, rounding) * largest
 
-    def beyond_nudge(self, found: ArrayGap, nudged: StoredArray) -> Gap | None:
-        """What is left of a gap, given how far the second result moves when its inputs are nudged."""
+    def beyond_nudge(self, found: ArrayGap, side: int, nudged: StoredArray) -> Gap | None:
+        """What is left of a gap, given how far one side's result moves when its inputs are nudged."""
         if nudged.shape != found.after.shape:
             return None
-        spread = spread_of(_numbers(found.after), [_numbers(nudged)])
+        spread = spread_of(_numbers((found.before, found.after)[side]), [_numbers(nudged)])
         gap = self._measure(found.before, found.after, found.start, Band(spread))
         return gap if gap and gap.beyond else None
 

@@ -39,6 +39,7 @@ class Blame:
     # It lies between the calls that are forced, so only its layer is certain, and the operator is inferred.
     is_between: bool = False
     is_weak: bool = False  # it may follow from something unseen, so it counts only if nothing else does
+    is_doubtful: bool = False  # it may be rounding, which only a nudged run can tell
     computed_by: LoggedCall | None = None  # the second run's call whose inputs decide the value
 
     @property
@@ -56,7 +57,7 @@ class Blame:
 
 class PairedLogs:
     def __init__(self, old: CallLog, new: CallLog, judge: ArrayJudge) -> None:
-        self.logs, self.judge = (old, new), judge
+        self.logs, self.judge, self.stream = (old, new), judge, new.stream
         self._of_old = {call.partner: call for call in new.calls if call.partner is not None}
         self._children: list[defaultdict[int | None, list[LoggedCall]]] = []
         for log in self.logs:

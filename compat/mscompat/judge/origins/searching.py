@@ -2,7 +2,8 @@
 
 import dataclasses
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -66,6 +67,7 @@ class OriginSearch:
     layers: list[Layer] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     endings: list[Observation] = field(default_factory=list)  # of each run
+    _seconds: list[float] = field(default_factory=list)  # of each run
     _folder: Path | None = None
 
     @property
@@ -83,7 +85,10 @@ class OriginSearch:
         streams = [PairedLogs(old[name], log, judge) for name, log in new.items() if name in old]
         deaths = tuple(summarize(each) if isinstance(each, Killed) else "" for each in self.endings)
         blamed = [(logs, blames_in(logs, (deaths[OLD], deaths[NEW]))) for logs in streams]
-        self._conclude(self._without_rounding(blamed))
+        nudged = self._nudged_logs(each for _, blames in blamed for each in blames)
+        self._conclude(
+            [(logs, self._without_rounding(logs, blames, nudged.get(logs.stream))) for logs, blames in blamed]
+        )
         self.notes += dict.fromkeys(self._limits([*old.values(), *new.values()], bool(streams)))
 
     def discard(self) -> None:
@@ -111,55 +116,48 @@ class OriginSearch:
         )
         seed = SEED if self.conditions.seed is None else self.conditions.seed
         conditions = dataclasses.replace(self.conditions, seed=seed, following=following)
+        began = time.monotonic()
         self.endings.append(self.targets[side].observe(self.case, conditions))
+        self._seconds.append(time.monotonic() - began)
         return {} if isinstance(self.endings[-1], Missing) else read_logs(str(self._folder), run)
 
-    def _without_rounding(
-        self, blamed: list[tuple[PairedLogs, list[Blame]]]
-    ) -> list[tuple[PairedLogs, list[Blame]]]:
-        """Run the second target again with the inputs of the doubtful calls nudged, to see how they round."""
-        doubtful: dict[int, Blame] = {}
-        for logs, blames in blamed:
-            plain = {each.key for each in blames if _is_plain(each, logs)}
-            doubtful |= {id(each): each for each in blames if each.key not in plain}
-        if not doubtful:
-            return blamed
-        calls = ((each.computed_by or each.seen_at) for each in doubtful.values())
+    def _without_rounding(self, logs: PairedLogs, blames: list[Blame], nudged: CallLog | None) -> list[Blame]:
+        """Keep the blames that are plain, or beyond what the nudged run shows of rounding."""
+        twins = {call.partner: call for call in nudged.calls} if nudged else {}
+
+        def is_beyond_rounding(blame: Blame) -> bool:
+            assert blame.gap and blame.seen_at
+            what, name = blame.operand
+            twin = getattr(twins.get(blame.seen_at.partner), what, {}).get(name)
+            left = twin and twin.array and logs.judge.beyond_nudge(blame.gap, self._faster, twin.array)
+            return bool(left and not left.is_swamped)
+
+        return [each for each in blames if not each.is_doubtful or is_beyond_rounding(each)]
+
+    def _nudged_logs(self, blames: Iterable[Blame]) -> dict[str, CallLog]:
+        """Run a target again with the inputs of the doubtful calls nudged, to see how those round."""
+        calls = (each.computed_by or each.seen_at for each in blames if each.is_doubtful)
         numbers = sorted({call.partner for call in calls if call and call.partner is not None})
-        nudged = self._logs_of(NEW, "nudged", "measuring how those layers round", numbers)
-        kept = []
-        for logs, blames in blamed:
-            log = nudged.get(logs.logs[NEW].stream) or CallLog("")
-            twins = {call.partner: call for call in log.calls}
+        return (
+            self._logs_of(self._faster, "nudged", "measuring how some layers round", numbers)
+            if numbers
+            else {}
+        )
 
-            def stays(blame: Blame) -> bool:
-                if id(blame) not in doubtful:
-                    return _is_plain(blame, logs)  # noqa: B023
-                assert blame.gap and blame.seen_at
-                what, name = blame.operand
-                twin = getattr(twins.get(blame.seen_at.partner), what, {}).get(name)  # noqa: B023
-                left = twin and twin.array and logs.judge.beyond_nudge(blame.gap, twin.array)  # noqa: B023
-                return bool(left and not left.is_swamped)
-
-            kept.append((logs, list(filter(stays, blames))))
-        return kept
+    @property
+    def _faster(self) -> int:
+        return min((OLD, NEW), key=self._seconds.__getitem__)
 
     def _conclude(self, blamed: list[tuple[PairedLogs, list[Blame]]]) -> None:
         clean, changes = Redactor(self.settings).text, crossed_changes(*(each.info for each in self.targets))
         has_sure = any(not each.is_weak for _, blames in blamed for each in blames)
-        faint = 0
         for logs, blames in blamed:
-            origins, left_out = origins_among(each for each in blames if not (has_sure and each.is_weak))
-            faint += left_out
+            origins = origins_among(each for each in blames if not (has_sure and each.is_weak))
             for blame in origins[: MAX_ORIGINS - len(self.found)]:
                 origin = describe(blame, logs, self._names, clean)
                 origin.suspects = fitting(changes, origin)
                 self.found.append(FoundOrigin(origin, blame, logs))
             self.layers += [each for each in layers_of(logs, self.origins) if each not in self.layers]
-        if faint:
-            self.notes.append(
-                f"{faint} more places differ by less than 1 in 10,000, and are not listed as origins"
-            )
         if len(self.found) == MAX_ORIGINS:
             self.notes.append(f"only the first {MAX_ORIGINS} origins are listed")
 
@@ -181,12 +179,3 @@ class OriginSearch:
             yield "not all of the compiled code was tried, as that took too long"
         for fault in (log.remarks["fault"] for log in logs if "fault" in log.remarks):
             yield f"not all of the compiled code was tried: {real_cause(Redactor(self.settings).text(fault))}"
-
-
-def _is_plain(blame: Blame, logs: PairedLogs) -> bool:
-    """Whether it needs no nudged run. A tensor from outside may hold the time, and a rerun shows that."""
-    if blame.gap is None or blame.kind in ("data", "weights"):
-        return True
-    call = blame.computed_by or blame.place
-    inputs = [each.array for each in (*call.inputs.values(), *call.output_gradients.values())]
-    return blame.kind != "outside" and logs.judge.is_plain(blame.gap, inputs)
