@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from mscompat.targets.install.provision import Recipe
 from mscompat.targets.spec import parse_target
 
 SCRIPT = Path(__file__).with_name("bare_training.py")
-WORKLOADS = [(net, mode) for net in ("conv", "dense") for mode in ("pynative", "graph")]
+NETS, MODES = ("conv", "dense"), ("pynative", "graph")
 STEPS = 500
 
 
@@ -48,12 +49,12 @@ def run(command: list[str], scratch: Path) -> tuple[Cost, float]:
     return Cost(*map(mean, zip(*costs, strict=True))), peak / 1e6
 
 
-def benchmark(release: str, python: Path, rounds: int, scratch: Path) -> bool:
+def benchmark(release: str, python: Path, modes: list[str], rounds: int, scratch: Path) -> bool:
     (scratch / "project").mkdir()
     shutil.copy(SCRIPT, scratch / "project")
     traced = [sys.executable, "-m", "mscompat", "trace", release, release, "--"]
     goals: list[tuple[str, float, float | None]] = []
-    for workload in WORKLOADS:
+    for workload in product(NETS, modes):
         script, name, pairs = [SCRIPT.name, *workload, str(STEPS)], ", ".join(workload), []
         for _ in range(rounds):
             (plain, _), (ours, controller) = (
@@ -79,10 +80,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--release", default="2.10.0")
     parser.add_argument("--rounds", type=int, default=3, help="interleaved repeats; the median ratio counts")
+    parser.add_argument("--modes", nargs="+", choices=MODES, default=list(MODES))
     arguments = parser.parse_args()
     recipe = Recipe(parse_target(arguments.release, Settings()), Settings())
     with recipe.provide(print), tempfile.TemporaryDirectory() as scratch:
-        met = benchmark(arguments.release, recipe.environment.python, arguments.rounds, Path(scratch))
+        python = recipe.environment.python
+        met = benchmark(arguments.release, python, arguments.modes, arguments.rounds, Path(scratch))
     sys.exit(0 if met else 1)
 
 

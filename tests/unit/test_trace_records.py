@@ -1,5 +1,7 @@
 """From arrays to an answer, through a trace's own writer and reader."""
 
+import os
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -15,7 +17,7 @@ from mscompat.judge.arrays import tolerance_for
 from mscompat.judge.captured_gaps import Gauge
 from mscompat.probe.capture.writer import NamedValue, Writer
 from mscompat.protocol.job import CaptureOptions
-from mscompat.protocol.sketch import LONG, SHORT, SIZES, sketch
+from mscompat.protocol.sketch import LONG, SHORT, SIZES, digest_of, sketch
 from mscompat.records.observation import Exited, Killed
 
 GAUGE = Gauge(tolerance_for(Options(), Settings()), computes_in_half=False)
@@ -78,6 +80,37 @@ def test_a_sketch_keeps_the_size_of_a_shift_and_of_noise(shape):
     noise = np.random.RandomState(2).normal(0, 0.5, shape).astype("f")
     assert sketch(np.full(shape, 0.25, "f").ravel(), SHORT)[1].max() == pytest.approx(0.25, rel=0.6)
     assert sketch(noise.ravel(), SHORT)[1].std() == pytest.approx(0.5, rel=0.3)
+
+
+@given(st.sampled_from(["f2", "f4", "f8"]), st.integers(0, 40_000), st.integers(0, 40_000))
+def test_the_digest_of_a_long_array_shows_a_last_bit_a_swap_and_two_signs(dtype, one, other):
+    original = np.random.RandomState(0).uniform(1, 2, 40_001).astype(dtype)
+    nudged, swapped, negated = original.copy(), original.copy(), original.copy()
+    nudged[one] = np.nextafter(nudged[one], np.inf, dtype=dtype)
+    swapped[[one, other]] = swapped[[other, one]]
+    negated[[one, other]] *= -1
+    for changed in (original.copy(), nudged, swapped, negated):
+        assert (digest_of(changed) == digest_of(original)) == np.array_equal(changed, original)
+
+
+@pytest.mark.parametrize("name", ["w", "m"])
+def test_a_fault_in_a_long_weight_or_slot_is_found_at_its_step(written, name):
+    long = np.random.RandomState(0).rand(300, 400)
+    ours, theirs = (written(weights(1, **{name: long}), weights(2, **{name: long * by})) for by in (2, 2.1))
+    assert (answer(ours, theirs).step, answer(ours, ours)) == (2, None)
+
+
+def test_the_writer_goes_on_if_the_program_reuses_its_descriptors(tmp_path):
+    options, before = CaptureOptions(folder=str(tmp_path), max_bytes=1 << 30), set(os.listdir("/dev/fd"))
+    writer = Writer(options, on_full=pytest.fail)
+    with open(tmp_path / "theirs", "wb") as theirs:
+        writer.record("weights", 1, weights(1, w=1)[2], at=AT)
+        for number in set(os.listdir("/dev/fd")) - before:
+            if os.path.realpath(f"/dev/fd/{number}").endswith((".npy", ".records")):
+                os.dup2(theirs.fileno(), int(number))
+        writer.record("weights", 2, weights(2, w=2)[2], at=AT)
+    records = TracedRun(0, options, Exited(0, []), 0, None).records()
+    assert ([each.sketch(0)[0] for each in records], (tmp_path / "theirs").read_bytes()) == ([1, 2], b"")
 
 
 @pytest.mark.parametrize(

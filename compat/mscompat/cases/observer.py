@@ -8,6 +8,7 @@ from mscompat.cases.model import Case
 from mscompat.protocol.job import CaptureOptions, Listing, ShimChoice
 from mscompat.records.observation import Observation
 from mscompat.records.results import Execution, TargetInfo
+from mscompat.records.usage import Usage
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,7 @@ class Observer(ABC):
     own_words: Mapping[str, str] = {}  # its versions and paths, each with its placeholder
     asked_device: str | None = None  # `info` has the device that it really has
     last_execution: Execution | None = None
+    last_usage: Usage | None = None  # if the last run was timed
 
     @abstractmethod
     def observe(self, case: Case, conditions: Conditions = PLAIN) -> Observation: ...

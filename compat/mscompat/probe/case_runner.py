@@ -37,6 +37,7 @@ def _run(job: Job) -> dict[str, object]:
         capturing = Capturing(job)
         capturing.disturb()
         follow_calls(job, capturing)
+        capturing.measure()
         function = getattr(_load(job.path, job.root), str(job.function))
         arguments = [] if job.row is None else [function.each[job.row]]
         may_raise = function.may_raise

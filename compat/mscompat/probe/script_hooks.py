@@ -78,6 +78,7 @@ def begin(job: Job) -> Capturing:
     capturing.disturb()
     capturing.watch()
     follow_calls(job, capturing)
+    capturing.measure()
     path = os.environ[_JOB_VARIABLE]
 
     def keep_children_hooked(subprocess: ModuleType) -> None:

@@ -5,6 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from typing import Literal
+
+# How a run's time and memory are measured: "beside" its capture, or "alone". The other two also charge them
+# to its "layers"; and to do so for compiled code too, they run that "uncompiled".
+Timing = Literal["beside", "alone", "layers", "uncompiled"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,7 @@ class CaptureOptions:
     nudge_from: int = 1  # the first step that starts from nudged weights
 
     following: Following | None = None
+    timing: Timing | None = None
 
 
 @dataclass(frozen=True)

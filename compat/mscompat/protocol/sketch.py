@@ -10,8 +10,10 @@ import numpy as np
 
 WHOLE, LONG, SHORT = range(3)  # how much of an array is kept; each level can be made from the one before
 # For each kind of sketch: arrays up to the first size stay as they are, and the rest fold to the second.
-SIZES = {LONG: (1 << 16, 1 << 12), SHORT: (256, 128)}
+SIZES = {LONG: (1 << 14, 1 << 12), SHORT: (256, 128)}
 _MAX_FOLD, _MIN_FOLD = 32, 8
+_SAMPLED = 1000  # about this many elements
+_TABLE_WIDTH = 509  # a prime, so that it lines up with no array's own rows
 
 Array = np.ndarray[Any, Any]
 
@@ -25,9 +27,12 @@ def numbers_of(array: Array) -> Array:
 
 
 def digest_of(array: Array) -> int:
-    if array.dtype.kind in "biufc":
-        return zlib.crc32(numbers_of(array).view(np.uint8).data)
-    return _text_checksum(array)
+    if array.dtype.kind not in "biufc":
+        return _text_checksum(array)
+    content = numbers_of(array).view(np.uint8)
+    if array.dtype.kind == "f" and array.size > SIZES[LONG][0]:
+        return _table_checksum(content)
+    return zlib.crc32(content.data)
 
 
 def level_for(size: int, wanted: int) -> int:
@@ -50,10 +55,29 @@ def sketch(numbers: Array, level: int) -> tuple[int, Array]:
     return zlib.crc32(oddities.astype(np.uint8).data) if oddities.any() else 0, _folded(finite, level)
 
 
+def sample_of(numbers: Array) -> Array:
+    """Evenly spaced elements of a long array. A sample can stand for it as a long sketch does."""
+    return numbers[:: numbers.size // _SAMPLED | 1].copy()
+
+
 def row_checksums(column: Array, rows: int) -> list[int]:
     table = np.ascontiguousarray(column).reshape(rows, -1)
     checksum: Any = zlib.crc32 if table.dtype.kind in "biufc" else _text_checksum
     return list(map(checksum, table))
+
+
+def _table_checksum(content: Array) -> int:
+    """Of the sums of the rows and of the columns, with the bytes read as a table of 64-bit integers.
+
+    Gradients and batches are digested at every step, and CRC-32 would take four times as long. To go
+    unseen here, a change must cancel exactly in each row and in each column that it touches.
+    """
+    end = content.size - content.size % (8 * _TABLE_WIDTH)
+    table = content[:end].view(np.uint64).reshape(-1, _TABLE_WIDTH)
+    checksum = zlib.crc32(content[end:].data)
+    for sums in ("ij->i", "ij->j"):
+        checksum = zlib.crc32(np.einsum(sums, table).data, checksum)
+    return checksum
 
 
 def _text_checksum(array: Array) -> int:

@@ -11,6 +11,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from mscompat.base.errors import OWN_FAULT
 from mscompat.base.redaction import Redactor
 from mscompat.cases.model import Case
@@ -28,6 +30,7 @@ from mscompat.records.observation import (
     ran,
 )
 from mscompat.records.results import Execution, TargetInfo
+from mscompat.records.usage import ProcessUsage, Profile, Usage
 from mscompat.records.values import with_text
 from mscompat.targets.workspace import JobSite
 
@@ -59,6 +62,12 @@ class JobOutput:
         elif self.events["fed"]:
             execution.sink = "off"
         return None if execution == Execution() else execution
+
+    @property
+    def usage(self) -> Usage | None:
+        processes = msgspec.convert(self.events["usage"], list[ProcessUsage])
+        profiles = msgspec.convert(self.events["profile"], list[Profile])
+        return Usage.of(processes, profiles) if processes else None
 
     def observation(self, reply: Mapping[str, Any], timeout: float, device: str) -> Observation:
         if missing := self._read_report(reply):

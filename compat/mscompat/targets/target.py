@@ -76,7 +76,7 @@ class Target(Observer):
         self.last_covered: list[str] = []  # the members of the public surface that the last job used
 
     def observe(self, case: Case, conditions: Conditions = PLAIN) -> Observation:
-        self.last_execution, self.last_covered = None, []
+        self.last_execution, self.last_usage, self.last_covered = None, None, []
         if conditions.clock_rate:  # this run looks for noise, so all else that may be noise differs too
             conditions = dataclasses.replace(conditions, attempt=1)  # which has the other hash seed
             self.close()  # a new connection gives the job another parent, whose id it may print
@@ -88,7 +88,7 @@ class Target(Observer):
                 reply = json.loads(self._run(job, self._address(job, conditions)))
                 output = JobOutput(case, site, self.info, self._redactor)
                 observation = output.observation(reply, job.timeout, self._device)
-                self.last_execution = output.execution
+                self.last_execution, self.last_usage = output.execution, output.usage
                 self.last_covered = [each for used in output.events["used"] for each in used]
                 for path in output.events["wrote_outside"]:
                     self._workspace.outside_writers[path] = self.endpoint
@@ -187,6 +187,8 @@ class Target(Observer):
     def _capture_options(self, asked: CaptureOptions, site: JobSite, is_captured: bool) -> CaptureOptions:
         options = dataclasses.replace(asked, folder=str(site.capture), folders=site.shown)
         if asked.stops_when_full or asked.following:  # these set their own limits
+            return options
+        if asked.timing not in (None, "beside"):  # nothing is captured
             return options
         if asked.keep or asked.take:
             store = str(self._workspace.kept)

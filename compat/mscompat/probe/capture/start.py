@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import importlib
 import os
 import re
@@ -15,6 +16,7 @@ from mscompat.probe.capture import disturbing
 from mscompat.probe.capture.messages import Messages
 from mscompat.probe.capture.sites import Sites
 from mscompat.probe.importing import after_import
+from mscompat.probe.meter import Meter
 from mscompat.probe.modelling import RELEASE_VARIABLE
 from mscompat.protocol.job import Job
 
@@ -31,6 +33,7 @@ class Capturing:
         self.messages = Messages(job, self.sites, self.process_name)
         self._streams: Any = None
         self.followers: Any = None
+        self._measurers: list[Any] = []  # a meter, and perhaps a profiler
 
     @property
     def is_main(self) -> bool:
@@ -57,14 +60,33 @@ class Capturing:
                 after_import("mindspore", lambda mindspore: _load("hooks").install(mindspore, self._streams))
             for name in ("tensorboardX.writer", "torch.utils.tensorboard.writer"):
                 after_import(name, lambda module: _load("hooks").watch_tensorboard(module, self._streams))
-        if self._options.max_bytes or self._options.following:
+        if self._options.max_bytes or self._options.following or self._options.timing:
             os._exit = self._finishing(os._exit)  # type: ignore[assignment]
+
+    def measure(self) -> None:
+        """Call it last: what else is done at MindSpore's import then counts as start-up."""
+        timing, report = self._options.timing, self._job.report
+        if not timing:
+            return
+        meter = Meter(report, self.sites, lambda: _load("writer").Writer.seconds if self._streams else 0.0)
+        self._measurers.append(meter)
+
+        def start(mindspore: ModuleType) -> None:
+            meter.watch(mindspore)
+            if timing in ("layers", "uncompiled"):
+                profiler = importlib.import_module("mscompat.probe.calls.profiler").Profiler
+                self._measurers.append(profiler(mindspore, report, self.sites, meter, timing == "uncompiled"))
+            atexit.register(self.finish)  # after MindSpore's own handlers, so it runs before them
+
+        after_import("mindspore", start)
 
     def end_step(self) -> None:
         if self._streams:
             self._streams.end_step()
 
     def finish(self) -> None:
+        for each in self._measurers:
+            each.finish()
         if self._streams:
             self._streams.finish()
         if self.followers:
@@ -89,6 +111,7 @@ class Capturing:
             self._options, self.sites, self.process_name, lambda: context.conclude(self._job)
         )
         _load("hooks").watch_printed_arrays(self._streams)
+        _load("tensors").remember_formats()
 
     def _finishing(self, leave: Callable[[int], NoReturn]) -> Callable[[int], NoReturn]:
         """Forks end by `os._exit`, which runs no exit handlers and drops a line that has not ended."""

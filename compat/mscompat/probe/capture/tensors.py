@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import fields, is_dataclass
 from functools import lru_cache
 from itertools import islice
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -71,14 +72,29 @@ def read(value: Any) -> tuple[str, Array]:
     if is_tensor(value):
         if str(value.dtype) == "BFloat16":  # NumPy has no such type
             return "bfloat16", value.astype(sys.modules["mindspore"].float32).asnumpy()
-        value = value.asnumpy()
+        value = _unwatched_asnumpy(type(value))(value)
     array = np.asarray(value)
     return _dtype_name(array.dtype), array
+
+
+@lru_cache(maxsize=256)
+def _unwatched_asnumpy(kind: Any) -> Callable[[Any], Any]:
+    """The capture watches this method, and would only find out that it is itself the reader."""
+    method = inspect.unwrap(kind.asnumpy, stop=lambda each: not isinstance(each.__wrapped__, FunctionType))
+    return method  # type: ignore[no-any-return]
 
 
 @lru_cache(maxsize=256)  # NumPy works it out in Python
 def _dtype_name(dtype: np.dtype[Any]) -> str:
     return {"U": "str", "S": "bytes"}.get(dtype.kind) or str(dtype)
+
+
+def remember_formats() -> None:
+    """`asnumpy` spends most of its time in this parser of NumPy's. MindSpore looks it up as it is imported."""
+    for name in ("numpy._core._internal", "numpy.core._internal"):
+        namespace = vars(sys.modules.get(name, SimpleNamespace()))
+        if parse := namespace.get("_dtype_from_pep3118"):
+            namespace["_dtype_from_pep3118"] = lru_cache(maxsize=64)(parse)
 
 
 def assign(parameter: Any, array: Array) -> None:

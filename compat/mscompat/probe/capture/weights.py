@@ -37,9 +37,14 @@ class KnownWeights:
         self._entries: ByIdentity[_Entry] = ByIdentity()
         self._own: ByIdentity[list[tuple[Any, str]]] = ByIdentity()  # of optimizers
         self._names: Counter[str] = Counter()
+        self._last: ByIdentity[tuple[list[int], list[Weight]]] = ByIdentity()  # by optimizer
 
     def weights(self, reach: Reach) -> list[Weight]:
         trained = {id(each): each for optimizer in reach.optimizers.values() for each in optimizer.parameters}
+        # Each step asks again, mostly about the same objects.
+        ids, first = [*trained, *reach.optimizers, *reach.parameters], next(iter(reach.optimizers.values()), None)
+        if (last := self._last.get(first)) and last[0] == ids:
+            return last[1]
         found: dict[int, tuple[Any, str, object]] = {}
         for optimizer in reach.optimizers.values():
             own = self._own.get(optimizer) or self._own.put(optimizer, list(_own_parameters(optimizer)))
@@ -50,11 +55,14 @@ class KnownWeights:
                 is_trainable = key in trained if trained else parameter.requires_grad
                 found[key] = parameter, TRAINABLE if is_trainable else STATE, parameter
         in_order = sorted(found.values(), key=lambda each: ROLES.index(each[1]))
-        return [
+        weights = [
             Weight(parameter, self._entry(parameter).name, role, self._made_at.get(maker) or NOWHERE)
             for parameter, role, maker in in_order
             if is_readable(parameter)
         ]
+        if trained and len(weights) == len(found):  # with no optimizer, their roles can change at any time
+            self._last.put(first, (ids, weights))
+        return weights
 
     def newcomers(self, reach: Reach, *, trains: bool) -> list[Weight]:
         """The weights that are used here for the first time: by any call, or with `trains` by a step."""

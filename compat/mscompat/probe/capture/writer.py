@@ -19,21 +19,36 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import count
+from time import thread_time
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mscompat.probe.capture import tensors
 from mscompat.probe.capture.sites import NOWHERE, Site
+from mscompat.probe.capture.weights import SLOT
 from mscompat.protocol.events import emit, printable
 from mscompat.protocol.job import CaptureOptions
-from mscompat.protocol.sketch import LONG, SHORT, WHOLE, Array, digest_of, level_for, numbers_of, sketch
-from mscompat.protocol.sketch import row_checksums as checksums_of
+from mscompat.protocol.sketch import (
+    LONG,
+    SHORT,
+    WHOLE,
+    Array,
+    digest_of,
+    level_for,
+    numbers_of,
+    row_checksums,
+    sample_of,
+    sketch,
+)
 
 # The kinds of record that a program's results are among. The others are the insides of training.
 RESULTS = ("forward", "call", "output", "metric", "leave", "printed")
 _RECOUNT_BYTES = 8 << 20  # other streams fill the folder too
 _REMEMBERED = 4096  # arrays that need not be written again
+_MAX_PIECES = 1024  # that the kernel takes in one call
+
+Piece = Any  # bytes, or an array of them
 
 
 class NamedValue(NamedTuple):
@@ -44,13 +59,15 @@ class NamedValue(NamedTuple):
 
 
 class Writer:
+    seconds = 0.0  # the CPU time that all writers have taken, which is not the program's
+
     def __init__(
         self, options: CaptureOptions, on_full: Callable[[], None], label: str = "", is_worker: bool = False
     ) -> None:
         """Workers are threads, and processes of a pool: which of them gets which work is up to chance."""
         self._options, self._on_full, self._label, self._is_worker = options, on_full, label, is_worker
         self._used = self._counted_at = self._offset = 0
-        self._last_fields: dict[str, list[tuple[object, ...]]] = {}
+        self._last_fields: dict[str, object] = {}
         self._remarked: set[tuple[str, object]] = set()
         self._known: dict[tuple[object, ...], tuple[int, int]] = {}
         self._dropped = self._dropped_digest = 0
@@ -66,26 +83,43 @@ class Writer:
                 break
         return name
 
+    @cached_property
+    def _files(self) -> dict[str, _GrowingFile]:
+        # There may be thousands of workers, and a process has only so many descriptors.
+        return {
+            suffix: _GrowingFile(self._path(self.stream, suffix), stays_open=not self._is_worker)
+            for suffix in ("npy", "records")
+        }
+
     def record(
         self, kind: str, step: int, items: Iterable[NamedValue] = (), rows: int = 0, **facts: object
     ) -> None:
         arrays = [(item, *tensors.read(item.value)) for item in items if tensors.is_readable(item.value)]
+        # Only from here: to read a tensor is mostly to wait for the program's own operators.
+        began = thread_time()
+        self._write(kind, {"kind": kind, "step": step, "rows": rows, **facts}, arrays, rows)
+        Writer.seconds += thread_time() - began
+
+    def _write(
+        self, kind: str, header: dict[str, object], arrays: list[tuple[NamedValue, str, Array]], rows: int
+    ) -> None:
         if self._used > self._options.max_bytes:
             self._drop([array for item, _, array in arrays if item.role != "setting"])
             return
-        fields = [(printable(item.name), item.role, dtype, a.shape, item.site) for item, dtype, a in arrays]
-        header: dict[str, object] = {"kind": kind, "step": step, "rows": rows, **facts}
+        fields = [(item.name, item.role, dtype, array.shape, item.site) for item, dtype, array in arrays]
         if self._last_fields.get(kind) != fields:
-            header["fields"] = self._last_fields[kind] = fields  # type: ignore[assignment]
-        # Opened each time: a program may close descriptors that it does not know, and a crash loses nothing.
+            self._last_fields[kind] = fields
+            header["fields"] = [(printable(name), *rest) for name, *rest in fields]
+        pieces: list[Piece] = []
+        header["kept"] = [self._keep(pieces, kind, array, item.role) for item, _, array in arrays]
+        if rows:
+            checksums = [each for _, _, array in arrays for each in row_checksums(array, rows)]
+            header["checksums"] = self._append(pieces, np.array(checksums, np.uint32))
+        line = json.dumps(header).encode() + b"\n"
+        self._used += len(line)
         try:
-            with open(self._path(self.stream, "npy"), "ab") as file:
-                header["kept"] = [self._keep(file, kind, array) for _, _, array in arrays]
-                if rows:
-                    checksums = [each for _, _, array in arrays for each in checksums_of(array, rows)]
-                    header["checksums"] = self._append(file, np.array(checksums, np.uint32))
-            with open(self._path(self.stream, "records"), "ab") as file:
-                self._used += file.write(json.dumps(header).encode() + b"\n")
+            self._files["npy"].add(pieces)
+            self._files["records"].add([line])
         except OSError:  # the disk is full, which is no error of the program's
             self._used = self._options.max_bytes + 1
             self._drop([])
@@ -101,8 +135,8 @@ class Writer:
         if self._dropped:
             self.remark("dropped", (self._dropped, self._dropped_digest))
 
-    def _keep(self, file: io.BufferedWriter, kind: str, array: Array) -> tuple[int, int, int, int]:
-        digest, numbers = digest_of(array), numbers_of(array)
+    def _keep(self, pieces: list[Piece], kind: str, array: Array, role: str) -> tuple[int, int, int, int]:
+        numbers = numbers_of(array)
         # As the cap comes near, less of each array is kept, so that the end of a long run is still seen.
         if self._used > self._options.max_bytes * 3 / 4:
             wanted = SHORT
@@ -111,17 +145,28 @@ class Writer:
         else:
             wanted = LONG
         level = level_for(numbers.size, wanted)
+        # An optimizer's state is up to two thirds of what a step leaves, and to read it all would slow the
+        # run. It matters only through the weights, which show the rest of it one step later.
+        if role == SLOT and level_for(numbers.size, LONG) == LONG:
+            array = numbers = sample_of(numbers)
+        mark = 0
+        if kind == "weights" and numbers.dtype.kind == "f" and level_for(numbers.size, LONG) == LONG:
+            # Updated weights are judged by their sketch alone, so its digest will do, and saves a pass.
+            mark, numbers = sketch(numbers, LONG)
+            array = numbers
+        digest = digest_of(array) ^ mark
         key = digest, level, numbers.size, numbers.dtype
         if key not in self._known:
             if len(self._known) == _REMEMBERED:
                 self._known.clear()
-            mark, kept = sketch(numbers, level)
-            self._known[key] = mark, self._append(file, kept)
+            further_mark, kept = sketch(numbers, level_for(numbers.size, level))
+            self._known[key] = mark or further_mark, self._append(pieces, kept)
         return (digest, level, *self._known[key])
 
-    def _append(self, file: io.BufferedWriter, numbers: Array) -> int:
-        offset = self._offset
-        size = file.write(_npy_header(numbers.dtype, numbers.size)) + file.write(numbers.view(np.uint8).data)
+    def _append(self, pieces: list[Piece], numbers: Array) -> int:
+        offset, header = self._offset, _npy_header(numbers.dtype, numbers.size)
+        pieces += header, numbers.view(np.uint8)
+        size = len(header) + numbers.nbytes
         self._offset += size
         self._used += size
         return offset
@@ -144,6 +189,44 @@ class Writer:
 
     def _path(self, stream: str, suffix: str) -> str:
         return os.path.join(self._options.folder, f"{file_stem(stream)}.{suffix}")
+
+
+class _GrowingFile:
+    """It has no buffer, so that a crash loses nothing."""
+
+    def __init__(self, path: str, stays_open: bool) -> None:
+        self._path, self._stays_open = path, stays_open
+        self._descriptor, self._identity = -1, (0, 0)
+
+    def add(self, pieces: list[Piece]) -> None:
+        # A program may close descriptors that it does not know, and then get their numbers for its own files.
+        if _identity_of(self._descriptor) != self._identity:
+            self._descriptor = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
+            self._identity = _identity_of(self._descriptor) or (0, 0)
+        try:
+            while pieces:
+                pieces = _after(os.writev(self._descriptor, pieces[:_MAX_PIECES]), pieces)
+        finally:
+            if not self._stays_open:
+                os.close(self._descriptor)
+                self._descriptor = -1
+
+
+def _identity_of(descriptor: int) -> tuple[int, int] | None:
+    try:
+        status = os.fstat(descriptor)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _after(written: int, pieces: list[Piece]) -> list[Piece]:
+    """What is left to write."""
+    for at, piece in enumerate(pieces):
+        if written < len(piece):
+            return [piece[written:], *pieces[at + 1 :]]
+        written -= len(piece)
+    return []
 
 
 def file_stem(stream: str) -> str:
