@@ -18,6 +18,8 @@ from mscompat.records.results import (
     Decade,
     Difference,
     Histogram,
+    Layer,
+    Origin,
     Outcome,
     PairDetail,
     TargetInfo,
@@ -47,6 +49,40 @@ def case(case_id, verdict, text="", **detail):
     outcomes, source = [Outcome(text, 3)] * 2, CaseCode("mine.py", 1, f"def mine():\n    return 1{text}")
     details = [PairDetail(**detail)]
     return CaseResult(case_id, [Verdict(verdict)], details, outcomes, ["A", "B"], source=source)
+
+
+def origin(cell="body.1.act", text="", **fields):
+    usual = {
+        "type": f"Act{text}",
+        "operator": f"ops.clamp{text}",
+        "file": f"model{text}.py",
+        "line": 31,
+        "text": f"return ops.clamp(x, 0, 6){text}",
+        "network": f"Net{text}",
+        "made_at": f"build{text}.py:12",
+        "stream": text,
+        "detail": f"its result: 2 of 4 values differ{text}",
+        "call": f"ops.clamp(x0, 0, 6){text}",
+        "inputs": [f"x0: float32 (4,) [1, 7, 8, 2]{text}"],
+        "before": f"float32 (4,) [1, 6, 6, 2]{text}",
+        "after": f"float32 (4,) [1, 7, 8, 2]{text}",
+        "suspects": [f"clamp-range{text}"],
+    }
+    return Origin(cell=cell, **usual | fields)
+
+
+def layers(blocks=3, network="Net"):
+    """Each block has three layers. `body` never runs itself, like a CellList."""
+    kinds = {"": "Block", ".conv": "Conv2d", ".act": "Act"}
+    body = [(f"body.{at}{name}", kind) for at in range(blocks) for name, kind in kinds.items()]
+    return [Layer(network, *each) for each in [("", network), ("stem", "Stem"), *body, ("head", "Dense")]]
+
+
+def located(text):
+    """A group of origins, one outside any layer, and their network."""
+    cells = [f"block{text}.{name}" for name in ("a", "b")]
+    found = [*(origin(cell, text) for cell in cells), origin(None, text)]
+    return {"origins": found, "layers": [Layer(f"Net{text}", cell, f"Act{text}") for cell in [*cells, "c"]]}
 
 
 def run(*cases, interrupted=False, **where):
@@ -147,7 +183,7 @@ def everything(text):
     where = {"names": (f"old{text}", f"new{text}")}
     cause = Cause("made-up", f"title{text}", f"seen{text}", f"remedy{text}", "2.7.0", text)
     cases = [
-        case(f"mine.py::row[{text}]", "changed", text, causes=[cause], fingerprint="0:1"),
+        case(f"mine.py::row[{text}]", "changed", text, causes=[cause], fingerprint="0:1", **located(text)),
         case(f"{text}.py", "not-run", text),
         case(f"mine.py::signed[{text}]", "broke", text, accepted=f"because{text}"),
     ]

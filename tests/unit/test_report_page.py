@@ -208,6 +208,8 @@ def test_markup_stays_text(project, visit, monkeypatch, plain_bytes):
     assert tags == elements("'".ljust(len(MARKUP), "x"))[1]
     for words in ("mine.py::row[", "old", "remedy", "return 1", "because", "it is gone", "best"):
         assert words + visible(MARKUP) in page.locator("body").text_content()
+    for words in ("block", "return ops.clamp(x, 0, 6)", "[1, 7, 8, 2]", "clamp-range"):
+        assert words + visible(MARKUP) in page.locator("body").text_content()
 
 
 @pytest.mark.matrix
@@ -243,3 +245,101 @@ def test_long_names_are_shortened_before_the_page_outgrows_its_limit(monkeypatch
     cases = [case(f"{'界' * 300}[{at}]", "changed", "界" * 200) for at in range(1000)]
     html = rendering.page(report_of([made.run(*cases)]), 1)
     assert len(html.encode()) < 1_000_000 and "界[999]" in html
+
+
+# Origins
+
+LAYERS = ".tree code:visible"
+
+
+def page_of(project, *results):
+    return project.write("page.html", rendering.page(report_of(results), 1))
+
+
+def located(origins, layers, name="train.py"):
+    return case(name, "changed", origins=origins, layers=layers)
+
+
+def two_findings():
+    """The second starts closed. Its last origin is in a closed part of a large group."""
+    many = [made.origin(f"body.{at}.act", operator="ops.gelu") for at in range(14)]
+    many[-1].text = "return last(x)"
+    return made.run(located([made.origin()], made.layers()), located(many, made.layers(20), "other.py"))
+
+
+def test_the_tree_is_open_down_to_the_origin_and_works_without_scripts(project, visit):
+    origins = [made.origin(), made.origin(None, type="loss_of", file="loss.py")]
+    page = visit(page_of(project, made.run(located(origins, made.layers()))), java_script_enabled=False)
+    assert page.locator(LAYERS).all_inner_texts() == [
+        "Net",
+        "stem",
+        "body",
+        "0",
+        "1",
+        "conv",
+        "act",
+        "2",
+        "head",
+    ]
+    expect(page.locator(".faulty")).to_have_text("act Act origin")
+    page.locator(".tree summary", has_text="2 Block").click()
+    expect(page.locator(LAYERS)).to_have_count(11)
+    page.locator(".faulty a").click()
+    for words in (
+        *("layer body.1.act (Act), operator ops.clamp, forward pass", "model.py:31", "build.py:12"),
+        *("return ops.clamp(x, 0, 6)", "ops.clamp(x0, 0, 6)", "x0: float32 (4,)", "clamp-range"),
+        *("Before (2.7.0) float32 (4,) [1, 6, 6, 2]", "After (2.10.0) float32 (4,) [1, 7, 8, 2]"),
+    ):
+        expect(page.locator(":target")).to_contain_text(words, use_inner_text=True)
+    page.get_by_role("link", name="loss.py:31").click()
+    expect(page.locator(":target")).to_contain_text("outside any layer, in loss_of")
+
+
+def test_5000_layers_take_few_lines_and_the_search_opens_any(project, visit):
+    run = made.run(located([made.origin("body.900.act")], made.layers(1666)[:5000]), case("b.py", "changed"))
+    page = visit(page_of(project, run))
+    folded = ["Net", "stem", "body", "900", "conv", "act"]
+    expect(page.locator(LAYERS)).to_have_text(folded)
+    expect(page.locator(".origins")).to_contain_text("the first 5,000 layers")
+    page.locator("#search").fill("train.py body.1500.conv")
+    expect(page.locator("#found")).to_have_text("1 case, 1 finding")
+    expect(page.locator(".match")).to_have_attribute("title", "body.1500.conv")
+    expect(page.locator(".match")).to_be_visible()
+    page.locator("#search").fill("")
+    expect(page.locator(LAYERS)).to_have_text(folded)
+
+
+@pytest.mark.parametrize("plain_bytes", [10**6, 0], ids=["plain", "compressed"])
+def test_a_search_or_an_address_leads_to_an_origin(project, visit, monkeypatch, plain_bytes):
+    monkeypatch.setattr(rendering, "_PLAIN_BYTES", plain_bytes)
+    page = visit(page_of(project, two_findings()))
+    for words in ("ops.gelu", "body.13.act", "LAST(x)"):
+        page.locator("#search").fill(words)
+        expect(page.locator(ENTRIES)).to_have_text([re.compile(r"other\.py.*origin: 14 layers \(Act\)")])
+    page.evaluate("location.hash = 'r1-13'")
+    expect(page.locator("#r1-13")).to_be_focused()
+    expect(page.locator("#r1-13 pre")).to_be_in_viewport()
+    expect(page.locator("#r1-13 pre")).to_have_text("return last(x)")
+
+
+def test_origins_are_printed_open(project, visit):
+    page = visit(page_of(project, two_findings()))
+    last = "document.querySelector('#r1 .rest > details:last-child > summary').checkVisibility()"
+    page.evaluate(f"addEventListener('beforeprint', () => window.wasPrinted = {last})")
+    page.pdf()
+    assert page.evaluate(f"[wasPrinted, {last}]") == [True, False]
+
+
+def test_origins_are_legible_on_a_phone_in_both_themes(project, visit):
+    deep = made.origin(".".join(["a_long_name_of_a_layer"] * 40), text="x" * 300, network="Other")
+    trace = made.trace("diverges")
+    trace.first_divergence.origins, trace.first_divergence.layers = [made.origin(), deep], made.layers()
+    page = visit(page_of(project, trace), viewport={"width": 400, "height": 800})
+    page.locator("#search").fill("conv")
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate(CONTRAST) >= 4.5
+    assert page.evaluate("document.documentElement.scrollWidth") == 400
+    expect(page.locator(".trace pre").first).to_have_text("return ops.clamp(x, 0, 6)")
+    page.locator(".trace").get_by_role("link", name="origin").last.click()
+    expect(page.locator("#r0-1")).to_be_focused()
