@@ -142,6 +142,12 @@ class Settings(Struct, forbid_unknown_fields=True):
     origins: Annotated[
         bool, _means("Rerun a difference to find its layer and line. `--no-origins` turns this off.")
     ] = True
+    cost: Annotated[
+        bool, _means("`compare` reports a large rise in time or memory. `--no-cost` turns this off.")
+    ] = True
+    cost_ratio: Annotated[float, Meta(gt=1, le=1e6), _means("A rise is large from this ratio on.")] = 1.5
+    cost_seconds: Annotated[Tolerance, _means("A rise in time of fewer seconds is never large.")] = 0.5
+    cost_megabytes: Annotated[Tolerance, _means("A rise in memory of fewer MB is never large.")] = 128.0
     accept: Annotated[list[Acceptance], _means("Accepted differences.")] = []
     targets: Annotated[dict[str, NamedTarget], _means("Your own targets, by name.")] = {}
 

@@ -135,6 +135,7 @@ class RunOptions(TargetOptions):
         False
     )
     no_origins: NoOrigins = False
+    no_cost: Annotated[bool, Option("--no-cost", help="Do not compare time and memory.")] = False
     tx: Annotated[
         Words, Option(metavar="SPEC", help="Run the cases on this host, as in ssh=HOST or 4*ssh=HOST.")
     ] = None
@@ -162,6 +163,7 @@ class RunOptions(TargetOptions):
         )
         settings.trials &= not self.no_trials
         settings.origins &= not self.no_origins
+        settings.cost &= not self.no_cost
         specs = self.specs(names, settings)
         command = self._command(words, settings) if words else None
         sources = choose_sources(self.cases or [], self.scripts or [], settings, self.pytest or [], command)
@@ -218,7 +220,8 @@ class RunOptions(TargetOptions):
         return [
             *as_typed(lists),
             *super().rerun_flags(),
-            *as_typed({"--no-trials": self.no_trials, "--no-origins": self.no_origins, **values}),
+            *as_typed({"--no-trials": self.no_trials, "--no-origins": self.no_origins}),
+            *as_typed({"--no-cost": self.no_cost, **values}),
         ]
 
 

@@ -17,6 +17,7 @@ from mscompat.cases.observer import Conditions, Observer
 from mscompat.judge.acceptance import apply_acceptances, fingerprint, stale_message, text_fingerprint
 from mscompat.judge.arrays import tolerance_for
 from mscompat.judge.attribution import Explainer, ObservedSide
+from mscompat.judge.cost.of_pair import PairCosts, is_of_cost
 from mscompat.judge.details import attach_details
 from mscompat.judge.origins.of_pair import PairOrigins, StandIn
 from mscompat.judge.reruns import (
@@ -54,6 +55,7 @@ class Judge:
         self.observers, self.settings, self._reference = observers, settings, reference
         self.redactor, self._say = Redactor(settings), say
         self._origins = PairOrigins(settings, stand_in, say)
+        self._costs = PairCosts(settings, say)
         self.is_interrupted = False  # Ctrl-C came in the last case, once its verdicts were known
         self._shared = {"redactor": self.redactor, "own_words": own_words_of(observers)}
         self.acceptances: dict[str, list[Acceptance]] = {}
@@ -72,7 +74,7 @@ class Judge:
         comparers = Comparers(case, self.settings, self._shared)
         runs = [Runs(case, observer, comparers.of) for observer in self.observers]
         for each in runs:
-            each.extend_to(self.settings.repeat)
+            each.extend_to(self.settings.repeat, is_timed=self._costs.is_timed(case, self.observers))
         pairs = [TargetPair(*sides, comparers.of) for sides in pairwise(runs)]
         settled = [pair.examine() for pair in pairs]
         # A rerun for one pair may show that a target which the next pair shares is flaky.
@@ -92,8 +94,9 @@ class Judge:
             if verdict in ACCEPTABLE
             and not any(isinstance(each.first, Missing) for each in runs[at : at + 2])
         ]
-        if suspects or entries:
-            self._accept(result, runs, suspects, entries)
+        of_values = [entry for entry in entries if not is_of_cost(entry)]
+        if suspects or of_values:
+            self._accept(result, runs, suspects, of_values)
         sides = [ObservedSide(each.observer, each.first, each.first_seed) for each in runs]
         for at in suspects:
             explainer = Explainer(case, pairs[at].comparer, self._reference, self.settings.trials)
@@ -103,6 +106,8 @@ class Judge:
         try:
             for pair, verdict, detail in zip(pairs, verdicts, details, strict=True):
                 self._origins.find(case, pair, verdict, detail)
+            for pair, verdict, detail in zip(pairs, verdicts, details, strict=True):
+                self._costs.find(pair, verdict, detail, entries)
         except KeyboardInterrupt:
             self.is_interrupted = True
         return result

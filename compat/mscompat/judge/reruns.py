@@ -12,6 +12,7 @@ from mscompat.judge.mismatch import Mismatch, Tally
 from mscompat.judge.value_diff import has_text
 from mscompat.judge.verdicts import Comparer
 from mscompat.probe.capture.steering import CONTROL, NUDGE
+from mscompat.protocol.job import Timing
 from mscompat.records.observation import (
     Missing,
     Observation,
@@ -22,6 +23,7 @@ from mscompat.records.observation import (
     summarize,
 )
 from mscompat.records.results import DIFFERENT, Execution, Outcome, PairDetail, Verdict
+from mscompat.records.usage import Usage
 
 # A difference is reported, and a golden written, only once this many runs on a target agree.
 CONFIRMING_RUNS = 3
@@ -47,6 +49,7 @@ class Runs:
         self.nudged: list[Observation] = []  # their base first
         self.ran_on: Execution | None = None
         self.seconds = 0.0  # of the first run
+        self.usage: Usage | None = None  # of the first run, if it was timed
         self.is_compared_seeded = False
         self._is_confirmed = self._has_control = False
 
@@ -85,13 +88,15 @@ class Runs:
     def _own_comparer(self) -> Comparer:
         return self.comparer.unmeasured if self.repeats_exactly else self.comparer
 
-    def extend_to(self, wanted: int, as_before: bool = False) -> None:
+    def extend_to(self, wanted: int, as_before: bool = False, is_timed: bool = False) -> None:
         """Run it plainly until there are this many runs. Goldens have only one."""
         while len(self.plain) < (wanted if self.is_live else 1):
             if self.plain and isinstance(self.first, Missing):
                 return
             began = time.monotonic()
-            observation = self.under(Conditions(attempt=0 if as_before else len(self.plain)))
+            timing: Timing | None = "beside" if is_timed and not self.plain else None
+            observation = self.under(Conditions(attempt=0 if as_before else len(self.plain), timing=timing))
+            self.usage = self.usage or self.observer.last_usage
             self.seconds = self.seconds or time.monotonic() - began
             self.ran_on = self.observer.last_execution
             # What cannot be confirmed is not reported.

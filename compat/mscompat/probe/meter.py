@@ -46,6 +46,13 @@ class Meter:
         sys.meta_path.insert(0, self)
         os.register_at_fork(after_in_child=self._begin)
 
+    def _begin(self) -> None:
+        # Some releases kill their data workers, and others let them end. Only the wait for them is counted.
+        self._is_running = not self._sites.is_inside_pipeline()
+        self._began = self._mark = Clocks.now()
+        self.start_up, self._compiling_left = Clocks(), COMPILING_SECONDS
+        self._base_bytes, self._own_before = peak_bytes(), self._own_seconds()
+
     def find_spec(self, *_: object) -> None:
         """To wrap the import itself would add a frame to tracebacks, and move the place of warnings."""
         if not any(map(self._is_importing_a_package, frames())):
@@ -80,13 +87,6 @@ class Meter:
         }
         emit(self._report, usage=usage)
 
-    def _begin(self) -> None:
-        # Some releases kill their data workers, and others let them end. Only the wait for them is counted.
-        self._is_running = not self._sites.is_inside_pipeline()
-        self._began = self._mark = Clocks.now()
-        self.start_up, self._compiling_left = Clocks(), COMPILING_SECONDS
-        self._base_bytes, self._own_before = peak_bytes(), self._own_seconds()
-
     def _count_as_start_up(self) -> None:
         """All since the last mark."""
         now = Clocks.now()
@@ -120,8 +120,10 @@ def queued_seconds() -> float:
 
 
 def peak_bytes() -> int:
-    """Unlike ru_maxrss, VmHWM starts anew in a fork. Pages of files follow the page cache, not the program."""
-    sizes = {words[0]: words[1] for words in map(bytes.split, _read("/proc/self/status").splitlines()) if words[1:]}
+    """Unlike ru_maxrss, VmHWM starts anew in a fork. Pages of files only follow the page cache."""
+    sizes = {
+        words[0]: words[1] for words in map(bytes.split, _read("/proc/self/status").splitlines()) if words[1:]
+    }
     return 1024 * (int(sizes.get(b"VmHWM:", 0)) - int(sizes.get(b"RssFile:", 0)))
 
 

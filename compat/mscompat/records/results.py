@@ -224,6 +224,42 @@ def _no_origins() -> list[Origin]:
     return []
 
 
+Measure = Literal["time", "memory"]
+# CPU time is that of all threads and processes. Elapsed time leaves out any wait for a free core.
+Quantity = Literal["CPU time", "elapsed time", "peak memory"]
+Amount = Annotated[float, Meta(ge=0, le=1e15)]
+
+
+class Cost(Struct):
+    """A large and confirmed rise in what a case takes, less its start-up."""
+
+    measure: Measure  # time or memory
+    ratio: Amount  # after / before: the median over the pairs of runs
+    origins: list[Origin]  # the layers that account for it, the largest rise first
+    quantity: Quantity  # CPU time, elapsed time or peak memory
+    before: Amount  # in seconds or MB
+    after: Amount  # in seconds or MB
+    pairs: int  # how many pairs of runs were made
+    fingerprint: str  # what an `accept` entry gives as its `difference`
+    accepted: str = ""  # the reason that its `accept` entry gives
+    notes: list[str] = []  # on how the layers were timed
+    layers: list[Layer] = []  # the networks that have an origin, layer by layer
+
+
+def amounts_in_words(quantity: Quantity, before: float, after: float) -> str:
+    if quantity == "peak memory":
+        return f"{before:,.0f} MB -> {after:,.0f} MB"
+    return (
+        f"{before:,.2f} s -> {after:,.2f} s"
+        if after >= 0.1
+        else f"{before * 1e3:.1f} ms -> {after * 1e3:.1f} ms"
+    )
+
+
+def _no_cost() -> Cost | None:
+    return None
+
+
 class PairDetail(Struct, omit_defaults=True):
     """What lies behind one verdict."""
 
@@ -243,6 +279,12 @@ class PairDetail(Struct, omit_defaults=True):
     notes: list[str] = []  # what the verdict does not cover
     origins: list[Origin] = field(default_factory=_no_origins)  # where the differences arise
     layers: list[Layer] = []  # the networks that have an origin, layer by layer
+    cost: Cost | None = field(default_factory=_no_cost)  # a rise in time or memory, whatever the verdict
+    other_cost: Cost | None = None  # if both have risen. One that is not accepted comes first
+
+    @property
+    def costs(self) -> list[Cost]:
+        return [each for each in (self.cost, self.other_cost) if each]
 
     @property
     def remarks(self) -> list[str]:
@@ -293,7 +335,8 @@ class CaseResult(Struct):
     @property
     def exit_code(self) -> int:
         verdicts = {v for v, detail in zip(self.verdicts, self.details, strict=True) if not detail.accepted}
-        if self.stale or verdicts & DIFFERENT:
+        costs_more = any(not cost.accepted for detail in self.details for cost in detail.costs)
+        if self.stale or verdicts & DIFFERENT or costs_more:
             return EXIT_DIFFERENT
         return EXIT_INCOMPLETE if verdicts & INCOMPLETE else 0
 

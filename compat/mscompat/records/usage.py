@@ -68,8 +68,8 @@ class Usage(Struct):
             any(each.has_compiled for each in profiles),
             all(each.sees_backward for each in profiles),
         )
-        amounts = (max(0.0, each) for each in (cpu, wall, elapsed, megabytes))
-        return cls(*amounts, with_start_up=whole, profile=profile if profiles else None)
+        cpu, wall, elapsed, megabytes = (max(0.0, each) for each in (cpu, wall, elapsed, megabytes))
+        return cls(cpu, wall, elapsed, megabytes, whole, profile if profiles else None)
 
 
 def _covered(spans: Iterable[tuple[float, float]]) -> float:

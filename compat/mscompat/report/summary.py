@@ -8,7 +8,8 @@ from rich.text import Text
 
 from mscompat.base.files import BUNDLED_GOLDEN
 from mscompat.judge.known_causes import stored_cause
-from mscompat.records.results import CaseResult, PairDetail, TargetInfo, Verdict
+from mscompat.records.results import CaseResult, Cost, PairDetail, TargetInfo, Verdict
+from mscompat.report.costs import COST_MEANINGS, COST_VERDICTS, cost_lines
 from mscompat.report.origins import NO_CHANGE_CONFIRMED, origin_lines
 from mscompat.report.terminal import count, line, some
 
@@ -76,6 +77,9 @@ def case_lines(case: CaseResult, targets: Sequence[TargetInfo]) -> Iterator[Text
         if verdict != Verdict.SAME:
             yield line(f"{verdict}: {HEADINGS[verdict][0]}")
             yield from pair_lines(case, at, targets)
+        for cost in (each for each in case.details[at].costs if not each.accepted):
+            yield line(f"{COST_VERDICTS[cost.measure]}: {COST_MEANINGS[COST_VERDICTS[cost.measure]]}")
+            yield from rise_lines(case, at, cost, targets)
     yield from (line(f"{target.name}: {target.error}") for target in targets if target.error)
     yield from map(line, case.stale)
 
@@ -105,6 +109,14 @@ def pair_lines(
         yield line((f"    difference: {detail.fingerprint}", "dim"))
     if detail.rerun:
         yield line((f"    rerun: {detail.rerun}", "dim"))
+
+
+def rise_lines(case: CaseResult, at: int, cost: Cost, targets: Sequence[TargetInfo]) -> Iterator[Text]:
+    """One of the costs of a case between `targets[at]` and the next target."""
+    yield line("  ", (case.id, "bold"), f"  {step_name(targets, at)}")
+    yield from cost_lines(cost)
+    if rerun := case.details[at].rerun:
+        yield line((f"    rerun: {rerun}", "dim"))
 
 
 def _cause_lines(detail: PairDetail, before: TargetInfo, after: TargetInfo) -> Iterator[Text]:

@@ -134,7 +134,7 @@ def _add_reruns(request: RunRequest, plan: Plan, results: list[CaseResult]) -> N
     names, hide = [spec.name for spec in request.specs], Redactor(request.settings).without_secrets
     for case, result in zip(plan.cases, results, strict=True):
         for at, verdict in enumerate(result.verdicts):
-            if verdict != Verdict.SAME and case.kind != "absent":
+            if (verdict != Verdict.SAME or result.details[at].cost) and case.kind != "absent":
                 job = ["check", *names] if len(names) == 1 else ["compare", *names[at : at + 2]]
                 if request.shims:  # the first target decides how the others behave
                     job[1:1] = names[: min(at, 1)]

@@ -1,11 +1,13 @@
 """The result of `compare` or `check`, as a section of a report."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from mscompat.features.compare.text import accept_entry, host_lines
 from mscompat.judge.known_causes import stored_cause
 from mscompat.records.results import CaseResult, Observed, Run, TargetInfo, Verdict
+from mscompat.report.costs import COST_MEANINGS, COST_VERDICTS, method_of, rise_in_words
 from mscompat.report.section import (
     Column,
     Row,
@@ -33,8 +35,13 @@ def run_section(run: Run) -> Section:
     columns = [column_of(*step) for step in steps]
     rows = [row for case in run.cases for row in case_rows(case, run.targets, columns)]
     compared = [row for row in rows if row.column]
+    stale = len(rows) - len(compared)
     why = outcome_of(compared, "case" if len(steps) == 1 else "comparison")
-    if stale := len(rows) - len(compared):
+    costs = [row for case in run.cases for row in _cost_rows(case, run.targets, columns)]
+    if risen := Counter(row.verdict for row in costs if row.severity != Severity.FINE):
+        rises = "; ".join(f"{number_of(number, 'case')} got {word}" for word, number in risen.items())
+        why = f"Time or memory rose: {rises}. As for the results: {why[:1].lower()}{why[1:]}"
+    if stale:
         why = (
             f"The settings accept {number_of(stale, 'difference')} that no longer occurs as described. {why}"
         )
@@ -56,7 +63,8 @@ def run_section(run: Run) -> Section:
         scope=scope_of(run.targets),
         result=run,
         stored_exit_code=run.exit_code,
-        rows=rows + troubled,
+        rows=rows + costs + troubled,
+        meanings=COST_MEANINGS,
         why=why,
         targets=run.targets,
         steps=steps,
@@ -99,6 +107,25 @@ def case_rows(case: CaseResult, targets: Sequence[TargetInfo], columns: Sequence
             accept="\n".join(accept_entry(case.id, detail, after)),
         )
     yield from (Row(case.id, "stale", Severity.DIFFERENT, reason=message) for message in case.stale)
+
+
+def _cost_rows(case: CaseResult, targets: Sequence[TargetInfo], columns: Sequence[Column]) -> Iterator[Row]:
+    """Under subjects of their own, so that the case's row still says what its results did."""
+    for detail, column, after in zip(case.details, columns, targets[1:], strict=True):
+        for cost in detail.costs:
+            facts = [("Accepted because", cost.accepted), ("Measured as", method_of(cost))]
+            yield Row(
+                f"{case.id} ({cost.measure})",
+                "accepted" if cost.accepted else COST_VERDICTS[cost.measure],
+                Severity.FINE if cost.accepted else Severity.DIFFERENT,
+                column,
+                rise_in_words(cost),
+                origins=cost.origins,
+                layers=cost.layers,
+                facts=[*facts, *(("Note", note) for note in cost.notes)],
+                rerun=detail.rerun,
+                accept="\n".join(accept_entry(case.id, cost, after)),
+            )
 
 
 def _host_rows(run: Run) -> Iterator[Row]:

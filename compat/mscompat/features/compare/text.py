@@ -10,6 +10,7 @@ from rich.text import Text
 from mscompat.base.errors import EXIT_DIFFERENT, EXIT_INTERRUPTED
 from mscompat.records.results import (
     CaseResult,
+    Cost,
     HostInfo,
     Observed,
     PairDetail,
@@ -19,12 +20,14 @@ from mscompat.records.results import (
     TargetInfo,
     Verdict,
 )
+from mscompat.report.costs import COST_MEANINGS, COST_VERDICTS, rise_in_words
 from mscompat.report.summary import (
     HEADINGS,
     environment_lines,
     import_hint,
     moved_dependencies,
     pair_lines,
+    rise_lines,
     step_name,
     target_lines,
 )
@@ -46,7 +49,15 @@ def run_lines(run: Run) -> Iterator[Text]:
     yield from host_lines(run)
     is_spread = any(host.via != "local" for host in run.hosts) or len(run.hosts) > 1
     pairs = [(case, at) for case in run.cases for at in range(len(case.verdicts))]
-    accepted = [(case, at) for case, at in pairs if case.details[at].accepted]
+    costs = [(case, at, cost) for case, at in pairs for cost in case.details[at].costs]
+    accepted = [
+        *(
+            (case, at, str(case.verdicts[at]), case.details[at].accepted)
+            for case, at in pairs
+            if case.details[at].accepted and case.verdicts[at] != Verdict.SAME
+        ),
+        *((case, at, rise_in_words(cost), cost.accepted) for case, at, cost in costs if cost.accepted),
+    ]
     for verdict, (meaning, style) in HEADINGS.items():
         found = [
             (case, at) for case, at in pairs if case.verdicts[at] == verdict and not case.details[at].accepted
@@ -58,12 +69,15 @@ def run_lines(run: Run) -> Iterator[Text]:
         else:
             for case, at in found:
                 yield from (line(), *pair_lines(case, at, run.targets, case.host if is_spread else None))
+    for measure, word in COST_VERDICTS.items():
+        if risen := [each for each in costs if each[2].measure == measure and not each[2].accepted]:
+            yield from (line(), line((f"{word} ({len(risen)})", "bold red"), f": {COST_MEANINGS[word]}"))
+        for each in risen:
+            yield from (line(), *rise_lines(*each, run.targets))
     if accepted:
         yield from (line(), line((f"accepted ({len(accepted)})", "bold green")))
-        for case, at in accepted:
-            yield line(
-                f"  {case.id}  {case.verdicts[at]}, {step_name(run.targets, at)}: {case.details[at].accepted}"
-            )
+        for case, at, what, reason in accepted:
+            yield line(f"  {case.id}  {what}, {step_name(run.targets, at)}: {reason}")
     yield from _same_lines([(case, at) for case, at in pairs if case.verdicts[at] == Verdict.SAME])
     stale = [line(f"  {case.id}: {message}") for case in run.cases for message in case.stale]
     if stale:
@@ -182,14 +196,16 @@ def _explanation_hint(run: Run) -> Iterator[Text]:
 
 def _acceptance_example(pairs: list[CaseStep], targets: Sequence[TargetInfo]) -> Iterator[Text]:
     for case, at in pairs:
-        if entry := accept_entry(case.id, case.details[at], targets[at + 1]):
+        differences: list[PairDetail | Cost] = [case.details[at], *case.details[at].costs]
+        entries = (accept_entry(case.id, each, targets[at + 1]) for each in differences)
+        if entry := next(filter(None, entries), None):
             yield line()
             yield line("To accept a difference, add an entry with your reason to pyproject.toml:")
             yield from (line(f"  {each}") for each in entry)
             return
 
 
-def accept_entry(case_id: str, detail: PairDetail, after: TargetInfo) -> list[str]:
+def accept_entry(case_id: str, detail: PairDetail | Cost, after: TargetInfo) -> list[str]:
     """The lines of TOML that accept a difference, but for the user's reason; none if it needs no entry."""
     if detail.accepted or not detail.fingerprint:
         return []
@@ -200,6 +216,9 @@ def accept_entry(case_id: str, detail: PairDetail, after: TargetInfo) -> list[st
 
 def _decision(run: Run, accepted: int) -> Text:
     tally = ", ".join(f"{number} {verdict}" for verdict, number in run.counts.items())
+    costs = (cost for case in run.cases for detail in case.details for cost in detail.costs)
+    if risen := Counter(COST_VERDICTS[cost.measure] for cost in costs):
+        tally += "; " + ", ".join(f"{number} {word}" for word, number in risen.items())
     if accepted:
         tally += f" ({accepted} accepted)"
     if run.interrupted:

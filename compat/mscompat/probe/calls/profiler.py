@@ -69,6 +69,19 @@ class Profiler:
         self._begin()
         os.register_at_fork(after_in_child=self._begin)
 
+    def _begin(self) -> None:
+        self._spent: defaultdict[Account, list[float]] = defaultdict(
+            _nothing
+        )  # CPU time, elapsed time, bytes
+        self._calls: Counter[Account] = Counter()
+        self._turn, self._thread = threading.Lock(), 0
+        self._current = _OTHER_CODE
+        self._layer: Any = None  # the nearest that has a name
+        self._name: LayerName | None = None
+        self._is_backward = self._has_compiled = False
+        self._faults, self._peak = 0, peak_bytes()
+        self._last, self._queued = self._clocks(), queued_seconds() - self._meter.start_up.queued
+
     def finish(self) -> None:
         self._interceptor.remove()
         self._turn_to(_OTHER_CODE)
@@ -78,17 +91,6 @@ class Profiler:
             facts = {"has_compiled": self._has_compiled, "sees_backward": self._sees_backward}
             emit(self._report, profile={"charges": charges, **facts})
             self._calls.clear()
-
-    def _begin(self) -> None:
-        self._spent: defaultdict[Account, list[float]] = defaultdict(_nothing)  # CPU time, elapsed time, bytes
-        self._calls: Counter[Account] = Counter()
-        self._turn, self._thread = threading.Lock(), 0
-        self._current = _OTHER_CODE
-        self._layer: Any = None  # the nearest that has a name
-        self._name: LayerName | None = None
-        self._is_backward = self._has_compiled = False
-        self._faults, self._peak = 0, peak_bytes()
-        self._last, self._queued = self._clocks(), queued_seconds() - self._meter.start_up.queued
 
     def _clocks(self) -> tuple[float, float]:
         start_up = self._meter.start_up

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
@@ -72,16 +71,17 @@ def read(value: Any) -> tuple[str, Array]:
     if is_tensor(value):
         if str(value.dtype) == "BFloat16":  # NumPy has no such type
             return "bfloat16", value.astype(sys.modules["mindspore"].float32).asnumpy()
-        value = _unwatched_asnumpy(type(value))(value)
+        value = _unwatched(type(value).asnumpy)(value)
     array = np.asarray(value)
     return _dtype_name(array.dtype), array
 
 
 @lru_cache(maxsize=256)
-def _unwatched_asnumpy(kind: Any) -> Callable[[Any], Any]:
-    """The capture watches this method, and would only find out that it is itself the reader."""
-    method = inspect.unwrap(kind.asnumpy, stop=lambda each: not isinstance(each.__wrapped__, FunctionType))
-    return method  # type: ignore[no-any-return]
+def _unwatched(method: Any) -> Any:
+    """The capture watches `asnumpy`, and would only find out that it is itself the reader."""
+    while isinstance(getattr(method, "__wrapped__", None), FunctionType):
+        method = method.__wrapped__
+    return method
 
 
 @lru_cache(maxsize=256)  # NumPy works it out in Python
@@ -90,7 +90,7 @@ def _dtype_name(dtype: np.dtype[Any]) -> str:
 
 
 def remember_formats() -> None:
-    """`asnumpy` spends most of its time in this parser of NumPy's. MindSpore looks it up as it is imported."""
+    """`asnumpy` spends most of its time in this parser of NumPy's, which MindSpore's import looks up."""
     for name in ("numpy._core._internal", "numpy.core._internal"):
         namespace = vars(sys.modules.get(name, SimpleNamespace()))
         if parse := namespace.get("_dtype_from_pep3118"):

@@ -42,7 +42,10 @@ class KnownWeights:
     def weights(self, reach: Reach) -> list[Weight]:
         trained = {id(each): each for optimizer in reach.optimizers.values() for each in optimizer.parameters}
         # Each step asks again, mostly about the same objects.
-        ids, first = [*trained, *reach.optimizers, *reach.parameters], next(iter(reach.optimizers.values()), None)
+        ids, first = (
+            [*trained, *reach.optimizers, *reach.parameters],
+            next(iter(reach.optimizers.values()), None),
+        )
         if (last := self._last.get(first)) and last[0] == ids:
             return last[1]
         found: dict[int, tuple[Any, str, object]] = {}
