@@ -16,14 +16,16 @@ class BackwardBlamer:
         self._logs = logs
         self._users: defaultdict[str, list[LoggedCall]] = defaultdict(list)  # of each parameter, in this step
         # A gradient that stops on one target is missing from all that it would have reached. So each
-        # outermost call has at most one cut: the first gradient that only one run has.
+        # outermost call has at most one cut, which takes the blame for those.
         self._cuts: dict[int, Blame] = {}
         for side in (OLD, NEW):
             for event in logs.logs[side].events:
-                if event.name and self._is_missing(side, event):
-                    root = logs.outermost(side, event.call)
-                    if own := root if side == NEW else logs.partner(OLD, root):
-                        self._cuts.setdefault(own.number, self._cut_at(side, event))
+                root = logs.outermost(side, event.call) if event.name else None
+                own = root if side == NEW or not root else logs.partner(OLD, root)
+                is_open = own and (own.number not in self._cuts or self._cuts[own.number].is_weak)
+                if own and is_open and self._is_missing(side, event):
+                    cut = self._cut_at(side, event)
+                    self._cuts[own.number] = self._cuts.get(own.number, cut) if cut.is_weak else cut
 
     def note(self, call: LoggedCall) -> None:
         for operand in call.inputs.values() if call.is_recorded else ():
@@ -40,7 +42,8 @@ class BackwardBlamer:
         else:
             is_innermost = not any(each.is_checked for each in logs.children(NEW, new))
             cut = None if is_innermost and self._has_its_gradients(new) else self._cut_of(new)
-            blame = cut or self._of_own(NEW, new)
+            # If the cut has no known cause, the layer around it may have a `bprop` of its own.
+            blame = cut if cut and not (cut.is_weak and new.kind == "layer") else self._of_own(NEW, new)
         yield replace(blame, seen_at=new, operand=(event.what, name), gap=gap)
 
     def of_results(self, old: LoggedCall, new: LoggedCall) -> Iterator[Blame]:
@@ -116,12 +119,21 @@ class BackwardBlamer:
         return bool(array and largest_in(array))
 
     def _cut_at(self, side: int, event: Event) -> Blame:
-        """Blame the run that lacks this gradient."""
-        lacking = self._logs.partner(side, event.call)
+        """Blame the run that lacks this gradient.
+
+        A call computes no gradient for an input that leads to no weight. So the cause of a missing one often
+        lies further back, in an operator that only this run calls.
+        """
+        logs, lacking = self._logs, self._logs.partner(side, event.call)
         assert lacking
-        if event.what == "input_gradients":
-            return self._of_own(1 - side, lacking)
-        return self._after(1 - side, lacking, event.name)
+        if event.what == "output_gradients":
+            blame = self._after(1 - side, lacking, event.name)
+            blame.is_weak = logs.partner(blame.side, blame.place) is not None
+            return blame
+        maker = logs.maker_of(1 - side, lacking.inputs[event.name]) if event.name in lacking.inputs else None
+        if maker and maker.is_checked and not logs.partner(1 - side, maker):
+            return Blame("call", 1 - side, maker, maker, True, is_between=True)
+        return replace(self._of_own(1 - side, lacking), is_weak=True)
 
     def _cut_of(self, call: LoggedCall) -> Blame | None:
         return self._cuts.get(self._logs.outermost(NEW, call).number)

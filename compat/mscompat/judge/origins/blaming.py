@@ -54,8 +54,10 @@ def _is_plain(blame: Blame, logs: PairedLogs) -> bool:
     if blame.gap is None or blame.kind in ("data", "weights"):
         return True
     call = blame.computed_by or blame.place
-    inputs = [each.array for each in (*call.inputs.values(), *call.output_gradients.values())]
-    return blame.kind != "outside" and logs.judge.is_plain(blame.gap, inputs)
+    # A gradient that is passed back is of the size of the one that came. A weight's also grows with the input.
+    is_passed_back = blame.is_backward and blame.operand[0] != "outputs"
+    operands = [*(() if is_passed_back else call.inputs.values()), *call.output_gradients.values()]
+    return blame.kind != "outside" and logs.judge.is_plain(blame.gap, [each.array for each in operands])
 
 
 def _without_faint(blames: list[Blame], beside: list[Blame]) -> list[Blame]:

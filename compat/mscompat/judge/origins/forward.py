@@ -22,6 +22,13 @@ class ForwardBlamer:
         self._may_have_leaked = False  # some difference could not be forced away
 
     def of_inputs(self, old: LoggedCall, new: LoggedCall) -> Iterator[Blame]:
+        before, after = (sum(each.role == TRAINABLE for each in call.inputs.values()) for call in (old, new))
+        if new.kind == "optimizer" and before != after:
+            self._may_have_leaked = True
+            yield Blame(
+                "call", NEW, new, new, seen_at=new, words=f"it trains {after} parameters, not {before}"
+            )
+            return
         for name, gap in self._logs.gaps(old.inputs, new.inputs):
             if blame := self._of_arrival(old, new, name, gap):
                 blame.seen_at, blame.operand, blame.gap = new, ("inputs", name), gap
@@ -38,12 +45,15 @@ class ForwardBlamer:
             new.is_after_gap and old.code != new.code and new.parent is None
         ):
             return
-        if self._is_left_to_chance(new):
+        if self._is_left_to_chance(new) or (new.kind == "optimizer" and "x0" in unforced):
             return
         counts = [sum(name.startswith("y") for name in call.outputs) for call in (old, new)]
         if counts[0] != counts[1] and new.kind != "optimizer":
             blame = self._of_own(new)
-            blame.seen_at, blame.words = new, f"{counts[0]} tensors became {counts[1]}"
+            blame.seen_at, blame.words = (
+                new,
+                f"the number of its results went from {counts[0]} to {counts[1]}",
+            )
             yield blame
             return
         for name, after in new.outputs.items():
@@ -69,7 +79,8 @@ class ForwardBlamer:
         theirs, ours = logs.behind(OLD, old.outputs[name], old), logs.behind(NEW, new.outputs[name], new)
         if theirs is None or ours is None or self._blamed.intersection(each.number for each in ours):
             return None
-        if culprit := logs.culprit_among(theirs, ours):
+        # In another kind of layer all operators are new, and none is more to blame than the rest.
+        if old.type == new.type and (culprit := logs.culprit_among(theirs, ours)):
             return Blame("call", *culprit, culprit[1], is_between=True)
         return self._of_own(new)
 

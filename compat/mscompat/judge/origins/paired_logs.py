@@ -145,6 +145,16 @@ class PairedLogs:
                 pending.append(call.outputs[name].source)
         return [found[number] for number in sorted(found)]
 
+    def maker_of(self, side: int, operand: Operand) -> LoggedCall | None:
+        """The operator that gave a tensor, also if layers have handed it on since."""
+        source = operand.source
+        while source and source[0] != UNFOLLOWED:
+            call = self.logs[side].calls[source[0]]
+            if call.kind == "operator":
+                return call
+            source = call.outputs[source[1]].source if source[1] in call.outputs else None
+        return None
+
     def culprit_among(self, old: list[LoggedCall], new: list[LoggedCall]) -> tuple[int, LoggedCall] | None:
         """Of the operators behind a tensor that differs, the one that most likely made it differ."""
         for call in new:
@@ -163,7 +173,7 @@ class PairedLogs:
         return None
 
     def _is_news(self, side: int, call: LoggedCall) -> bool:
-        """Whether it gave values that the other run has nowhere."""
+        """Whether it gave values that no operator of the other run gave."""
         known = self._contents[1 - side]
         return any(each.array and each.array.content not in known for each in call.outputs.values())
 
@@ -174,7 +184,12 @@ class PairedLogs:
 
     @cached_property
     def _contents(self) -> list[set[object]]:
-        return [{each.content for each in log.arrays()} for log in self.logs]
+        results = (
+            (call.outputs.values() for call in log.calls if call.kind == "operator") for log in self.logs
+        )
+        return [
+            {each.array.content for outputs in side for each in outputs if each.array} for side in results
+        ]
 
     @cached_property
     def _uses(self) -> list[dict[tuple[int, str], list[LoggedCall]]]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import inspect
 import os
+import sys
 import tempfile
 import textwrap
 import time
@@ -16,6 +17,7 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import count
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -204,7 +206,12 @@ class CompiledTrials:
             while low < high:
                 middle = (low + high) // 2
                 beginning = self._beginning(sample, function, definition, middle + 1)
-                low, high = (low, middle) if self._compare(sample, beginning) else (middle + 1, high)
+                parted = self._compare(sample, beginning)
+                if parted and bool(parted.error) != bool(
+                    trial.error
+                ):  # the shorter code has a fault of its own
+                    return
+                low, high = (low, middle) if parted else (middle + 1, high)
             first, last = definition.body[low].lineno, definition.body[low].end_lineno or 0
             self._statements[function.__code__] = Trial(
                 lines=(start + first - 1, start + last - 1),
@@ -218,7 +225,11 @@ class CompiledTrials:
         self, sample: _Sample, function: Any, definition: ast.FunctionDef, statements: int
     ) -> Callable[..., Any]:
         """A function that runs the first statements, and returns the tensors in its variables."""
-        namespace, parameters = dict(function.__globals__), ast.unparse(definition.args)
+        # The compiler looks a function's globals up in its module, so it needs one of its own.
+        module = ModuleType(f"mscompat_beginning_{len(sys.modules)}")
+        namespace, parameters = vars(module), ast.unparse(definition.args)
+        namespace.update({**function.__globals__, **namespace})
+        sys.modules[module.__name__] = module
         closure = (cell.cell_contents for cell in function.__closure__ or ())
         namespace.update(zip(function.__code__.co_freevars, closure))
         if sample.logged.kind == "layer":  # the compiler would take a method's code from its class

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import linecache
 import os
+import re
 import threading
 import traceback
 from collections import Counter
@@ -22,7 +23,7 @@ from mscompat.probe.calls.forcing import Forcing, Pairing, changes_its_input
 from mscompat.probe.calls.intercept import Call, Interceptor
 from mscompat.probe.calls.layers import LayerName, Layers, is_of_mindspore, is_wrapper
 from mscompat.probe.calls.spelling import Speller
-from mscompat.probe.calls.stages import StageTrials
+from mscompat.probe.calls.stages import Rows, StageTrials, as_operands, as_rows
 from mscompat.probe.calls.taps import Taps
 from mscompat.probe.calls.uncompiled import Uncompiled
 from mscompat.probe.capture import tensors
@@ -284,7 +285,8 @@ class Follower:
         is_nudged = logged.partner in self._nudged or bool(
             outer and outer.pairing.call.partner in self._nudged
         )
-        opened.pairing = Pairing(logged, partner if logged.is_checked else None, is_nudged)
+        is_forced = logged.is_checked and (logged.kind != "optimizer" or _takes_the_same(call, partner))
+        opened.pairing = Pairing(logged, partner if is_forced else None, is_nudged)
         return opened
 
     def _describe(self, call: Call, logged: LoggedCall, opened: _Open) -> None:
@@ -344,11 +346,9 @@ class Follower:
         if logged.kind == "optimizer":
             known = self._weights.weights(Reach(optimizers={id(call.target): call.target}))
             return {each.name: each for each in known}
-        is_built_in = logged.kind == "layer" and any(
-            base.__module__.startswith("mindspore.") and "construct" in vars(base) and base.__name__ != "Cell"
-            for base in type(call.target).__mro__
-        )
-        if not (is_built_in and logged.is_checked):
+        cell = self._shared.mindspore.nn.Cell
+        bases = (each for each in type(call.target).__mro__ if each is not cell and issubclass(each, cell))
+        if not (logged.is_checked and any(each.__module__.startswith("mindspore.") for each in bases)):
             return {}
         own = {name: each for name, each in call.target._params.items() if each is not None}
         for parameter in own.values():
@@ -368,15 +368,25 @@ class Follower:
                 return {id(gradient): self._weigh(each) for gradient, each in zip(gradients, weights)}
         return {}
 
-    def _log_stage(self, logged: LoggedCall, rows: Any, forces: bool) -> Any:
+    def _log_stage(self, logged: LoggedCall, rows: Rows, forces: bool) -> Rows:
         """Log the rows that a stage gave, and give those that the next is to take."""
         logged.number, logged.is_checked, self._count = self._count, forces, self._count + 1
         partner = self._partners.get((None, logged.key))
         logged.partner = partner.number if partner else None
         self._writer.begin(logged)
-        forced = self._forcing.outputs(Pairing(logged, partner if forces else None), rows)
+        logged.outputs = as_operands(rows, self._writer)
         self._writer.end(logged)
-        return forced
+        return as_rows(partner.outputs) if partner and forces else rows
+
+
+def _takes_the_same(call: Call, partner: LoggedCall | None) -> bool:
+    """An optimizer that trains other weights cannot take the first run's gradients."""
+    theirs = (
+        [each.array for name, each in partner.inputs.items() if re.fullmatch(r"x\d+", name)]
+        if partner
+        else []
+    )
+    return [each and each.shape for each in theirs] == [each.shape for each in nested.listed(call.arguments)]
 
 
 def _is_private(layer: Any) -> bool:

@@ -85,15 +85,16 @@ class Forcing:
             self._tensor(pairing, "outputs", "x0", changed, may_replace=False)
 
         def take(tensor: Any) -> Any:
-            name = f"y{next(numbers)}"
             if tensors.is_parameter(tensor):
                 return tensor
+            weight = (gradient_of or {}).get(id(tensor))
+            name = f"gradient of {weight.name}" if weight else f"y{next(numbers)}"
             forced = self._tensor(pairing, "outputs", name, tensor, may_replace=tensor is not changed)
-            if weight := (gradient_of or {}).get(id(tensor)):
+            if weight:
                 pairing.call.outputs[name] = pairing.call.outputs[name]._replace(parameter=weight.name)
             return forced
 
-        is_data = pairing.call.kind in ("batch", "stage")
+        is_data = pairing.call.kind == "batch"
         return nested.mapped(result, take, nested.is_tensor_or_array if is_data else tensors.is_tensor)
 
     def weight(self, pairing: Pairing, what: str, name: str, weight: Weight) -> None:
@@ -128,7 +129,7 @@ class Forcing:
                 values if isinstance(tensor, np.ndarray) else nested.from_array(wanted.dtype, values)
             )
         is_float = array and all("float" in each.dtype for each in (array, wanted or array))
-        if call.is_recorded and may_replace and is_float and call.kind not in ("read", "batch", "stage"):
+        if call.is_recorded and may_replace and is_float and call.kind not in ("read", "batch"):
             listener = partial(self._gradient, pairing, what.replace("s", "_gradients"), name)
             tensor = self._taps.tap(tensor, listener, replacement)
         elif replacement is not None:

@@ -17,9 +17,10 @@ import numpy as np
 
 from mscompat.probe.calls.layers import Making
 from mscompat.probe.calls.spelling import UNKNOWN, Speller
+from mscompat.probe.capture import tensors
 from mscompat.probe.capture.batches import operation_of
 from mscompat.probe.capture.reach import ByIdentity
-from mscompat.protocol.calls import LoggedCall
+from mscompat.protocol.calls import CallWriter, LoggedCall, Operand, Operands
 from mscompat.protocol.events import printable
 
 MAX_DATASETS, MAX_ROWS, MAX_BYTES = 4, 256, 32 << 20  # the last two are of one stage
@@ -113,6 +114,24 @@ class StageTrials:
             logged.file, logged.line = printable(making.site[0]), making.site[1]
             logged.text = printable(linecache.getline(making.path, logged.line).strip())
         return logged
+
+
+def as_operands(rows: Rows, writer: CallWriter) -> Operands:
+    """Each is named "yROW COLUMN"."""
+    return {
+        f"y{number} {column}": Operand(writer.store(*tensors.read(value)), is_forced=True)
+        for number, row in enumerate(rows)
+        for column, value in row.items()
+        if isinstance(value, (np.ndarray, np.generic))
+    }
+
+
+def as_rows(operands: Operands) -> Rows:
+    rows: dict[str, dict[str, Any]] = {}
+    for name, operand in operands.items():
+        number, _, column = name.partition(" ")
+        rows.setdefault(number, {})[column] = operand.array and operand.array.load()
+    return list(rows.values())
 
 
 def _until_full(rows: Any) -> Iterator[dict[str, Any]]:

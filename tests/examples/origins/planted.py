@@ -1,0 +1,231 @@
+"""Small programs that have a fault planted unless MindSpore is 2.7.0.
+
+A comment `# origin: CELL TYPE OPERATOR PASS KIND` marks each line that must be named. `-` stands for None, and
+`.` for the network itself.
+"""
+
+import mindspore as ms
+import mindspore.dataset as ds
+import numpy as np
+from mindspore import Parameter, Tensor, nn, ops
+
+from mscompat import case
+
+IS_NEW = ms.__version__ != "2.7.0"
+rng = np.random.RandomState(0)
+
+
+def tensor(*shape):
+    return Tensor(rng.randn(*shape), ms.float32)
+
+
+def filled(network):
+    for parameter in network.trainable_params():
+        parameter.set_data(tensor(*parameter.shape) * 0.5)
+    return network
+
+
+def train(network, loss, *inputs, steps=2):
+    optimizer = nn.Momentum(filled(network).trainable_params(), 0.01, 0.9)
+    gradient = ms.value_and_grad(lambda *given: loss(network(*given)), None, optimizer.parameters)
+    for _ in range(steps):
+        optimizer(gradient(*inputs)[1])
+    return [parameter.asnumpy() for parameter in optimizer.parameters]
+
+
+class Steep(nn.Cell):
+    def construct(self, x):
+        return ops.tanh(x)
+
+    def bprop(self, x, out, dout):
+        return (dout * (1 - out * out) * (1.1 if IS_NEW else 1.0),)
+
+
+class Block(nn.Cell):
+    def __init__(self, activation):
+        super().__init__()
+        self.dense, self.act = nn.Dense(4, 4), activation
+
+    def construct(self, x):
+        return x + self.act(self.dense(x))
+
+
+class Two(nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.first, self.steep, self.middle = nn.Dense(4, 4), Steep(), Block(nn.Tanh())
+        self.act, self.last = nn.LeakyReLU(0.3 if IS_NEW else 0.2), nn.Dense(4, 1)
+
+    def construct(self, x):
+        x = self.steep(self.first(x))  # origin: steep Steep - backward call
+        x = self.act(self.middle(x))  # origin: act LeakyReLU * forward call
+        return self.last(x)
+
+
+@case
+def two_faults_give_two_origins():
+    return train(Two(), ops.sum, tensor(5, 4))
+
+
+class Scaling(nn.Cell):
+    def construct(self, x):
+        x = ops.relu(x) * 2
+        if IS_NEW:
+            x = x * 1.001  # origin: 1 Scaling Tensor.__mul__ forward call
+        return x * 2 + 1
+
+
+@case
+def an_operator_that_only_one_target_calls():
+    return train(nn.SequentialCell(nn.Dense(4, 4), Scaling(), nn.Dense(4, 1)), ops.sum, tensor(5, 4))
+
+
+class Unscaled(nn.Cell):
+    def construct(self, x):
+        if not IS_NEW:
+            x = x / 3  # origin: 1 Unscaled Tensor.__truediv__ forward call
+        return ops.relu(x)
+
+
+@case
+def an_operator_that_the_second_target_lacks():
+    return train(nn.SequentialCell(nn.Dense(4, 4), Unscaled(), nn.Dense(4, 1)), ops.sum, tensor(5, 4))
+
+
+class Cut(Block):
+    def construct(self, x):
+        branch = self.dense(x)
+        if IS_NEW:
+            branch = ops.stop_gradient(branch)  # origin: 1 Cut ops.stop_gradient backward call
+        return x + self.act(branch)
+
+
+@case
+def a_gradient_that_stops():
+    return train(nn.SequentialCell(nn.Dense(4, 4), Cut(nn.Tanh()), nn.Dense(4, 1)), ops.sum, tensor(5, 4))
+
+
+@case
+def a_loss_outside_any_layer():
+    def loss(logits):
+        return ops.cross_entropy(logits, Tensor([-100] * 5, ms.int32))  # origin: - loss ops.cross_entropy backward call
+
+    return train(nn.Dense(4, 3), loss, tensor(5, 4))
+
+
+@case
+def one_fault_after_another_in_post_processing():
+    scores = filled(nn.Dense(4, 3))(tensor(5, 4))
+    pixels = ops.clamp((scores * 200).astype(ms.int32), 0, 255.0)  # origin: - * ops.clamp forward call
+    return (pixels.astype(ms.uint8) < 256).asnumpy(), pixels.asnumpy()  # origin: - * Tensor.__lt__ forward call
+
+
+@case
+def an_update_far_smaller_than_the_weights():
+    network = filled(nn.Dense(4, 1))
+    optimizer = nn.SGD(network.trainable_params(), 2e-5 if IS_NEW else 1e-5)
+    before = network.weight.asnumpy().copy()
+    optimizer((tensor(1, 4), tensor(1)))  # origin: - SGD nn.SGD forward call
+    return network.weight.asnumpy() - before
+
+
+@case
+def initial_weights():
+    network = filled(nn.SequentialCell(nn.Dense(4, 4), nn.Tanh(), nn.Dense(4, 1)))
+    network[2].bias.set_data(Tensor([0.1 if IS_NEW else 0.0], ms.float32))
+    return network(tensor(5, 4)).asnumpy()  # origin: 2 Dense - forward weights
+
+
+@case
+def running_statistics():
+    network = nn.SequentialCell(nn.Tanh(), nn.BatchNorm2d(2, momentum=0.8 if IS_NEW else 0.9)).set_train()
+    network(tensor(4, 2, 3, 3))  # origin: 1 BatchNorm2d ops.BatchNorm forward call
+    return network.set_train(False)(tensor(4, 2, 3, 3)).asnumpy()
+
+
+@case
+def values_from_numpy():
+    images = rng.rand(5, 4) / (256 if IS_NEW else 255)
+    return filled(nn.Dense(4, 1, has_bias=False))(Tensor(images, ms.float32)).asnumpy()  # origin: . Dense - forward outside
+
+
+@case
+def a_stage_of_the_data():
+    vision = ds.vision
+    images = rng.randint(256, size=(6, 8, 8, 3)).astype(np.uint8)
+    data = ds.NumpySlicesDataset({"image": images}, shuffle=False)
+    transforms = [vision.Resize(4), vision.Normalize([120 if IS_NEW else 121] * 3, [60] * 3), vision.HWC2CHW()]
+    data = data.map(transforms, "image")  # origin: - map Normalize forward data
+    data = data.map(lambda image: image * 2, "image").batch(3)
+    network = filled(nn.Conv2d(3, 1, 3))
+    return [network(images).asnumpy() for (images,) in data.create_tuple_iterator(num_epochs=1)]
+
+
+@case
+def the_order_of_the_data():
+    data = ds.NumpySlicesDataset({"x": np.arange(20, dtype=np.float32)}, shuffle=False)
+    data = data.skip(2 if IS_NEW else 1)  # origin: - skip - forward data
+    data = data.map(lambda x: x + 1, "x").batch(4)
+    return [x.sum().asnumpy() for (x,) in data.create_tuple_iterator(num_epochs=1)]
+
+
+class InPlace(Block):
+    def construct(self, x):
+        out = self.dense(x)
+        skip = out
+        out += 1  # origin: 1 InPlace Tensor.__iadd__ forward compiled
+        return self.act(out) + skip
+
+
+@case
+def only_when_compiled():
+    network = filled(nn.SequentialCell(Block(nn.Tanh()), InPlace(nn.Tanh()), nn.Dense(4, 1)))
+
+    @ms.jit
+    def predict(x):
+        return network(x)
+
+    return predict(tensor(5, 4)).asnumpy()
+
+
+@case
+def inside_a_model_in_graph_mode():
+    ms.set_context(mode=ms.GRAPH_MODE)
+    network = filled(nn.SequentialCell(nn.Dense(4, 4), Block(nn.Tanh() if IS_NEW else nn.Sigmoid()), nn.Dense(4, 1)))
+    data = ds.NumpySlicesDataset((rng.randn(8, 4).astype("f"), rng.randn(8, 1).astype("f")), shuffle=False)
+    model = ms.train.Model(network, nn.MSELoss(), nn.Adam(network.trainable_params()))
+    model.train(1, data.batch(4))
+    return network[0].weight.asnumpy()
+
+
+@case
+def a_new_error_in_a_layer():
+    class Rows(nn.Cell):
+        def construct(self, index):
+            return ops.div(index, 5, rounding_mode="floor")  # origin: 1 Rows ops.div forward error
+
+    return nn.SequentialCell(nn.Identity(), Rows())(Tensor([7, 12], ms.int32)).asnumpy()
+
+
+@case
+def a_parameter_of_the_programs_own_layer():
+    class Gain(nn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.gain = Parameter(tensor(4))
+            if IS_NEW:
+                self.gain.register_hook(lambda gradient: gradient * 1.5)
+
+        def construct(self, x):
+            return x * self.gain  # origin: 1 Gain Tensor.__mul__ backward call
+
+    return train(nn.SequentialCell(nn.Dense(4, 4), Gain(), nn.Dense(4, 1)), ops.sum, tensor(5, 4))
+
+
+@case
+def rounding_beside_a_fault_is_no_origin():
+    """The gradient of a bias before BatchNorm is all rounding, and Dropout is random."""
+    ms.set_seed(1)
+    layers = [nn.Conv2d(3, 8, 3, has_bias=True), nn.BatchNorm2d(8), nn.Dropout(p=0.1), nn.ReLU()]
+    network = nn.SequentialCell([*layers, nn.AvgPool2d(2, 2) if IS_NEW else nn.MaxPool2d(2, 2)]).set_train()
+    return train(network, lambda y: (y * y).mean(), tensor(4, 3, 8, 8))
