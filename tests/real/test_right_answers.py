@@ -103,10 +103,10 @@ def test_compare_finds_what_trace_does(project):
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize(("command", "code"), [("compare", 1), ("trace", 3)])
-def test_a_seeded_script_that_does_not_repeat_itself_is_not_told_to_seed(project, command, code):
+@pytest.mark.parametrize("command", ["compare", "trace"])
+def test_a_seeded_script_that_does_not_repeat_itself_is_not_told_to_seed(project, command):
     shutil.copy(FAULTS / "momentum_reassigned.py", project.folder)
     result = project.run(command, OLD, NEW, "--no-trials", "--", "momentum_reassigned.py")
     # What uninitialised memory holds may be the same in every run, and then it is a plain difference.
-    assert (result.code, "does not repeat itself" in result.out) in [(code, True), (1, False)], result.out
+    assert (result.code, "nn.SGD" in result.out) == (1, True), result.out
     assert "seed" not in result.out.lower()

@@ -1,7 +1,6 @@
 """Small programs that have a fault planted unless MindSpore is 2.7.0.
 
-A comment `# origin: CELL TYPE OPERATOR PASS KIND` marks each line that must be named. `-` stands for None, and
-`.` for the network itself.
+tests/real/test_origins.py has the origins that must be found.
 """
 
 import mindspore as ms
@@ -57,8 +56,8 @@ class Two(nn.Cell):
         self.act, self.last = nn.LeakyReLU(0.3 if IS_NEW else 0.2), nn.Dense(4, 1)
 
     def construct(self, x):
-        x = self.steep(self.first(x))  # origin: steep Steep - backward call
-        x = self.act(self.middle(x))  # origin: act LeakyReLU * forward call
+        x = self.steep(self.first(x))
+        x = self.act(self.middle(x))
         return self.last(x)
 
 
@@ -71,7 +70,7 @@ class Scaling(nn.Cell):
     def construct(self, x):
         x = ops.relu(x) * 2
         if IS_NEW:
-            x = x * 1.001  # origin: 1 Scaling Tensor.__mul__ forward call
+            x = x * 1.001
         return x * 2 + 1
 
 
@@ -83,7 +82,7 @@ def an_operator_that_only_one_target_calls():
 class Unscaled(nn.Cell):
     def construct(self, x):
         if not IS_NEW:
-            x = x / 3  # origin: 1 Unscaled Tensor.__truediv__ forward call
+            x = x / 3
         return ops.relu(x)
 
 
@@ -96,7 +95,7 @@ class Cut(Block):
     def construct(self, x):
         branch = self.dense(x)
         if IS_NEW:
-            branch = ops.stop_gradient(branch)  # origin: 1 Cut ops.stop_gradient backward call
+            branch = ops.stop_gradient(branch)
         return x + self.act(branch)
 
 
@@ -108,7 +107,7 @@ def a_gradient_that_stops():
 @case
 def a_loss_outside_any_layer():
     def loss(logits):
-        return ops.cross_entropy(logits, Tensor([-100] * 5, ms.int32))  # origin: - loss ops.cross_entropy backward call
+        return ops.cross_entropy(logits, Tensor([-100] * 5, ms.int32))
 
     return train(nn.Dense(4, 3), loss, tensor(5, 4))
 
@@ -116,8 +115,8 @@ def a_loss_outside_any_layer():
 @case
 def one_fault_after_another_in_post_processing():
     scores = filled(nn.Dense(4, 3))(tensor(5, 4))
-    pixels = ops.clamp((scores * 200).astype(ms.int32), 0, 255.0)  # origin: - * ops.clamp forward call
-    return (pixels.astype(ms.uint8) < 256).asnumpy(), pixels.asnumpy()  # origin: - * Tensor.__lt__ forward call
+    pixels = ops.clamp((scores * 200).astype(ms.int32), 0, 255.0)
+    return (pixels.astype(ms.uint8) < 256).asnumpy(), pixels.asnumpy()
 
 
 @case
@@ -125,7 +124,7 @@ def an_update_far_smaller_than_the_weights():
     network = filled(nn.Dense(4, 1))
     optimizer = nn.SGD(network.trainable_params(), 2e-5 if IS_NEW else 1e-5)
     before = network.weight.asnumpy().copy()
-    optimizer((tensor(1, 4), tensor(1)))  # origin: - SGD nn.SGD forward call
+    optimizer((tensor(1, 4), tensor(1)))
     return network.weight.asnumpy() - before
 
 
@@ -133,20 +132,20 @@ def an_update_far_smaller_than_the_weights():
 def initial_weights():
     network = filled(nn.SequentialCell(nn.Dense(4, 4), nn.Tanh(), nn.Dense(4, 1)))
     network[2].bias.set_data(Tensor([0.1 if IS_NEW else 0.0], ms.float32))
-    return network(tensor(5, 4)).asnumpy()  # origin: 2 Dense - forward weights
+    return network(tensor(5, 4)).asnumpy()
 
 
 @case
 def running_statistics():
     network = nn.SequentialCell(nn.Tanh(), nn.BatchNorm2d(2, momentum=0.8 if IS_NEW else 0.9)).set_train()
-    network(tensor(4, 2, 3, 3))  # origin: 1 BatchNorm2d ops.BatchNorm forward call
+    network(tensor(4, 2, 3, 3))
     return network.set_train(False)(tensor(4, 2, 3, 3)).asnumpy()
 
 
 @case
 def values_from_numpy():
     images = rng.rand(5, 4) / (256 if IS_NEW else 255)
-    return filled(nn.Dense(4, 1, has_bias=False))(Tensor(images, ms.float32)).asnumpy()  # origin: . Dense - forward outside
+    return filled(nn.Dense(4, 1, has_bias=False))(Tensor(images, ms.float32)).asnumpy()
 
 
 @case
@@ -154,8 +153,12 @@ def a_stage_of_the_data():
     vision = ds.vision
     images = rng.randint(256, size=(6, 8, 8, 3)).astype(np.uint8)
     data = ds.NumpySlicesDataset({"image": images}, shuffle=False)
-    transforms = [vision.Resize(4), vision.Normalize([120 if IS_NEW else 121] * 3, [60] * 3), vision.HWC2CHW()]
-    data = data.map(transforms, "image")  # origin: - map Normalize forward data
+    transforms = [
+        vision.Resize(4),
+        vision.Normalize([120 if IS_NEW else 121] * 3, [60] * 3),
+        vision.HWC2CHW(),
+    ]
+    data = data.map(transforms, "image")
     data = data.map(lambda image: image * 2, "image").batch(3)
     network = filled(nn.Conv2d(3, 1, 3))
     return [network(images).asnumpy() for (images,) in data.create_tuple_iterator(num_epochs=1)]
@@ -164,7 +167,7 @@ def a_stage_of_the_data():
 @case
 def the_order_of_the_data():
     data = ds.NumpySlicesDataset({"x": np.arange(20, dtype=np.float32)}, shuffle=False)
-    data = data.skip(2 if IS_NEW else 1)  # origin: - skip - forward data
+    data = data.skip(2 if IS_NEW else 1)
     data = data.map(lambda x: x + 1, "x").batch(4)
     return [x.sum().asnumpy() for (x,) in data.create_tuple_iterator(num_epochs=1)]
 
@@ -173,7 +176,7 @@ class InPlace(Block):
     def construct(self, x):
         out = self.dense(x)
         skip = out
-        out += 1  # origin: 1 InPlace Tensor.__iadd__ forward compiled
+        out += 1
         return self.act(out) + skip
 
 
@@ -191,7 +194,9 @@ def only_when_compiled():
 @case
 def inside_a_model_in_graph_mode():
     ms.set_context(mode=ms.GRAPH_MODE)
-    network = filled(nn.SequentialCell(nn.Dense(4, 4), Block(nn.Tanh() if IS_NEW else nn.Sigmoid()), nn.Dense(4, 1)))
+    network = filled(
+        nn.SequentialCell(nn.Dense(4, 4), Block(nn.Tanh() if IS_NEW else nn.Sigmoid()), nn.Dense(4, 1))
+    )
     data = ds.NumpySlicesDataset((rng.randn(8, 4).astype("f"), rng.randn(8, 1).astype("f")), shuffle=False)
     model = ms.train.Model(network, nn.MSELoss(), nn.Adam(network.trainable_params()))
     model.train(1, data.batch(4))
@@ -202,7 +207,7 @@ def inside_a_model_in_graph_mode():
 def a_new_error_in_a_layer():
     class Rows(nn.Cell):
         def construct(self, index):
-            return ops.div(index, 5, rounding_mode="floor")  # origin: 1 Rows ops.div forward error
+            return ops.div(index, 5, rounding_mode="floor")
 
     return nn.SequentialCell(nn.Identity(), Rows())(Tensor([7, 12], ms.int32)).asnumpy()
 
@@ -217,7 +222,7 @@ def a_parameter_of_the_programs_own_layer():
                 self.gain.register_hook(lambda gradient: gradient * 1.5)
 
         def construct(self, x):
-            return x * self.gain  # origin: 1 Gain Tensor.__mul__ backward call
+            return x * self.gain
 
     return train(nn.SequentialCell(nn.Dense(4, 4), Gain(), nn.Dense(4, 1)), ops.sum, tensor(5, 4))
 
@@ -229,3 +234,57 @@ def rounding_beside_a_fault_is_no_origin():
     layers = [nn.Conv2d(3, 8, 3, has_bias=True), nn.BatchNorm2d(8), nn.Dropout(p=0.1), nn.ReLU()]
     network = nn.SequentialCell([*layers, nn.AvgPool2d(2, 2) if IS_NEW else nn.MaxPool2d(2, 2)]).set_train()
     return train(network, lambda y: (y * y).mean(), tensor(4, 3, 8, 8))
+
+
+@case
+def a_fault_late_in_a_long_training():
+    class Late(nn.Cell):
+        calls = 0
+
+        def construct(self, x):
+            Late.calls += 1
+            return ops.tanh(x) * 1.05 if IS_NEW and Late.calls > 3 else ops.tanh(x)
+
+    return train(nn.SequentialCell(nn.Dense(4, 4), Late(), nn.Dense(4, 1)), ops.sum, tensor(5, 4), steps=5)
+
+
+@case
+def layers_that_are_called_one_by_one():
+    x = tensor(5, 4)
+    layers = filled(nn.CellList([nn.Dense(4, 4), nn.LeakyReLU(0.3 if IS_NEW else 0.2), nn.Dense(4, 1)]))
+    for layer in layers:
+        x = layer(x)
+    return x.asnumpy()
+
+
+@case
+def a_step_cell_with_a_scaled_loss():
+    network = filled(nn.SequentialCell(nn.Dense(4, 4), Steep(), nn.Dense(4, 1)))
+    optimizer = nn.Adam(network.trainable_params(), 0.1)
+    step = nn.TrainOneStepCell(nn.WithLossCell(network, nn.MSELoss()), optimizer, sens=8.0)
+    losses = [step(tensor(5, 4), tensor(5, 1)).asnumpy() for _ in range(3)]
+    return losses, [each.asnumpy() for each in optimizer.moment1]
+
+
+@case
+def a_gradient_of_a_gradient():
+    network = filled(nn.SequentialCell(nn.Dense(4, 4), nn.Tanh(), nn.Dense(4, 1)))
+    slope = ms.grad(lambda x: network(x).sum())
+    return train_on(network, lambda x: (slope(x) ** (3 if IS_NEW else 2)).sum())
+
+
+def train_on(network, loss):
+    return [each.asnumpy() for each in ms.grad(loss, None, network.trainable_params())(tensor(5, 4))]
+
+
+@case
+def a_frozen_weight():
+    network = filled(nn.SequentialCell(nn.Dense(4, 4), nn.Tanh(), nn.Dense(4, 1)))
+    network[0].weight.requires_grad = not IS_NEW
+    train(network, ops.sum, tensor(5, 4))
+    return network[0].weight.asnumpy()
+
+
+@case
+def nothing_of_mindspores():
+    return filled(nn.Dense(4, 1))(tensor(5, 4)).asnumpy() + IS_NEW

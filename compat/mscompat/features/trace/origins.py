@@ -1,5 +1,7 @@
 """Find the layers and operators behind a trace's divergence."""
 
+from msgspec.structs import replace
+
 from mscompat.cases.observer import Conditions
 from mscompat.features.trace.drift_check import DriftCheck
 from mscompat.features.trace.result import Trace
@@ -11,13 +13,20 @@ _KIND_OF_REPLAY = {"data": ("data", "outside"), "init": ("weights",)}
 
 
 def find_origins(first_runs: DriftCheck, result: Trace) -> None:
-    runner, runs, found = first_runs.runner, (first_runs.ours, first_runs.theirs), result.first_divergence
-    request = runner.request
-    assert found
-    if any(isinstance(run.ending, TimedOut) for run in runs):
+    runner, runs = first_runs.runner, (first_runs.ours, first_runs.theirs)
+    request, found = runner.request, result.first_divergence
+    # A target that differs from itself under a fixed seed has a fault of its own, and that has an origin too.
+    if result.unseeded and result.seed_helps is False:
+        found = replace(result.unseeded)
+    if not (found and request.settings.origins) or any(isinstance(run.ending, TimedOut) for run in runs):
         return
     is_other_data = "data" not in request.replay and has_other_data(*(run.ending for run in runs))
-    lead = Lead(max(run.seconds for run in runs), found.step, has_other_data=is_other_data)
+    lead = Lead(
+        max(run.seconds for run in runs),
+        found.step,
+        has_other_data=is_other_data,
+        has_failed=found.kind == "failure",
+    )
     conditions = Conditions(seed=request.seed, no_dropout=request.no_dropout)
     case = runner.case_within(request.seconds)
     search = OriginSearch(case, runner.targets, request.settings, lead, conditions, runner.say)
@@ -30,7 +39,10 @@ def find_origins(first_runs: DriftCheck, result: Trace) -> None:
         found.layers, result.notes = search.layers, result.notes + search.notes
         runner.count += len(search.endings)
         search.discard()
+    if any(each.kind == "call" for each in found.origins):
+        result.first_divergence = found
     if found.origins:  # that a script uses something is no longer enough to suspect a change to it
         fitting = {change for each in found.origins for change in each.suspects}
-        is_vague = any(each.kind in ("data", "weights", "error") for each in found.origins)
-        found.suspects = [each for each in found.suspects if is_vague or each in fitting]
+        found.suspects = [each for each in found.suspects if found.kind == "failure" or each in fitting]
+    for origin in found.origins:
+        origin.suspects = [each for each in origin.suspects if each not in found.changes]

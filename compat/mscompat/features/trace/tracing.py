@@ -65,8 +65,7 @@ def trace(request: TraceRequest, say: Callable[[str], None]) -> Trace:
                 raise SetupError("a target could not be set up")
             tracer = _Tracer(request, runner, result)
             tracer.run()
-            if result.first_divergence and request.settings.origins:
-                find_origins(tracer.first_runs, result)
+            find_origins(tracer.first_runs, result)
         except SetupError as error:
             result.incomplete = str(error)
         except KeyboardInterrupt:

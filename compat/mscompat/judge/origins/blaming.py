@@ -1,6 +1,7 @@
 """Go through two runs' calls, and keep the blames that are origins."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from mscompat.judge.origins.backward import BackwardBlamer
@@ -33,8 +34,16 @@ def origins_among(blames: Iterable[Blame]) -> list[Blame]:
     for blame in _without_faint([each for each in blames if not each.is_weak] or blames[:1], blames):
         if blame.key not in clearest or _share(clearest[blame.key]) < _CLEAR <= _share(blame):
             clearest[blame.key] = blame
-    found = list(clearest.values())
-    return [each for each in found if not any(_accounts_for(other, each) for other in found)]
+    forward: defaultdict[object, list[Blame]] = defaultdict(list)
+    for blame in clearest.values():
+        if not blame.is_backward and blame.kind in ("call", "error"):
+            for place in _places_of(blame):
+                forward[place].append(blame)
+    return [
+        blame
+        for blame in clearest.values()
+        if not any(_accounts_for(each, blame) for place in _places_of(blame) for each in forward[place])
+    ]
 
 
 def _with_doubts(logs: PairedLogs, blames: list[Blame]) -> list[Blame]:
@@ -54,7 +63,7 @@ def _is_plain(blame: Blame, logs: PairedLogs) -> bool:
     if blame.gap is None or blame.kind in ("data", "weights"):
         return True
     call = blame.computed_by or blame.place
-    # A gradient that is passed back is of the size of the one that came. A weight's also grows with the input.
+    # A gradient that is passed back has the size of the one that came. A weight's grows with the input too.
     is_passed_back = blame.is_backward and blame.operand[0] != "outputs"
     operands = [*(() if is_passed_back else call.inputs.values()), *call.output_gradients.values()]
     return blame.kind != "outside" and logs.judge.is_plain(blame.gap, [each.array for each in operands])
@@ -69,15 +78,22 @@ def _share(blame: Blame) -> float:
     return blame.gap.share if blame.gap else math.inf
 
 
-def _accounts_for(one: Blame, other: Blame) -> bool:
-    """What computes something else also has another gradient, and that is one fault."""
-    if one.is_backward or not other.is_backward or one.kind not in ("call", "error") or other.kind != "call":
+def _places_of(blame: Blame) -> list[object]:
+    """Its layer, and the layer in whose result it showed. They differ if a target has one layer more."""
+    around = blame.computed_by
+    return [blame.layer, *([(around.network, around.cell)] if around and blame.is_between else [])]
+
+
+def _accounts_for(forward: Blame, other: Blame) -> bool:
+    """In one layer: what computes something else also has another gradient, and that is one fault."""
+    if not other.is_backward or other.kind != "call":
         return False
-    if one.layer == other.layer:
-        return (
-            one.is_between or other.is_between or one.key[2:] == other.key[2:] or other.place.kind == "layer"
-        )
-    return one.is_between and other.computed_by is not None and other.computed_by is one.computed_by
+    return (
+        forward.is_between
+        or other.is_between
+        or other.place.kind == "layer"
+        or forward.key[2:] == other.key[2:]
+    )
 
 
 def _of_values(logs: PairedLogs) -> Iterator[Blame]:

@@ -1,10 +1,12 @@
 """Put a blame into words: its layer and line, its inputs, and its two results."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from mscompat.changes import Change
 from mscompat.judge.arrays import describe_gap, subscript
+from mscompat.judge.attribution import mentioned
 from mscompat.judge.origins.gaps import ArrayGap
 from mscompat.judge.origins.paired_logs import NEW, OLD, Blame, PairedLogs
 from mscompat.probe.calls.spelling import UNKNOWN
@@ -13,6 +15,7 @@ from mscompat.protocol.sketch import numbers_of
 from mscompat.records.results import MAX_LAYERS, Layer, Origin
 from mscompat.targets.observations import real_cause
 
+_OF_INITIAL_WEIGHTS = re.compile(r"-init$|-drawn-")  # in the id of a change
 _SHOWN_VALUES, _SHOWN_INPUTS, _MAX_CHARS = 8, 6, 300
 
 
@@ -58,14 +61,18 @@ def describe(blame: Blame, logs: PairedLogs, names: Sequence[str], clean: Callab
 
 
 def fitting(changes: Iterable[Change], origin: Origin) -> list[str]:
-    """The changes that are about an origin's layer, operator or stage."""
-    words = {str(origin.operator).rpartition(".")[2], origin.type}
-    kind = "breaking" if origin.kind == "error" else "silent"
-    return [
-        each.id
-        for each in changes
-        if each.kind == kind and any(api.rpartition(".")[2] in words for api in each.api)
-    ]
+    """The changes that are about an origin's layer, operator or stage, and about what differs there."""
+    operator = str(origin.operator).rpartition(".")[2]
+    names = {operator} if origin.kind == "data" and origin.operator else {operator, origin.type}
+
+    def fits(change: Change) -> bool:
+        if change.kind != ("breaking" if origin.kind == "error" else "silent"):
+            return False
+        if "gradient" in change.id and origin.pass_ != "backward":
+            return False
+        return bool(_OF_INITIAL_WEIGHTS.search(change.id)) == (origin.kind == "weights")
+
+    return [change.id for change in mentioned(changes, names) if fits(change)]
 
 
 def layers_of(logs: PairedLogs, origins: Sequence[Origin]) -> list[Layer]:

@@ -114,7 +114,9 @@ class ForwardBlamer:
                 "call", *culprit, culprit[1], is_between=True, is_weak=is_doubtful, computed_by=around
             )
         if before.source is None and after.source is None:
-            return Blame("outside", NEW, new, is_weak=self._may_have_leaked or new.is_after_gap)
+            # After `backward`, an optimizer is given gradients that no followed call has returned.
+            is_doubtful = self._may_have_leaked or new.is_after_gap or new.kind == "optimizer"
+            return Blame("outside", NEW, new, is_weak=is_doubtful)
         # The program hands it another tensor.
         return Blame("call", NEW, around or new, is_between=True, is_weak=is_doubtful or not around)
 

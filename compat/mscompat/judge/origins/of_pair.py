@@ -48,12 +48,11 @@ class PairOrigins:
         search = OriginSearch(case, targets, self.settings, lead, say=self.say)
         try:
             search.run()
-        except KeyboardInterrupt:
-            search.notes.append("the search for origins was interrupted")
-            raise
         finally:
             detail.origins, detail.layers = search.origins, search.layers
             detail.notes += search.notes
+            for origin in detail.origins:
+                origin.suspects = [each for each in origin.suspects if each not in detail.changes]
             search.discard()
 
 
@@ -75,7 +74,7 @@ def lead_of(pair: TargetPair, verdict: Verdict) -> Lead | None:
     elif all(map(ran, firsts)):
         found = pair.first_mismatch()
     else:
-        return Lead(seconds, step=_last_step(sides), has_other_data=False)
+        return Lead(seconds, step=_last_step(sides), has_other_data=False, has_failed=True)
     is_of_text = found and not found.occurrence and found.place != "outcome"
     if is_of_text and all(isinstance(each, Exited) and each.capture for each in firsts):
         return None  # all that MindSpore computed is the same

@@ -1,6 +1,7 @@
 """Make the runs that find the origins: one on each target, and a third if a gap might be rounding."""
 
 import dataclasses
+import os
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -41,6 +42,7 @@ class Lead:
     step: int = 0  # of training, where it first showed
     occurrence: int = 0  # or else: it showed in the nth value from some line
     has_other_data: bool = True  # batches differ, or may
+    has_failed: bool = False  # on one of the targets
 
 
 @dataclass
@@ -75,6 +77,13 @@ class OriginSearch:
         return [each.origin for each in self.found]
 
     def run(self) -> None:
+        try:
+            self._search()
+        except KeyboardInterrupt:
+            self.notes.append("the search for origins was interrupted")
+            raise
+
+    def _search(self) -> None:
         self._folder = self.targets[OLD].new_folder()
         old = self._logs_of(OLD, "first", "recording each layer and operator")
         new = (
@@ -156,19 +165,28 @@ class OriginSearch:
             for blame in origins[: MAX_ORIGINS - len(self.found)]:
                 origin = describe(blame, logs, self._names, clean)
                 origin.suspects = fitting(changes, origin)
+                # A function runs from the user's own folder, of which the capture knows no shorter name.
+                root = self.case.root + os.sep
+                origin.file, origin.made_at = (
+                    origin.file.removeprefix(root),
+                    origin.made_at.removeprefix(root),
+                )
                 self.found.append(FoundOrigin(origin, blame, logs))
-            self.layers += [each for each in layers_of(logs, self.origins) if each not in self.layers]
+            self.layers = list(dict.fromkeys([*self.layers, *layers_of(logs, self.origins)]))
         if len(self.found) == MAX_ORIGINS:
             self.notes.append(f"only the first {MAX_ORIGINS} origins are listed")
 
     def _limits(self, logs: list[CallLog], has_compared: bool) -> Iterator[str]:
         """What the search did not cover, so that its list of origins is not taken for more than it is."""
         has_error = any(each.kind == "error" for each in self.origins)
-        for name, ending in zip(self._names, self.endings, strict=False):
-            if isinstance(ending, Missing | TimedOut) or not (ran(ending) or has_error):
-                yield f"the search for origins ended early on {name}: {summarize(ending)}"
-                return
         said = {topic for log in logs for topic in log.remarks}
+        for name, ending in zip(self._names, self.endings, strict=False):
+            if isinstance(ending, Missing | TimedOut) or not (ran(ending) or has_error or "stopped" in said):
+                if not self.lead.has_failed or isinstance(ending, Missing | TimedOut):
+                    yield f"the search for origins ended early on {name}: {summarize(ending)}"
+                elif not self.found:
+                    yield f"it fails on {name} outside any call of a layer or an operator"
+                return
         if not self.found:
             yield _NOT_FOUND if has_compared else "no origin was found: it calls no layer or operator"
         if "full" in said:

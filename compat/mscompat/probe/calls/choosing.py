@@ -13,6 +13,7 @@ from mscompat.protocol.job import Following
 
 # Up to these, every call is followed. Past them: the first from each line, and those near the focus.
 _EASY_CALLS, _EASY_BYTES = 3000, 128 << 20
+_PER_STEP = 2  # calls from one line, near the focus
 MAX_CALLS = 300_000
 _PATIENCE = 20  # times `Following.seconds`, for a run that does not come to its focus
 
@@ -23,6 +24,7 @@ class Chooser:
         self._counts: Counter[str] = Counter()  # by place
         self._steps_at: Counter[str] = Counter()  # how many gradients one call at each place computes
         self._steps = 0
+        self._followed_in_step: Counter[tuple[int, str]] = Counter()
         self._is_past_focus = not (following.step or following.occurrence)
         self._first = first
         roots = (
@@ -73,10 +75,13 @@ class Chooser:
         return elapsed > (limit if self._is_past_focus else _PATIENCE * limit)
 
     def _is_near_focus(self, place: str) -> bool:
-        """The step before a difference counts too: it may be the first that makes a later one differ."""
-        following = self._following
-        count, focus = (
-            (self._steps, following.step) if following.step else (self._counts[place], following.occurrence)
+        """The call before a difference counts too: it may be what makes the next one differ."""
+        step, occurrence, count = self._following.step, self._following.occurrence, self._counts[place]
+        self._is_past_focus |= self._steps > step or (self._steps == step and 0 < occurrence < count)
+        if not step - 1 <= self._steps <= step:
+            return False
+        # After the last step of a training comes its evaluation, which may be long.
+        self._followed_in_step[self._steps, place] += 1
+        return (
+            self._followed_in_step[self._steps, place] <= _PER_STEP or occurrence - 1 <= count <= occurrence
         )
-        self._is_past_focus |= count > focus
-        return focus - 1 <= count <= focus

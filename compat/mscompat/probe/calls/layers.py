@@ -11,7 +11,6 @@ from mscompat.probe.capture.sites import NOWHERE, Site, Sites, frames
 
 # Training and evaluation wrap a network in these. Releases use other ones, and users do not count them.
 _WRAPPER_MODULES = ("mindspore.nn.wrap.", "mindspore.train.", "mindspore.boost.")
-_MAX_DEPTH = 100
 
 
 class LayerName(NamedTuple):
@@ -44,6 +43,7 @@ class Layers:
         self.makings: ByIdentity[Making] = ByIdentity()
         self._made: list[weakref.ref[Any]] = []
         self._roots: ByIdentity[LayerName] = ByIdentity()
+        self._owned: ByIdentity[LayerName] = ByIdentity()
         self._below: ByIdentity[dict[int, str]] = ByIdentity()
         self.watch_construction(self._cell)
 
@@ -68,26 +68,40 @@ class Layers:
         """`caller` is the layer that is calling it, unless that is a wrapper."""
         if caller is None or caller_name is None:
             return self._roots.get(cell) or self._roots.put(cell, self._name_by_owner(cell))
-        below = self._below.get(caller)
-        if below is None or id(cell) not in below:
-            below = self._below.put(caller, _paths_below(caller))
-            below.setdefault(id(cell), type(cell).__name__)  # it is in a plain list, or made on the spot
-        return LayerName(caller_name.network, _joined(caller_name.path, below[id(cell)]))
+        # It has no path if it is in a plain list, or is made on the spot.
+        path = self._paths_below(caller, cell).get(id(cell), type(cell).__name__)
+        return LayerName(caller_name.network, _joined(caller_name.path, path))
 
     def _name_by_owner(self, cell: Any) -> LayerName:
         """For a layer that no other is calling, as under `net.encode(x)` or `for layer in net`."""
-        owners = [frame.f_locals.get("self") for frame in frames() if "self" in frame.f_code.co_varnames[:1]]
-        owners = [each for each in reversed(owners) if isinstance(each, self._cell)]
-        # A user's own class is taken as a network, even if something else, such as an average, holds it.
-        if is_of_mindspore(cell):
-            self._made = [each for each in self._made if each() is not None]
-            owners += [each() for each in self._made]
         found = []
-        for owner in owners:
-            is_candidate = owner is not None and owner is not cell and not is_wrapper(owner)
-            if is_candidate and (path := _paths_below(owner).get(id(cell))):
+        for frame in frames():
+            owner = frame.f_locals.get("self") if frame.f_code.co_varnames[:1] == ("self",) else None
+            is_candidate = isinstance(owner, self._cell) and owner is not cell and not is_wrapper(owner)
+            if is_candidate and (path := self._paths_below(owner, cell).get(id(cell))):
                 found.append(LayerName(type(owner).__name__, path))
-        return max(found, key=lambda each: each.path.count("."), default=LayerName(type(cell).__name__, ""))
+        # A user's own class is taken as a network, even if something else, such as an average, holds it.
+        if not found and is_of_mindspore(cell):
+            self._note_owners()
+            if name := self._owned.get(cell):
+                return name
+        return found[-1] if found else LayerName(type(cell).__name__, "")
+
+    def _note_owners(self) -> None:
+        """Name each layer by the outermost one that holds it, among those made since the last time."""
+        made, self._made = [each() for each in self._made], []
+        for owner in made:
+            for path, layer in _below(owner) if owner is not None and not is_wrapper(owner) else ():
+                known = self._owned.get(layer)
+                if not known or known.path.count(".") < path.count("."):
+                    self._owned.put(layer, LayerName(type(owner).__name__, path))
+
+    def _paths_below(self, owner: Any, wanted: Any) -> dict[int, str]:
+        """By id. They are found again if `wanted` is not among them, as it may have been added since."""
+        paths = self._below.get(owner)
+        if paths is None or id(wanted) not in paths:
+            paths = self._below.put(owner, {id(layer): path for path, layer in _below(owner)})
+        return paths
 
 
 def _joined(outer: str, inner: str) -> str:
@@ -98,13 +112,16 @@ def _children(cell: Any) -> Iterator[tuple[str, Any]]:
     return ((name, child) for name, child in vars(cell).get("_cells", {}).items() if child is not None)
 
 
-def _paths_below(root: Any) -> dict[int, str]:
-    """By id. A layer that has two places takes the shorter path."""
-    paths: dict[int, str] = {}
-    level = [("", root)]
-    for _ in range(_MAX_DEPTH):
-        below = [(_joined(path, name), child) for path, cell in level for name, child in _children(cell)]
-        level = [(path, child) for path, child in below if paths.setdefault(id(child), path) is path]
-        if not level:
-            break
-    return paths
+def _below(root: Any) -> Iterator[tuple[str, Any]]:
+    """Each layer with its path. One that has two places takes the shorter path."""
+    seen, level = {id(root)}, [("", root)]
+    while level:
+        found, level = (
+            [(_joined(path, name), child) for path, cell in level for name, child in _children(cell)],
+            [],
+        )
+        for path, child in found:
+            if id(child) not in seen:
+                seen.add(id(child))
+                level.append((path, child))
+        yield from level
