@@ -281,7 +281,8 @@ def train_on(network, loss):
 def a_frozen_weight():
     network = filled(nn.SequentialCell(nn.Dense(4, 4), nn.Tanh(), nn.Dense(4, 1)))
     network[0].weight.requires_grad = not IS_NEW
-    train(network, ops.sum, tensor(5, 4))
+    optimizer = nn.Momentum(network.trainable_params(), 0.01, 0.9)
+    optimizer(ms.grad(lambda x: network(x).sum(), None, optimizer.parameters)(tensor(5, 4)))
     return network[0].weight.asnumpy()
 
 

@@ -60,7 +60,7 @@ def _with_doubts(logs: PairedLogs, blames: list[Blame]) -> list[Blame]:
 
 def _is_plain(blame: Blame, logs: PairedLogs) -> bool:
     """A tensor from outside may hold the time, which a rerun shows."""
-    if blame.gap is None or blame.kind in ("data", "weights"):
+    if blame.gap is None or blame.gap.misfit or blame.kind in ("data", "weights"):
         return True
     call = blame.computed_by or blame.place
     # A gradient that is passed back has the size of the one that came. A weight's grows with the input too.

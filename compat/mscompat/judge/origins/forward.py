@@ -16,7 +16,7 @@ class ForwardBlamer:
 
     def __init__(self, logs: PairedLogs) -> None:
         self._logs = logs
-        self._blamed: set[int] = set()  # calls of the second run
+        self._blamed: set[int] = set()  # calls of the second run that are at fault, or were given a fault
         self._parameters: set[str] = set()  # that have been used
         self._random: set[tuple[object, ...]] = set()  # places that have drawn random numbers
         self._may_have_leaked = False  # some difference could not be forced away
@@ -41,9 +41,10 @@ class ForwardBlamer:
             name: each for name, each in new.inputs.items() if not each.is_forced and each.role != SETTING
         }
         # After a gap, a Python number among its arguments may have drifted.
-        if any(logs.gaps(old.inputs, unforced)) or (
-            new.is_after_gap and old.code != new.code and new.parent is None
-        ):
+        has_drifted = new.is_after_gap and old.code != new.code and new.parent is None
+        if has_drifted or any(logs.gaps(old.inputs, unforced)):
+            self._blamed.add(new.number)  # so that what follows from it is passed over too
+            self._may_have_leaked = True
             return
         if self._is_left_to_chance(new) or (new.kind == "optimizer" and "x0" in unforced):
             return

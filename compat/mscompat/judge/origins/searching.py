@@ -82,6 +82,8 @@ class OriginSearch:
         except KeyboardInterrupt:
             self.notes.append("the search for origins was interrupted")
             raise
+        except OSError as error:  # the verdict stands without its origins
+            self.notes.append(f"the search for origins failed: {error.strerror}")
 
     def _search(self) -> None:
         self._folder = self.targets[OLD].new_folder()
@@ -94,6 +96,8 @@ class OriginSearch:
         streams = [PairedLogs(old[name], log, judge) for name, log in new.items() if name in old]
         deaths = tuple(summarize(each) if isinstance(each, Killed) else "" for each in self.endings)
         blamed = [(logs, blames_in(logs, (deaths[OLD], deaths[NEW]))) for logs in streams]
+        if not (self.lead.has_failed or all(map(ran, self.endings))):  # forcing itself has made it fail
+            blamed = [(logs, [each for each in blames if each.kind != "error"]) for logs, blames in blamed]
         nudged = self._nudged_logs(each for _, blames in blamed for each in blames)
         self._conclude(
             [(logs, self._without_rounding(logs, blames, nudged.get(logs.stream))) for logs, blames in blamed]

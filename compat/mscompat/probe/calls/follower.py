@@ -285,7 +285,9 @@ class Follower:
         is_nudged = logged.partner in self._nudged or bool(
             outer and outer.pairing.call.partner in self._nudged
         )
-        is_forced = logged.is_checked and (logged.kind != "optimizer" or _takes_the_same(call, partner))
+        is_forced = logged.is_checked and (
+            logged.kind not in ("optimizer", "operator") or _takes_the_same(call, partner)
+        )
         opened.pairing = Pairing(logged, partner if is_forced else None, is_nudged)
         return opened
 
@@ -380,13 +382,14 @@ class Follower:
 
 
 def _takes_the_same(call: Call, partner: LoggedCall | None) -> bool:
-    """An optimizer that trains other weights cannot take the first run's gradients."""
-    theirs = (
-        [each.array for name, each in partner.inputs.items() if re.fullmatch(r"x\d+", name)]
-        if partner
-        else []
-    )
-    return [each and each.shape for each in theirs] == [each.shape for each in nested.listed(call.arguments)]
+    """Whether its tensors have the shapes of its partner's.
+
+    If not, as when an optimizer trains other weights, the program could not go on with the partner's results.
+    """
+    inputs = partner.inputs.items() if partner else ()
+    theirs = [each.array for name, each in inputs if re.fullmatch(r"x\d+", name)]
+    ours = nested.listed((call.arguments, call.keywords))
+    return len(theirs) == len(ours) and all(not a or a.shape == b.shape for a, b in zip(theirs, ours))
 
 
 def _is_private(layer: Any) -> bool:
