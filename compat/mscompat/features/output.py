@@ -31,7 +31,7 @@ OutFolder = Annotated[
         help="Write result.json and summary.txt; for a verdict, also report.html, summary.md and junit.xml.",
     ),
 ]
-_RESULT, _SUMMARY, _PAGE, _MARKDOWN, _JUNIT = _NAMES = (
+_RESULT, _SUMMARY, _PAGE, _MARKDOWN, _JUNIT = RESULT_NAMES = (
     "result.json",
     "summary.txt",
     "report.html",
@@ -51,7 +51,7 @@ def retire_old_results(arguments: Sequence[str]) -> None:
     given, others = parser.parse_known_args(list(takewhile(lambda word: word != "--", arguments)))
     reads_results = bool(others) and others[0] in COMMANDS and COMMANDS[others[0]].reads_results
     inputs = {Path(word).resolve() for word in others[1:] if word} if reads_results else set()
-    for main, names in ((given.json, ()), (given.out and given.out / _RESULT, _NAMES)):
+    for main, names in ((given.json, ()), (given.out and given.out / _RESULT, RESULT_NAMES)):
         if not main or "--help" in others or inputs & {main.resolve(), main.resolve().parent}:
             continue
         with suppress(OSError):
@@ -87,7 +87,7 @@ class Destinations:
 
     def __post_init__(self) -> None:
         """Refuse a path that cannot be written now, not after the run."""
-        in_folder = [self.folder / name for name in _NAMES] if self.folder else []
+        in_folder = [self.folder / name for name in RESULT_NAMES] if self.folder else []
         if self.json_file and self.json_file.resolve() in [path.resolve() for path in in_folder[1:]]:
             raise UsageError(f"--out would overwrite the --json file {self.json_file}")
         for path in filter(None, [self.json_file, *in_folder]):

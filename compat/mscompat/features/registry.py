@@ -117,6 +117,22 @@ FEATURES = (
         ],
     ),
     Feature(
+        ".reduce.command:app",
+        [Subcommand("reduce", MAIN, "Turn a difference into a short script and a bug report.")],
+        [
+            JsonFormat(
+                "reduce",
+                ".reduce.result:Reduction",
+                InReport(
+                    "reductions",
+                    {"reproducer"},
+                    ".reduce.text:reduction_lines",
+                    ".reduce.section:reduction_section",
+                ),
+            )
+        ],
+    ),
+    Feature(
         ".files.command:app",
         [Subcommand("files", MAIN, "Check that each release reads your checkpoints and data alike.")],
         [

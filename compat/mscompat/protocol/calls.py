@@ -25,6 +25,7 @@ from mscompat.protocol.sketch import Array, digest_of
 # A "read" takes values out of MindSpore, as `asnumpy` does. A "stage" is one operation of a data pipeline.
 Kind = Literal["layer", "optimizer", "operator", "read", "gradient", "compiled", "batch", "stage"]
 UNFOLLOWED = -1  # as the source of a tensor: a call that is not in the log
+FAILING = "failing"  # the name of a run that is to remark, under this topic, the code at which it fails
 
 
 class StoredArray(NamedTuple):
@@ -99,10 +100,14 @@ class LoggedCall:
     line: int = 0
     text: str = ""
     inputs: Operands = field(default_factory=dict)  # x0, x1 and so on, and a layer's parameters
+    # What else a script needs in order to make the call again.
+    setup: list[str] = field(default_factory=list)  # of a layer, as in "set_train()" or "momentum = 0.8"
+    held: dict[str, str] = field(default_factory=dict)  # where an optimizer keeps each input: "moments[0]"
 
     # The rest comes from later events.
     has_ended: bool = False
     outputs: Operands = field(default_factory=dict)  # y0, y1 and so on, and the inputs that it may change
+    unpacking: str = ""  # of a result that holds several, as in "(y0, (y1, y2))"
     error: str = ""
     raised_at: tuple[str, int, str] | None = None  # the file, line and code, if its own code raised that
     output_gradients: Operands = field(default_factory=dict)
@@ -171,6 +176,7 @@ def _read(path: str) -> CallLog | None:
         elif what == "outputs":
             call = log.calls[number]
             call.has_ended, call.outputs, call.error = True, operands(line["operands"]), line["error"]
+            call.unpacking = line["unpacking"]
             call.raised_at = line["raised_at"] and tuple(line["raised_at"])
             log.events.append(Event(what, call))
         elif what.endswith("gradients"):
@@ -215,8 +221,8 @@ class CallWriter:
         self._write({"what": "inputs", **facts, "inputs": _encoded(call.inputs)})
 
     def end(self, call: LoggedCall) -> None:
-        failure = {"error": call.error, "raised_at": call.raised_at}
-        self._write({"what": "outputs", "number": call.number, "operands": _encoded(call.outputs), **failure})
+        ending = {"unpacking": call.unpacking, "error": call.error, "raised_at": call.raised_at}
+        self._write({"what": "outputs", "number": call.number, "operands": _encoded(call.outputs), **ending})
 
     def gradient(self, call: LoggedCall, what: str, name: str, operand: Operand) -> None:
         self._write({"what": what, "number": call.number, "operands": _encoded({name: operand})})

@@ -9,6 +9,7 @@ from __future__ import annotations
 import linecache
 import os
 import re
+import sys
 import threading
 import traceback
 from collections import Counter
@@ -19,10 +20,12 @@ from typing import Any
 from mscompat.probe.calls import nested
 from mscompat.probe.calls.choosing import Chooser
 from mscompat.probe.calls.compiling import CompiledTrials
+from mscompat.probe.calls.failure import failing_scripts
 from mscompat.probe.calls.forcing import Forcing, Pairing, changes_its_input
 from mscompat.probe.calls.intercept import Call, Interceptor
 from mscompat.probe.calls.layers import LayerName, Layers, is_of_mindspore, is_wrapper
-from mscompat.probe.calls.spelling import Speller
+from mscompat.probe.calls.setups import Setups, held_by
+from mscompat.probe.calls.spelling import Speller, unpacking_of
 from mscompat.probe.calls.stages import Rows, StageTrials, as_operands, as_rows
 from mscompat.probe.calls.taps import Taps
 from mscompat.probe.calls.uncompiled import Uncompiled
@@ -31,7 +34,7 @@ from mscompat.probe.capture.hooks import optimizer_types
 from mscompat.probe.capture.reach import ByIdentity, Reach
 from mscompat.probe.capture.sites import NOWHERE, Sites, caller
 from mscompat.probe.capture.weights import STATE, TRAINABLE, KnownWeights, Weight
-from mscompat.protocol.calls import CallWriter, LoggedCall
+from mscompat.protocol.calls import FAILING, CallWriter, LoggedCall
 from mscompat.protocol.events import describe_error, printable
 from mscompat.protocol.job import Following
 
@@ -58,9 +61,14 @@ class Followers:
             leave,
         )
         self.layers = Layers(mindspore, sites)
-        for base in (mindspore.ops.Primitive, *StageTrials.watched_classes(mindspore)):
+        for base in (
+            mindspore.ops.Primitive,
+            mindspore.dataset.samplers.BuiltinSampler,
+            *StageTrials.watched_classes(mindspore),
+        ):
             self.layers.watch_construction(base)
         self.speller, self.uncompiled = Speller(self.layers.makings), Uncompiled(mindspore)
+        self.setups = Setups(mindspore, sites, self.layers, self.speller)
         self.optimizers = optimizer_types(mindspore)
         self.interceptor = Interceptor(mindspore, self._on_call)
         self.taps = Taps(mindspore, self.interceptor.muted)
@@ -76,6 +84,9 @@ class Followers:
         self.interceptor.remove()
         for follower in followers:
             follower.finish()
+        if self.following.run == FAILING and (error := getattr(sys, "last_value", None)):
+            scripts = failing_scripts(error, self.mindspore, self.sites, self.speller)
+            CallWriter(self.following.folder, FAILING, FAILING, ()).remark(FAILING, scripts)
 
     def _on_call(self, call: Call) -> Any:
         follower = self._followers.get(threading.get_ident())
@@ -166,6 +177,7 @@ class Follower:
         """Try what could not be seen as the program ran: its data stage by stage, and its code compiled."""
         if self._shared.following.nudged:
             return
+        self._writer.remark("initializers", self._shared.setups.initializers)
         try:
             if self._shared.following.tries_stages:
                 self._stages.run(self._log_stage)
@@ -196,6 +208,7 @@ class Follower:
             arguments, keywords = self._forcing.inputs(pairing, (call.arguments, call.keywords), self._weigh)
             for name, weight in weights.items():
                 self._forcing.weight(pairing, "inputs", name, weight)
+            logged.held = held_by(call.target, weights) if logged.kind == "optimizer" else {}
             self._writer.begin(logged)
             self._take_note(call, logged)
         self._stack.append(opened)
@@ -241,6 +254,7 @@ class Follower:
                 forcing.weight(pairing, "outputs", name, weight)
         if logged.kind == "optimizer":  # what it returns means nothing, and varies by release
             return result
+        logged.unpacking = unpacking_of(result) if logged.code else ""
         if logged.kind == "gradient":
             pairing = pairing._replace(partner=self._first_run_of(logged))
         return forcing.outputs(pairing, result, changed, self._gradients_in(call, result))
@@ -295,6 +309,8 @@ class Follower:
         shared = self._shared
         if call.kind in ("layer", "operator", "read"):
             logged.code = shared.speller.call(call)
+        if call.kind == "layer":
+            logged.setup = shared.setups.of(call.target)
         frame = shared.sites.nearest_frame()
         owner = call.target if logged.kind == "optimizer" else opened.layer
         if opened.name and logged.kind != "optimizer":

@@ -1,38 +1,43 @@
 """Write a call as Python code that needs only MindSpore and NumPy. Its tensors are x0, x1 and so on.
 
 `...` stands for a value that cannot be written, such as a function of the program's. An index that really is
-an ellipsis is written `Ellipsis`.
+an ellipsis is written `Ellipsis`. The weights that an optimizer was made with are p0, p1 and so on.
 """
 
 from __future__ import annotations
 
 import enum
+import inspect
 import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
 import numpy as np
 
+from mscompat.probe.calls import nested
 from mscompat.probe.calls.intercept import Call
 from mscompat.probe.calls.layers import Making, is_of_mindspore
 from mscompat.probe.capture import tensors
 from mscompat.probe.capture.reach import ByIdentity
 
 UNKNOWN = "..."
-_MAX_ITEMS, _MAX_DEPTH = 1000, 8
+_MAX_ITEMS, _MAX_TENSOR_ITEMS, _MAX_DEPTH = 1000, 100, 8
 # Where a class may have a public name, and how a script spells that module.
 _MODULES = {
     "mindspore.nn": "nn",
     "mindspore.ops": "ops",
     "mindspore.mint.nn": "mint.nn",
     "mindspore.mint.optim": "mint.optim",
+    "mindspore.experimental.optim": "optim",
+    "mindspore.common.initializer": "initializer",
     "mindspore.dataset": "ds",
-    "mindspore.dataset.vision": "ds.vision",
-    "mindspore.dataset.transforms": "ds.transforms",
-    "mindspore.dataset.text": "ds.text",
-    "mindspore.dataset.audio": "ds.audio",
+    "mindspore.dataset.vision": "vision",
+    "mindspore.dataset.transforms": "transforms",
+    "mindspore.dataset.text": "text",
+    "mindspore.dataset.audio": "audio",
 }
 _SIGNS = {
     "add": "+",
@@ -60,7 +65,7 @@ _FORMS = {
     "__neg__": "-{0}",
     "__invert__": "~{0}",
     "__abs__": "abs({0})",
-    "__round__": "round({0})",
+    **{f"__{name}__": f"{name}({{0}})" for name in ("round", "float", "int", "bool")},
     "__getitem__": "{0}[{1}]",
     "__setitem__": "{0}[{1}] = {2}",
 }
@@ -70,6 +75,7 @@ class Speller:
     def __init__(self, makings: ByIdentity[Making]) -> None:
         self._makings = makings
         self._objects: ByIdentity[str] = ByIdentity()
+        self._trained: dict[int, str] = {}  # by id, while an optimizer is being written
 
     def call(self, call: Call) -> str:
         """An expression, or for `+=` and the like a statement. Tensors are met as `nested.mapped` does."""
@@ -94,7 +100,16 @@ class Speller:
             return UNKNOWN
         # MindSpore makes some primitives as it is imported.
         arguments, keywords = making[2:] if making else ((), getattr(thing, "init_attrs", {}))
-        return f"{class_name(kind)}({', '.join(self._arguments(arguments, keywords, None))})"
+        if trained := vars(thing).get("parameters") or vars(thing).get("_parameters"):
+            self._trained = {id(each): f"p{at}" for at, each in enumerate(trained)}
+        words = self._arguments(arguments, keywords, None)
+        if UNKNOWN in words[: len(arguments)]:  # by name, so that a script can leave it out
+            with suppress(TypeError, ValueError):
+                names = list(inspect.signature(kind.__init__).bind(thing, *arguments).arguments)[1:]
+                for at in range(words.index(UNKNOWN), len(arguments)) if len(names) == len(arguments) else ():
+                    words[at] = f"{names[at]}={words[at]}"
+        self._trained = {} if trained else self._trained
+        return f"{class_name(kind)}({', '.join(words)})"
 
     def _arguments(
         self, arguments: Sequence[Any], keywords: Mapping[str, Any], numbers: Iterator[int] | None
@@ -103,9 +118,9 @@ class Speller:
         return positional + [f"{name}={self.value(each, numbers)}" for name, each in keywords.items()]
 
     def value(self, value: Any, numbers: Iterator[int] | None = None, depth: int = 0) -> str:
-        """Without `numbers`, tensors cannot be written."""
+        """Without `numbers`, a tensor is written with its values, if it has few."""
         if tensors.is_tensor(value):
-            return UNKNOWN if numbers is None else f"x{next(numbers)}"
+            return self._constant(value) if numbers is None else f"x{next(numbers)}"
         if isinstance(value, (tuple, list, dict, slice)):
             return self._container(value, numbers, depth + 1) if depth < _MAX_DEPTH else UNKNOWN
         if isinstance(value, (np.ndarray, np.generic)):
@@ -125,6 +140,13 @@ class Speller:
         if value is None or value is Ellipsis or type(value) in (bool, int, float, complex, str, bytes):
             return repr(value)
         return self._other(value)
+
+    def _constant(self, tensor: Any) -> str:
+        if tensors.is_parameter(tensor):
+            return self._trained.get(id(tensor), UNKNOWN)
+        if math.prod(tensor.shape or ()) > _MAX_TENSOR_ITEMS or not tensors.is_readable(tensor):
+            return UNKNOWN
+        return f"ms.Tensor({self.value(tensors.read(tensor)[1].tolist())}, {self.value(tensor.dtype)})"
 
     def _container(self, value: Any, numbers: Iterator[int] | None, depth: int) -> str:
         if isinstance(value, slice):
@@ -147,6 +169,18 @@ class Speller:
         if value in (bool, int, float) if isinstance(value, type) else False:
             return str(value.__name__)
         return self.object(value) if self._makings.get(value) else UNKNOWN
+
+
+def unpacking_of(result: Any) -> str:
+    """The target of an assignment that names the tensors of a tuple or a list y0, y1 and so on."""
+    numbers = count()
+
+    def target(value: Any, depth: int) -> str:
+        if isinstance(value, (tuple, list)) and depth < _MAX_DEPTH and nested.listed(value):
+            return f"({''.join(target(each, depth + 1) + ', ' for each in value)})"
+        return f"y{next(numbers)}" if tensors.is_tensor(value) else "_"
+
+    return target(result, 0) if isinstance(result, (tuple, list)) else ""
 
 
 def class_name(kind: type) -> str:

@@ -1,0 +1,85 @@
+"""Judge a program as `compare` does: the user's case first, and each reproducer before it is offered."""
+
+import ast
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mscompat.base.redaction import Redactor
+from mscompat.base.settings import Settings
+from mscompat.cases.command import PYTHON, Command
+from mscompat.cases.model import Case
+from mscompat.judge.judging import Comparers, own_words_of
+from mscompat.judge.reruns import Runs, TargetPair
+from mscompat.records.observation import Exited, Observation, ran, summarize
+from mscompat.records.results import ACCEPTABLE, PairDetail, Verdict
+from mscompat.targets.target import Target
+
+_PATH = re.compile(r"(?<![\w.>/:-])~?(?:/[\w.+@-]+)+/")
+_SHOWN_LINES, _SHOWN_CHARS = 40, 500
+
+
+class Judgement(NamedTuple):
+    pair: TargetPair
+    verdict: Verdict
+    detail: PairDetail
+
+    @property
+    def endings(self) -> list[Observation]:
+        return [self.pair.before.first, self.pair.after.first]
+
+    @property
+    def seconds(self) -> float:
+        return max(self.pair.before.seconds, self.pair.after.seconds)
+
+    @property
+    def is_difference(self) -> bool:
+        """Also if just one target is unlike itself and a seed is no cure, as when it reads freed memory."""
+        if self.verdict != Verdict.FLAKY:
+            return self.verdict in ACCEPTABLE
+        unsteady = [each for each in (self.pair.before, self.pair.after) if each.unsteady()]
+        return len(unsteady) == 1 and not unsteady[0].seed_helps
+
+
+def judged(case: Case, targets: Sequence[Target], settings: Settings) -> Judgement:
+    comparers = Comparers(
+        case, settings, {"redactor": Redactor(settings), "own_words": own_words_of(targets)}
+    )
+    before, after = (Runs(case, each, comparers.of) for each in targets)
+    for runs in (before, after):
+        runs.extend_to(settings.repeat)
+    pair = TargetPair(before, after, comparers.of)
+    return Judgement(pair, *(pair.examine() or pair.verdict()))
+
+
+def confirmed(script: str, targets: Sequence[Target], settings: Settings) -> tuple[Verdict, list[str]] | None:
+    """Its verdict and its two outputs, if someone who runs it on each target sees a difference."""
+    folder = targets[0].new_folder()
+    path = folder / "reproducer.py"
+    path.write_text(script, "utf-8")
+    judgement = judged(Command((PYTHON, path.name), folder, (folder,), path).case(str), targets, settings)
+    pairs = ((old, new) for old in judgement.pair.before.plain for new in judgement.pair.after.plain)
+    shown = ([output_of(old), output_of(new)] for old, new in pairs)
+    outputs = next((each for each in shown if each[0] != each[1]), None)
+    return (judgement.verdict, outputs) if outputs and judgement.is_difference else None
+
+
+def output_of(ending: Observation, printed: str | None = None) -> str:
+    """What a script printed and how it failed, without this machine's folders."""
+    if printed is None:
+        printed = "\n".join(ending.stdout) if isinstance(ending, Exited) else ""
+    lines = [each[:_SHOWN_CHARS] for each in printed.splitlines()]
+    lines[_SHOWN_LINES:] = ["..."] if lines[_SHOWN_LINES:] else []
+    return without_paths("\n".join(lines if ran(ending) else [*lines, summarize(ending)]))
+
+
+def without_paths(text: str) -> str:
+    return _PATH.sub(".../", text)
+
+
+def is_private(script: str, redactor: Redactor) -> bool:
+    """Whether it holds a secret, or the path of something on this machine."""
+    constants = (each.value for each in ast.walk(ast.parse(script)) if isinstance(each, ast.Constant))
+    return redactor.text(script) != script or any(
+        isinstance(each, str) and _PATH.search(each) for each in constants
+    )
