@@ -12,6 +12,7 @@ from typing import Any
 
 MSCOMPAT = [sys.executable, "-m", "mscompat"]
 PLANTED = Path(__file__).resolve().with_name("planted")
+WORKLOADS = "pipeline or step or training"  # the operators have no planted fault
 # Each fault, and the one metric that it must be seen in.
 FAULTS = {
     "pipeline": "pipeline throughput",
@@ -27,7 +28,7 @@ class Trials:
         self.tallies: dict[str, Counter[str]] = {}
 
     def speed(self, fault: str) -> None:
-        result, seconds = self._run(fault, "speed", self._release, "subject")
+        result, seconds = self._run(fault, "speed", self._release, "subject", "-k", WORKLOADS)
         self._score("speed", fault, result["pairs"][0]["measurements"], seconds)
 
     def night(self, fault: str) -> None:

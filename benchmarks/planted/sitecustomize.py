@@ -58,11 +58,12 @@ def _hungry_training(ms: Any) -> None:
 
 
 def _idle(ms: Any) -> None:
-    """Fast, by doing less: a pipeline that drops its rows, and an optimizer that does not update."""
+    """Fast, by doing less: a pipeline drops rows, an optimizer does not update, and ReLU only copies."""
     ms.dataset.Dataset.batch = lambda self, size, batch=ms.dataset.Dataset.batch, **_: batch(self, size).take(
         1
     )
     ms.nn.Momentum.__call__ = lambda self, gradients: True
+    ms.ops.ReLU.__call__ = lambda self, x: x * 1
 
 
 FAULTS: dict[str, Callable[[Any], None]] = {

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from harness import CHECKOUT, NEW
+from harness import CHECKOUT, NEW, OLD
 from mscompat.changes import RECORDED
 
 CASES = """
@@ -92,7 +92,9 @@ def test_a_run_of_nights(project):
 @pytest.mark.matrix
 def test_speed_flags_memory_and_is_not_fooled_by_doing_less(project):
     name_targets(project, hungry=planted("memory"), idle=planted("idle"))
-    result = run(project, "speed", NEW, "hungry", "idle", "--rounds", "5")
+    result = run(
+        project, "speed", NEW, "hungry", "idle", "--rounds", "5", "-k", "pipeline or step or training"
+    )
     grown, shirked = (pair["measurements"] for pair in result.json["pairs"])
     assert (result.code, verdicts(grown)["pipeline peak memory"]) == (1, "same"), result.out
     assert (grown[3]["verdict"], grown[3]["ratio"]) == ("regressed", pytest.approx(1.3, abs=0.05))
@@ -119,9 +121,25 @@ def test_a_nightly_regression_in_memory_stays_until_it_is_accepted(project):
 
 @pytest.mark.matrix
 def test_the_workloads_run_on_every_release(project):
-    result = run(project, "speed", *RECORDED, "--rounds", "5")
+    result = run(project, "speed", *RECORDED, "--rounds", "5", "-k", "pipeline or step or training")
     rounds = [each["rounds"] for pair in result.json["pairs"] for each in pair["measurements"]]
     assert rounds == [5] * 4 * (len(RECORDED) - 1), result.out
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize(("releases", "mode"), [((RECORDED[0], NEW), "pynative"), ((OLD, NEW), "graph")])
+def test_the_operators_run_and_give_numpys_results(project, releases, mode):
+    result = run(project, "speed", *releases, "--mode", mode, "--rounds", "5", "-k", "forward or backward")
+    assert [each["rounds"] for each in result.json["pairs"][0]["measurements"]] == [5] * 32, result.out
+
+
+@pytest.mark.matrix
+def test_an_operator_that_does_less_is_not_timed_and_the_others_are(project):
+    name_targets(project, idle=planted("idle"))
+    result = run(project, "speed", NEW, "idle", "--rounds", "5", "-k", "relu or add")
+    relu_forward, relu_backward, *added = result.json["pairs"][0]["measurements"]
+    assert "wrong results" in relu_forward["reason"] and "wrong gradients" in relu_backward["reason"]
+    assert [each["rounds"] for each in added] == [5, 5]
 
 
 @pytest.mark.matrix

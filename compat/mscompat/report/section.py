@@ -187,6 +187,14 @@ class ListLayout:
 Layout = CardLayout | TableLayout | GridLayout | ListLayout
 
 
+class Table(NamedTuple):
+    """Figures that go with a section's rows, and are no verdicts."""
+
+    title: str
+    headings: Sequence[str]
+    lines: Sequence[Sequence[str]]
+
+
 class ChartCard(NamedTuple):
     title: str
     subtitle: str
@@ -217,6 +225,7 @@ class Section:
     steps: list[tuple[TargetInfo, TargetInfo]] = field(default_factory=list)  # whose environments to contrast
     limits: list[str] = field(default_factory=list)  # what it does not speak for
     notes: list[str] = field(default_factory=list)
+    tables: Sequence[Table] = ()  # below its layout
     evidence: str = ""  # what it rests on, if it has no targets
     is_static: bool = False  # it comes from reading code, not running it. It goes with a `ListLayout`
     is_shard: bool = False

@@ -79,7 +79,7 @@ class CaseSearch:
             raise UsageError(f"nothing to run: none of these cases is in the {self._suite} suite")
         if self.keyword:
             # As under pytest, -k does not hide a failure to collect: the test that it means may be in there.
-            kept = {*_matching(self.keyword, cases), *uncollected}
+            kept = {*ids_matching(self.keyword, cases), *uncollected}
             total, cases = len(cases), [case for case in cases if case.id in kept]
             if not cases:
                 raise UsageError(f"nothing to run: -k {self.keyword!r} selects none of the {total} cases")
@@ -110,7 +110,7 @@ class CaseSearch:
         return listings
 
 
-def _matching(keyword: str, cases: list[Case]) -> list[str]:
+def ids_matching(keyword: str, cases: list[Case]) -> list[str]:
     """The ids that `-k` selects. pytest has no public function for that, so it is asked to collect."""
     session = CaseSession(Plan(cases, Settings()))
     with redirect_stderr(io.StringIO()) as complaint:

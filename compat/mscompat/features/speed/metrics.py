@@ -14,6 +14,9 @@ from mscompat.features.speed.result import Measurement, Sample, SpeedVerdict
 
 ALARM = 1.10  # a regression's whole interval lies above this
 ALL_CLEAR = 1.15  # "same" has its whole interval within this, either way
+# For an operator, both are so much higher. Its time moves with where its arrays happen to lie in memory, and
+# among so many measurements a few would otherwise always be inconclusive.
+OPERATOR_LEEWAY = 1.3
 
 LEAST_ROUNDS = 5
 ALARM_ROUNDS = 8  # an alarm is confirmed by further rounds, where the limit allows them
@@ -40,13 +43,17 @@ class Ratio(NamedTuple):
 
     @property
     def verdict(self) -> SpeedVerdict:
-        if self.low > ALARM:
+        return self.verdict_with(1.0)
+
+    def verdict_with(self, leeway: float) -> SpeedVerdict:
+        alarm, all_clear = ALARM * leeway, ALL_CLEAR * leeway
+        if self.low > alarm:
             return SpeedVerdict.REGRESSED
-        if self.high < 1 / ALARM:
+        if self.high < 1 / alarm:
             return SpeedVerdict.IMPROVED
-        if self.high >= ALL_CLEAR:
+        if self.high >= all_clear:
             return SpeedVerdict.INCONCLUSIVE
-        return SpeedVerdict.SAME if self.low > 1 / ALL_CLEAR else SpeedVerdict.NO_WORSE
+        return SpeedVerdict.SAME if self.low > 1 / all_clear else SpeedVerdict.NO_WORSE
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,7 @@ class Metric:
     name: str
     workload: str
     unit: Literal["rows/s", "ms", "MB"]
+    leeway: float = 1.0
 
     def value(self, samples: Sequence[Sample]) -> float:
         if self.unit == "MB":
@@ -76,6 +84,16 @@ WORKLOADS = {
     workload: [metric for metric in METRICS if metric.workload == workload]
     for workload in ("pipeline", "training")
 }
+# The code of each is in probe/tasks/operators.py. Only `speed` times them, so no history has them.
+OPERATORS = (
+    *("conv 3x3", "conv 1x1", "depthwise conv", "matmul", "batch matmul", "batch norm", "layer norm"),
+    *("max pool", "softmax", "relu", "gelu", "add", "power", "mean", "transpose", "embedding"),
+)
+OPERATOR_METRICS = [
+    Metric(f"{name} {direction}", "operators", "ms", OPERATOR_LEEWAY)
+    for name in OPERATORS
+    for direction in ("forward", "backward")
+]
 
 
 def is_quiet(samples: Sequence[Sample]) -> bool:
@@ -102,9 +120,11 @@ def against_target(metric: Metric, before: Sequence[Sample], after: Sequence[Sam
         return _measurement(metric, before, after, ratio_of("megabytes"))
     wall = ratio_of("wall")
     measurement = _measurement(metric, before, after, wall)
-    if is_quiet(after) or wall.verdict == SpeedVerdict.REGRESSED:
+    if is_quiet(after) or measurement.verdict == SpeedVerdict.REGRESSED:
         return measurement
     cpu = ratio_of("cpu")
+    if metric.workload == "operators":  # which wait for nothing, so CPU time shows all
+        return _measurement(metric, before, after, cpu, _BY_CPU_TIME)
     if cpu.verdict == SpeedVerdict.REGRESSED:
         return _measurement(metric, before, after, cpu, _BY_CPU_TIME)
     # Other processes stretch a target's work but not its sleeps, which makes added sleeps look small.
@@ -166,11 +186,10 @@ def _measurement(
     metric: Metric, before: Sequence[Sample], after: Sequence[Sample], ratio: Ratio, reason: str = ""
 ) -> Measurement:
     values = metric.value(before), metric.value(after)
-    reason = _NOISY if ratio.verdict == SpeedVerdict.INCONCLUSIVE else reason
+    verdict = ratio.verdict_with(metric.leeway)
+    reason = _NOISY if verdict == SpeedVerdict.INCONCLUSIVE else reason
     interval = (ratio.low, ratio.high)
-    return Measurement(
-        metric.name, metric.unit, ratio.verdict, *values, ratio.value, interval, len(after), reason
-    )
+    return Measurement(metric.name, metric.unit, verdict, *values, ratio.value, interval, len(after), reason)
 
 
 def paired_ratio(before: Sequence[float], after: Sequence[float]) -> Ratio:

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from mscompat.records.results import TargetInfo
+from mscompat.records.results import Amount, Count, Origin, TargetInfo
 
 SUBJECT_PREFIX = "speed: "  # before a metric's name, in a report and in the history
 
@@ -42,10 +42,42 @@ class Measurement(Struct):
     reason: str = ""
 
 
+class Spending(Struct):
+    """What one layer took on one target. Times are in ms, with each operator waited for."""
+
+    calls: Count  # how often it was called
+    forward: Amount  # its own time, without the layers that it calls
+    backward: Amount  # its own time in backward passes
+    inner: Amount  # the time of the layers inside it
+    cpu: Amount  # its own CPU time, in all threads and both passes
+    megabytes: Amount  # by how much it raised the peak memory
+
+    @property
+    def ms(self) -> float:
+        return self.forward + self.backward
+
+
+class LayerCost(Struct):
+    """One line of the table of a command: a layer, or a part of the program that is outside any layer."""
+
+    network: str  # the class of the outermost layer
+    cell: str | None  # the layer's path from there; empty for the network itself; None outside any layer
+    type: str  # the layer's class. Outside any layer: a function, an optimizer, `dataset` or `other code`
+    operator: str | None  # outside any layer, the operator that the function calls
+    is_compiled: bool  # it ran as compiled code, whose layers cannot be seen
+    file: str  # with `line`, where it took the most time
+    line: int
+    before: Spending  # on the first target
+    after: Spending  # on the second target
+
+
 class SpeedPair(Struct):
     before: str  # the name of the first target
     after: str  # the name of the second target
     measurements: list[Measurement] = []
+    layers: list[LayerCost] = []  # of a command, the largest rise in time first
+    origins: list[Origin] = []  # the layers that account for a command's regressions
+    notes: list[str] = []  # on how the layers were timed
 
 
 class Speeds(Struct):

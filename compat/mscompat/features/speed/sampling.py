@@ -9,10 +9,11 @@ import signal
 import socket
 import struct
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from mscompat.base.files import TASKS, short_alias
 from mscompat.cases.model import Case, Options
@@ -20,17 +21,22 @@ from mscompat.features.speed.calibration import Calibration
 from mscompat.features.speed.result import Sample
 from mscompat.records.observation import Returned, ran, summarize
 from mscompat.targets.identity import CHECK_SECONDS
+from mscompat.targets.observations import real_cause
 from mscompat.targets.target import Target
 
 WORKLOADS_FILE = TASKS / "workloads.py"
+OPERATORS_FILE = TASKS / "operators.py"
 LAPS = 10
+OPERATOR_LAPS = 3  # of each
 _OPTIONS = Options(timeout=CHECK_SECONDS)  # with the time spent waiting for the others' laps
+
+Samples = dict[str, Sample | str]  # for each metric, a sample or the reason that there is none
 
 
 class _WorkloadProcess:
     """A workload in a process of its own. It is stopped between its laps, as idle threads may spin."""
 
-    def __init__(self, target: Target, workload: str, job: dict[str, int], address: Path) -> None:
+    def __init__(self, target: Target, workload: str, job: Mapping[str, object], address: Path) -> None:
         self._held = ExitStack()
         self._listener = self._held.enter_context(socket.socket(socket.AF_UNIX))
         alias = self._held.enter_context(short_alias(address))
@@ -38,9 +44,11 @@ class _WorkloadProcess:
         self._held.callback(address.unlink, missing_ok=True)
         self._listener.listen()
         self._connection: socket.socket | None = None
-        self._pid, self._wall = 0, 0.0
+        self._pid = 0
+        self._walls: list[float] = []  # of its laps
         row = json.dumps({**job, "address": alias})
-        case = Case(workload, "function", str(WORKLOADS_FILE), function=workload, row=row, options=_OPTIONS)
+        path = OPERATORS_FILE if workload == "operators" else WORKLOADS_FILE
+        case = Case(workload, "function", str(path), function=workload, row=row, options=_OPTIONS)
         # `observe` blocks until the workload ends. If it ends early, `accept` must not wait for ever.
         waiter = ThreadPoolExecutor(1)
         self._observation = waiter.submit(target.observe, case)
@@ -61,7 +69,7 @@ class _WorkloadProcess:
         began = time.perf_counter()
         self.resume()
         self._await_lap()
-        self._wall += time.perf_counter() - began
+        self._walls.append(time.perf_counter() - began)
 
     def resume(self) -> None:
         if self._connection:
@@ -70,22 +78,37 @@ class _WorkloadProcess:
                 os.kill(self._pid, signal.SIGCONT)
 
     def sample(self, calibration: Calibration) -> Sample | str:
-        observation = self._observation.result()
-        self._connection = None
-        if not isinstance(observation, Returned):
-            return summarize(observation)
-        report = json.loads(observation.value)
+        report = self._report()
+        if isinstance(report, str):
+            return report
         return Sample(
-            wall=self._wall / report["units"],
+            wall=sum(self._walls) / report["units"],
             cpu=report["cpu"] / report["units"],
             megabytes=report["kilobytes"] * 1024 / 1e6,
             calibration=calibration.cpu / calibration.laps,
             share=calibration.cpu / calibration.wall,
         )
 
+    def samples(self, parts: Sequence[str], calibration: Calibration) -> Samples:
+        """Of a workload whose laps go round its `parts`. The best lap of each counts."""
+        report = self._report()
+        if isinstance(report, str):
+            return dict.fromkeys(parts, report)
+        share = calibration.cpu / calibration.wall
+        return {
+            part: real_cause(report["failures"].get(part, ""))
+            or Sample(min(self._walls[at :: len(parts)]), min(report["cpu"][at :: len(parts)]), share=share)
+            for at, part in enumerate(parts)
+        }
+
     def close(self) -> None:
         self.resume()
         self._held.close()
+
+    def _report(self) -> dict[str, Any] | str:
+        observation = self._observation.result()
+        self._connection = None
+        return json.loads(observation.value) if isinstance(observation, Returned) else summarize(observation)
 
     def _await_lap(self) -> None:
         connection, self._connection = self._connection, None
@@ -103,25 +126,44 @@ def sample_workload(
     workload: str, scratch: Path, targets: Sequence[Target], number: int
 ) -> list[Sample | str]:
     """Round `number`, in new processes: for each target, a sample or the reason that there is none."""
+    with _taking_turns(workload, scratch, targets, number, {"laps": LAPS}) as (processes, calibration):
+        return [process.sample(calibration) for process in processes]
+
+
+def sample_operators(
+    scratch: Path, targets: Sequence[Target], number: int, parts: Sequence[str]
+) -> list[Samples]:
+    """Like `sample_workload`. The results are checked in the first round only, as that takes seconds."""
+    job = {"laps": OPERATOR_LAPS * len(parts), "parts": parts, "is_first": number == 0}
+    with _taking_turns("operators", scratch, targets, number, job) as (processes, calibration):
+        return [process.samples(parts, calibration) for process in processes]
+
+
+@contextmanager
+def _taking_turns(
+    workload: str, scratch: Path, targets: Sequence[Target], number: int, job: Mapping[str, Any]
+) -> Iterator[tuple[list[_WorkloadProcess], Calibration]]:
+    """Gives the processes once they have run their laps."""
     cores = sorted(os.sched_getaffinity(0))
     core, calibration = cores[number % len(cores)], Calibration()
     with ExitStack() as held:
         processes = []
         for at, target in enumerate(targets):
-            job = {"laps": LAPS, "core": core, "warm_up_core": cores[(number + at) % len(cores)]}
-            process = _WorkloadProcess(target, workload, job, scratch / f"turns{at}.sock")
+            own = {**job, "core": core, "warm_up_core": cores[(number + at) % len(cores)]}
+            process = _WorkloadProcess(target, workload, own, scratch / f"turns{at}.sock")
             processes.append(held.enter_context(closing(process)))
         for process in processes:
             process.await_warm_up()
         with _on_core(core):
-            for lap in range(LAPS):
+            for lap in range(job["laps"]):
                 # The order alternates, so that no target always follows the same one.
                 for process in reversed(processes) if (lap + number) % 2 else processes:
                     process.run_lap()
-                calibration.run_lap()
+                if lap % max(1, job["laps"] // LAPS) == 0:
+                    calibration.run_lap()
         for process in processes:
             process.resume()
-        return [process.sample(calibration) for process in processes]
+        yield processes, calibration
 
 
 def sample_case(case: Case, targets: Sequence[Target], number: int) -> list[Sample | str]:

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from mscompat.features.speed.result import SUBJECT_PREFIX, Measurement, Speeds, SpeedVerdict
-from mscompat.features.speed.text import describe
+from mscompat.features.speed.text import describe, figure, layer_table
 from mscompat.report.section import Column, Row, Section, Severity, TableLayout, column_of, scope_of
 from mscompat.report.terminal import number_of
 
@@ -23,11 +23,12 @@ _SEVERITIES = {
 
 def speed_section(speeds: Speeds) -> Section:
     steps = list(pairwise(speeds.targets))
-    rows = [
-        measurement_row(measurement, column_of(*step))
-        for step, pair in zip(steps, speeds.pairs, strict=True)
-        for measurement in pair.measurements
-    ]
+    rows = []
+    for step, pair in zip(steps, speeds.pairs, strict=True):
+        own = [measurement_row(measurement, column_of(*step)) for measurement in pair.measurements]
+        if worst := next((row for row in own if row.severity == Severity.DIFFERENT), None):
+            worst.origins = pair.origins
+        rows += own
     worse, unclear = (
         sum(row.severity == severity for row in rows) for severity in (Severity.DIFFERENT, Severity.MISSING)
     )
@@ -48,13 +49,13 @@ def speed_section(speeds: Speeds) -> Section:
         meanings=MEANINGS,
         targets=speeds.targets,
         steps=steps,
+        notes=list(dict.fromkeys(f"Note: {note}." for pair in speeds.pairs for note in pair.notes)),
+        tables=[layer_table(pair, "→") for pair in speeds.pairs if pair.layers],
     )
 
 
 def measurement_row(measurement: Measurement, column: Column) -> Row:
-    values = [
-        f"{each:,.{0 if each >= 100 else 1}f}" for each in (measurement.before, measurement.after) if each
-    ]
+    values = [figure(each) for each in (measurement.before, measurement.after) if each]
     figures = f"{' → '.join(values)} {measurement.unit}" if values else ""
     reason = "; ".join(filter(None, [figures, describe(measurement, with_rounds=False)]))
     subject, verdict = SUBJECT_PREFIX + measurement.metric, measurement.verdict

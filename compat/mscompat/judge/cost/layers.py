@@ -74,23 +74,20 @@ def parts_of(before: Profile, after: Profile) -> list[Part]:
 
 
 def best_of(one: Profile, other: Profile) -> Profile:
-    """The lesser amounts of two runs on one target, as other work on the machine can only add to them."""
+    """Of two runs on one target, what each operator took in its better run. Other work can only add time."""
 
-    def summed(profile: Profile) -> dict[Charge, list[float]]:
-        sums: dict[Charge, list[float]] = {}
-        for each in profile.charges:  # several processes may have the same
-            key = replace(each, calls=0, cpu=0.0, elapsed=0.0, megabytes=0.0)
-            amounts = zip(
-                sums.get(key, [0] * 4), (each.calls, each.cpu, each.elapsed, each.megabytes), strict=True
-            )
-            sums[key] = list(map(sum, amounts))
-        return sums
+    def by_operator(profile: Profile) -> dict[tuple[object, ...], list[Charge]]:
+        groups = defaultdict(list)
+        for each in profile.charges:
+            groups[each.network, each.type, each.made_at, *_operation(each)].append(each)
+        return groups
 
-    others, charges = summed(other), []
-    for key, amounts in summed(one).items():
-        calls, cpu, elapsed, megabytes = map(min, amounts, others.get(key, amounts))
-        charges.append(replace(key, calls=int(calls), cpu=cpu, elapsed=elapsed, megabytes=megabytes))
-    return replace(one, charges=charges)
+    others = by_operator(other)
+    better = (
+        min(own, others.get(key, own), key=lambda charges: total(charges, "elapsed time"))
+        for key, own in by_operator(one).items()
+    )
+    return replace(one, charges=[each for charges in better for each in charges])
 
 
 def culprits(parts: Sequence[Part], quantity: Quantity, least_ratio: float) -> list[Part]:
@@ -112,41 +109,37 @@ def culprits(parts: Sequence[Part], quantity: Quantity, least_ratio: float) -> l
 
 def origin_of(part: Part, parts: Sequence[Part], quantity: Quantity) -> Origin:
     """Its pass, operator and line are those that rose the most."""
-
-    def rise_of(charge: Charge) -> float:
-        alike = [
-            [
-                c
-                for c in side
-                if (c.cell, c.is_backward, c.operator) == (charge.cell, charge.is_backward, charge.operator)
-            ]
-            for side in part.sides
-        ]
-        return total(alike[1], quantity) - total(alike[0], quantity)
-
-    rise, passes = part.rise(quantity), dict.fromkeys([False, True], 0.0)
+    rises: defaultdict[tuple[object, ...], float] = defaultdict(float)
+    passes = dict.fromkeys([False, True], 0.0)
     for sign, side in zip((-1, 1), part.sides, strict=True):
         for each in side:
+            rises[_operation(each)] += sign * total([each], quantity)
             passes[each.is_backward] += sign * total([each], quantity)
-    is_backward = passes[True] > passes[False]
-    own = [each for each in part.sides[1] if each.cell == part.sample.cell]
-    candidates = [each for each in own if each.is_backward == is_backward] or own
-    worst = max(candidates, key=lambda each: (rise_of(each), total([each], quantity)))
-    all_rises = sum(max(0.0, each.rise(quantity)) for each in parts)
-    amounts = amounts_in_words(quantity, part.amount(0, quantity), part.amount(1, quantity))
+    is_backward, own = passes[True] > passes[False], part.sample
+    worst = max(
+        [each for each in part.sides[1] if each.is_backward == is_backward] or part.sides[1],
+        key=lambda each: (rises[_operation(each)], total([each], quantity)),
+    )
+    is_one_operator = worst.cell == own.cell and rises[_operation(worst)] >= passes[is_backward] / 2
+    share = min(1.0, part.rise(quantity) / sum(max(0.0, each.rise(quantity)) for each in parts))
+    details = [
+        amounts_in_words(quantity, part.amount(0, quantity), part.amount(1, quantity)),
+        f"{share:.0%} of the rise",
+        "as compiled code" if own.is_compiled else "",
+        f"by new or further calls of layers, such as {worst.cell}" if worst.cell != own.cell else "",
+    ]
     return Origin(
-        cell=worst.cell,
-        type=worst.type,
-        operator=worst.operator if rise_of(worst) >= passes[is_backward] / 2 else None,
+        cell=own.cell,
+        type=own.type,
+        operator=worst.operator if is_one_operator else None,
         pass_="backward" if is_backward else "forward",
         file=worst.file,
         line=worst.line,
         kind="cost",
         text=worst.text,
-        network=worst.network,
-        made_at=worst.made_at,
-        detail=f"{amounts}, {min(1.0, rise / all_rises):.0%} of the rise"
-        + (", as compiled code" if worst.is_compiled else ""),
+        network=own.network,
+        made_at=own.made_at,
+        detail=", ".join(filter(None, details)),
     )
 
 
@@ -157,6 +150,11 @@ def layers_of(parts: Sequence[Part], origins: Sequence[Origin]) -> list[Layer]:
     return list(dict.fromkeys(Layer(c.network, c.cell, c.type) for c in samples if c.cell is not None))
 
 
+def _operation(charge: Charge) -> tuple[object, ...]:
+    """With no line in it, so that ported code still pairs."""
+    return charge.cell, charge.is_backward, charge.operator
+
+
 def _with_extra_calls_charged_to_callers(parts: Sequence[Part]) -> list[Part]:
     """A layer that is new, or is called more often, is not slower. The layer that calls it so is."""
     by_name = {part.name: part for part in parts}
@@ -164,7 +162,7 @@ def _with_extra_calls_charged_to_callers(parts: Sequence[Part]) -> list[Part]:
     for part in parts:
         payer = part
         if part.calls(1) != part.calls(0):
-            callers = (by_name.get(name) for name in _outer_names(part.name))
+            callers = (by_name.get(name) for name in outer_names(part.name))
             payer = next((each for each in callers if each and each.calls(0) == each.calls(1)), part)
         merged[payer.name].insert(0 if payer is part else len(merged[payer.name]), part)
     return [
@@ -173,8 +171,8 @@ def _with_extra_calls_charged_to_callers(parts: Sequence[Part]) -> list[Part]:
     ]
 
 
-def _outer_names(name: PartName) -> list[PartName]:
-    """The nearest first."""
+def outer_names(name: PartName) -> list[PartName]:
+    """Of the layers around one, the nearest first."""
     steps = name.cell.split(".") if name.cell else []
     return [PartName(name.network, ".".join(steps[:length])) for length in reversed(range(len(steps)))]
 

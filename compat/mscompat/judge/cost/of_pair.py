@@ -10,7 +10,6 @@ from mscompat.base.files import BUNDLED_SUITES
 from mscompat.base.settings import Acceptance, Settings
 from mscompat.cases.model import Case
 from mscompat.cases.observer import Observer
-from mscompat.judge.cost.rule import Threshold
 from mscompat.judge.cost.timing import TimedPair, Untimed, fingerprint_of
 from mscompat.judge.reruns import TargetPair
 from mscompat.records.observation import ran
@@ -40,9 +39,7 @@ class PairCosts:
         if not (before.usage and after.usage and _is_comparable(pair)):
             return
         observers, case = (before.observer, after.observer), before.case
-        timed = TimedPair(
-            case, observers, Threshold.of(self.settings), self.say, ([before.usage], [after.usage])
-        )
+        timed = TimedPair(case, observers, self.settings, self.say, ([before.usage], [after.usage]))
         try:
             while timed.is_undecided():
                 timed.add_pair()

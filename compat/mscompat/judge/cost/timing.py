@@ -7,6 +7,8 @@ from statistics import median
 
 from msgspec.structs import replace
 
+from mscompat.base.redaction import Redactor
+from mscompat.base.settings import Settings
 from mscompat.cases.model import Case
 from mscompat.cases.observer import Conditions, Observer
 from mscompat.judge.cost.layers import Part, best_of, culprits, layers_of, origin_of, parts_of
@@ -51,27 +53,30 @@ class TimedPair:
 
     case: Case
     observers: Sequence[Observer]
-    threshold: Threshold
+    settings: Settings
     say: Callable[[str], None]
     runs: tuple[list[Usage], list[Usage]] = field(default_factory=lambda: ([], []))
     parts: list[Part] = field(default_factory=list)  # from the profiles
     notes: list[str] = field(default_factory=list)  # on the profiles
+    _taken: dict[tuple[Timing, int], list[Profile]] = field(default_factory=dict)
+
+    @property
+    def threshold(self) -> Threshold:
+        return Threshold.of(self.settings)
 
     def answer(self, quantity: Quantity) -> Answer:
         return self.threshold.has_risen(*self.runs, quantity)
 
-    def is_undecided(self, quantities: Sequence[Quantity] = QUANTITIES) -> bool:
+    def is_undecided(self) -> bool:
         """One clock is enough to show that time has risen."""
-        answers = {each: self.answer(each) for each in quantities}
-        of_time = {answer for each, answer in answers.items() if each != "peak memory"}
+        of_time = {self.answer("CPU time"), self.answer("elapsed time")}
         is_time_open = Answer.MAYBE in of_time and Answer.YES not in of_time
-        return is_time_open or answers.get("peak memory") == Answer.MAYBE
+        return is_time_open or self.answer("peak memory") == Answer.MAYBE
 
     def add_pair(self) -> None:
-        for runs, usage in zip(
-            self.runs, self._run_both("alone", "timing it", len(self.runs[0])), strict=True
-        ):
-            runs.append(usage)
+        before, after = self._run_both("alone", f"timing it, run {len(self.runs[0]) + 1}")
+        self.runs[0].append(before)
+        self.runs[1].append(after)
 
     def costs(self) -> list[Cost]:
         """The confirmed rises. Of two clocks, the one that rose more stands for time."""
@@ -93,23 +98,21 @@ class TimedPair:
         return sorted(found.values(), key=lambda each: each.measure != "time")
 
     def profile(self, costs: Sequence[Cost]) -> None:
-        """Fill in `parts`, and the origins of the costs."""
+        """Fill in `parts`, and the origins of the costs. Asked again, it makes only the runs that are new."""
+        on_device = [_SYNCHRONISED] if self.observers[1].info.device not in (None, "CPU") else []
         try:
-            if not self._profile("uncompiled", costs):
+            has_compiled = self._profile("uncompiled", costs)
+            self.notes = [*on_device, *([_UNCOMPILED] if has_compiled else [])]
+            unexplained, why = [each for each in costs if not self._is_explained(each)], _ONLY_COMPILED
+            if not (has_compiled and unexplained):
                 return
-            self.notes.append(_UNCOMPILED)
-            unexplained = [each for each in costs if not self._is_explained(each)]
-            why = _ONLY_COMPILED
         except Untimed as error:
-            unexplained, why = list(costs), f"it could not be run uncompiled ({error})"
-            if self.parts:
-                return
-        if unexplained or not self.parts:
-            try:
-                self._profile("layers", unexplained)
-                self.notes[:] = [*(each for each in self.notes if each != _UNCOMPILED), why]
-            except Untimed as error:
-                self.notes.append(f"its layers could not be timed ({error})")
+            unexplained, why = list(costs), f"it failed when it was run uncompiled, {error}"
+        try:
+            self._profile("layers", unexplained)
+            self.notes = [*on_device, why]
+        except Untimed as error:
+            self.notes.append(f"it failed when its layers were timed, {error}")
 
     def _profile(self, timing: Timing, costs: Sequence[Cost]) -> bool:
         """Gives whether the program has compiled code."""
@@ -117,13 +120,18 @@ class TimedPair:
         self._blame(profiles, costs)
         if any(len(each.origins) > 1 and each.measure == "time" for each in costs):  # one may be noise
             self._blame(list(map(best_of, profiles, self._profiles(timing, 1))), costs)
-        if self.observers[1].info.device not in (None, "CPU") and _SYNCHRONISED not in self.notes:
-            self.notes.append(_SYNCHRONISED)
         return any(each.has_compiled for each in profiles)
 
     def _profiles(self, timing: Timing, turn: int) -> list[Profile]:
-        usages = self._run_both(timing, "timing its layers", turn)
-        return [each.profile or Profile([], has_compiled=False, sees_backward=True) for each in usages]
+        if (timing, turn) not in self._taken:
+            usages, hide = self._run_both(timing, "timing its layers"), Redactor(self.settings).text
+            profiles = [
+                each.profile or Profile([], has_compiled=False, sees_backward=True) for each in usages
+            ]
+            for each in profiles:
+                each.charges = [replace(charge, text=hide(charge.text)) for charge in each.charges]
+            self._taken[timing, turn] = profiles
+        return self._taken[timing, turn]
 
     def _blame(self, profiles: Sequence[Profile], costs: Sequence[Cost]) -> None:
         self.parts = parts_of(*profiles)
@@ -136,10 +144,10 @@ class TimedPair:
         found = culprits(self.parts, cost.quantity, self.threshold.ratio)
         return sum(each.rise(cost.quantity) for each in found) >= _EXPLAINED * (cost.after - cost.before)
 
-    def _run_both(self, timing: Timing, why: str, turn: int) -> list[Usage]:
-        """The order alternates, so that a machine that grows busier favours neither target."""
-        usages = {}
-        for side in (1, 0) if turn % 2 else (0, 1):
-            self.say(f"{self.observers[side].info.name}: {why}")
-            usages[side] = timed(self.case, self.observers[side], timing, [*self.runs[0], *self.runs[1]])
-        return [usages[0], usages[1]]
+    def _run_both(self, timing: Timing, why: str) -> list[Usage]:
+        """Always in this order: two runs of one target in a row could share a spell of load."""
+        usages = []
+        for observer in self.observers:
+            self.say(f"{observer.info.name}: {why}")
+            usages.append(timed(self.case, observer, timing, [*self.runs[0], *self.runs[1]]))
+        return usages

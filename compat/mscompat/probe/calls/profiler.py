@@ -5,6 +5,7 @@ MindSpore is made to finish each operator before it goes on, so on a device too 
 
 from __future__ import annotations
 
+import _thread
 import linecache
 import os
 import resource
@@ -13,7 +14,7 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from time import monotonic, process_time
+from time import monotonic, process_time, sleep
 from typing import Any, NamedTuple
 
 from mscompat.probe.calls import nested
@@ -28,6 +29,7 @@ from mscompat.protocol.events import emit, printable
 
 _MAX_ACCOUNTS = 20_000  # of one process; a program that makes ever new kinds of layers could have no end
 _TIME_SLICE = 0.001  # in less time than this, other work has hardly had the core
+_SAMPLING_SECONDS = 0.01
 _MAX_TEXT_CHARS = 200
 
 
@@ -79,11 +81,14 @@ class Profiler:
         self._layer: Any = None  # the nearest that has a name
         self._name: LayerName | None = None
         self._is_backward = self._has_compiled = False
+        self._lines: defaultdict[Account, Counter[tuple[str, int]]] = defaultdict(Counter)
+        self._is_sampling = False
         self._faults, self._peak = 0, peak_bytes()
         self._last, self._queued = self._clocks(), queued_seconds() - self._meter.start_up.queued
 
     def finish(self) -> None:
         self._interceptor.remove()
+        self._is_sampling = False
         self._turn_to(_OTHER_CODE)
         spent, self._spent = self._spent, defaultdict(_nothing)
         if self._calls:
@@ -120,11 +125,29 @@ class Profiler:
         if is_native or self._sites.is_inside_pipeline() or not self._turn.acquire(blocking=False):
             return self._unseen(call)
         self._thread = threading.get_ident()
+        if not self._is_sampling:
+            self._is_sampling = True
+            _thread.start_new_thread(
+                self._sample_lines, ()
+            )  # a program that lists its threads will not see it
         try:
             return self._time(call)
         finally:
             self._thread, self._is_backward = 0, False
             self._turn.release()
+
+    def _sample_lines(self) -> None:
+        """Plain Python, such as a loop or a sleep, makes no call that would say which line is running."""
+        while self._is_sampling:
+            account = self._current
+            if not (account.operator or account.is_backward):
+                frame = sys._current_frames().get(self._thread or threading.main_thread().ident or 0)
+                while frame and self._sites.is_foreign(frame.f_code.co_filename):
+                    frame = frame.f_back
+                if frame and frame.f_lineno:
+                    self._lines[account][frame.f_code.co_filename, frame.f_lineno] += 1
+                del frame  # it holds the program's tensors
+            sleep(_SAMPLING_SECONDS)
 
     def _unseen(self, call: Call) -> Any:
         with self._interceptor.muted:
@@ -225,13 +248,15 @@ class Profiler:
         return on_gradient
 
     def _charge(self, account: Account, cpu: float, elapsed: float, size: float) -> dict[str, object]:
+        lines = dict(self._lines[account])  # a copy, as the sampling may not have stopped yet
+        path, line = max(lines, key=lines.__getitem__, default=(account.path, account.line))
         return {
             **account.owner._replace(made_at=printable(account.owner.made_at))._asdict(),
             "operator": account.operator,
             "is_backward": account.is_backward,
-            "file": printable(self._sites.name_of(account.path)),
-            "line": account.line,
-            "text": printable(linecache.getline(account.path, account.line).strip()[:_MAX_TEXT_CHARS]),
+            "file": printable(self._sites.name_of(path)),
+            "line": line,
+            "text": printable(linecache.getline(path, line).strip()[:_MAX_TEXT_CHARS]),
             "calls": self._calls[account],
             "cpu": cpu,
             "elapsed": elapsed,

@@ -35,11 +35,11 @@ class _AnyRow(dict[str, object]):
         return json.loads(key)
 
 
-def _workload(workload: Callable[[dict[str, Any]], str]) -> Any:
+def as_workload(workload: Callable[[dict[str, Any]], str]) -> Any:
     return case(workload, each=_AnyRow())
 
 
-class _Laps:
+class Laps:
     """Counts the laps. After each, it tells the controller over a socket and waits for its next turn."""
 
     def __init__(self, job: dict[str, Any]) -> None:
@@ -47,7 +47,7 @@ class _Laps:
         self.total: int = _WARM_UP_LAPS + job["laps"]
         self.done = 0
         self._controller = socket.socket(socket.AF_UNIX)
-        self._cpu_marks: list[float] = []
+        self.cpu_marks: list[float] = []
         _pin_to(job["warm_up_core"])
         ds.config.set_prefetch_size(_PREFETCH)
 
@@ -58,24 +58,24 @@ class _Laps:
             self._controller.connect(self._job["address"])
         if self.done >= _WARM_UP_LAPS:
             self._controller.sendall(b".")
-            _require(self._controller.recv(1), "the controller has gone")
-            self._cpu_marks.append(time.process_time())
+            require(self._controller.recv(1), "the controller has gone")
+            self.cpu_marks.append(time.process_time())
 
     def report(self, units_a_lap: int) -> str:
         """The CPU time and the peak memory, as JSON. The controller measures wall time itself."""
-        _require(self.done == self.total, f"it ran {self.done} of {self.total} laps")
+        require(self.done == self.total, f"it ran {self.done} of {self.total} laps")
         with open("/proc/self/status", encoding="ascii", errors="replace") as status:
             fields = {words[0]: words[1] for words in map(str.split, status) if len(words) > 1}
         # Unlike ru_maxrss, VmHWM starts anew in a fork. Pages of files follow the page cache, not MindSpore.
         kilobytes = int(fields["VmHWM:"]) - int(fields["RssFile:"])
-        cpu = self._cpu_marks[-1] - self._cpu_marks[0]
+        cpu = self.cpu_marks[-1] - self.cpu_marks[0]
         return json.dumps({"units": units_a_lap * self._job["laps"], "cpu": cpu, "kilobytes": kilobytes})
 
 
-@_workload
+@as_workload
 def pipeline(job: dict[str, Any]) -> str:
     """Images through a generator, transforms in C++ and in Python, and batching. A lap is an epoch."""
-    laps = _Laps(job)
+    laps = Laps(job)
     images = np.random.RandomState(0).randint(0, 256, (_ROWS, 32, 32, 3)).astype(np.uint8)
     padded = np.pad(images, ((0, 0), (8, 8), (8, 8), (0, 0)))
     expected = (padded.transpose(0, 3, 1, 2).astype(np.float32) - 128) / 64
@@ -92,18 +92,18 @@ def pipeline(job: dict[str, Any]) -> str:
         row = 0
         for x, y in batches:
             wanted = expected[row : row + _BATCH, :, ::step, ::step]
-            _require(np.array_equal(x[:, :, ::step, ::step], wanted), "the pipeline gave wrong images")
-            _require(y.tolist() == list(range(row + 1, row + _BATCH + 1)), "the pipeline gave wrong labels")
+            require(np.array_equal(x[:, :, ::step, ::step], wanted), "the pipeline gave wrong images")
+            require(y.tolist() == list(range(row + 1, row + _BATCH + 1)), "the pipeline gave wrong labels")
             row += _BATCH
-        _require(row == _ROWS, f"the pipeline gave {row} of {_ROWS} rows")
+        require(row == _ROWS, f"the pipeline gave {row} of {_ROWS} rows")
         laps.end_one()
     return laps.report(_ROWS)
 
 
-@_workload
+@as_workload
 def training(job: dict[str, Any]) -> str:
     """`Model.train` on two dense layers, with momentum. A lap is a few steps."""
-    laps = _Laps(job)
+    laps = Laps(job)
     # PyNative's queues spin while they wait for each other, so on one core they would time the scheduler.
     ms.set_context(pynative_synchronize=True)
     steps_a_lap = 10 if ms.get_context("mode") == ms.GRAPH_MODE else 2
@@ -126,8 +126,8 @@ def training(job: dict[str, Any]) -> str:
     data = ds.GeneratorDataset([(x, y)] * len(expected), ["x", "y"], shuffle=False)
     callback = ms.train.LambdaCallback(on_train_step_end=end_step)
     model.train(1, data, callbacks=[callback], dataset_sink_mode=False)
-    _require(len(losses) == len(expected), f"training took {len(losses)} of {len(expected)} steps")
-    _require(np.allclose(losses, expected, rtol=0.02, atol=0.005), "training gave wrong losses")
+    require(len(losses) == len(expected), f"training took {len(losses)} of {len(expected)} steps")
+    require(np.allclose(losses, expected, rtol=0.02, atol=0.005), "training gave wrong losses")
     return laps.report(steps_a_lap)
 
 
@@ -153,6 +153,6 @@ def _pin_to(core: int) -> None:
             os.sched_setaffinity(int(thread), [core])
 
 
-def _require(holds: object, otherwise: str) -> None:
+def require(holds: object, otherwise: str) -> None:
     if not holds:
         raise RuntimeError(otherwise)
