@@ -102,7 +102,11 @@ def of_project(script: str, scratch: Path, rounds: int) -> Iterator[Figure]:
         def compared(first: str) -> tuple[float, int]:
             """Its time, and how many runs it made."""
             result = scratch / "result.json"
-            cost = compare(folder, first, NEW, "-r", requirements, "--json", str(result), "--", script)
+            # On some CPUs the two releases really differ in speed. benchmarks/cost_alarms.py is about that.
+            untimed = ["--no-cost"] if first != NEW else []
+            cost = compare(
+                folder, first, NEW, "-r", requirements, *untimed, "--json", str(result), "--", script
+            )
             (case,) = json.loads(result.read_bytes())["cases"]
             return cost.seconds, sum(outcome["runs"] for outcome in case["outcomes"])
 

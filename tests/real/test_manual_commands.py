@@ -122,7 +122,8 @@ def as_run_here(command):
     command = command.replace(r"\%", "%").replace(".venv/bin/", "")
     for pattern, words in SHORTENED.items():
         if re.match(pattern, command):
-            command += f" {words}"
+            ours, dashes, theirs = command.partition(" -- ")
+            command = f"{ours} {words}{dashes}{theirs}"
     # MindSpore would be installed anew for each folder that has requirements, and `train.py` needs none.
     command = re.sub(r" (-r requirements\.txt|--with mindcv\S*)", "", command)
     command = re.sub(r"(^| )nox\b", rf"\1nox --list --json -f {CHECKOUT}/noxfile.py", command)

@@ -24,7 +24,9 @@ def project(tmp_path_factory):
 def run(project, command, first, script, *planted):
     requirements = EXAMPLES / f"projects/requirements-{script.partition('_')[0]}.txt"
     words = [*(["planted.py", *planted] if planted else []), f"{script}.py"]
-    return project.run(command, first, NEW, "-r", requirements, "--no-trials", "--", *words)
+    # On some CPUs the two releases really differ in speed, which would take many runs to confirm.
+    untimed = ["--no-cost"] if command == "compare" and first != NEW else []
+    return project.run(command, first, NEW, "-r", requirements, "--no-trials", *untimed, "--", *words)
 
 
 @pytest.mark.parametrize("script", [each for each in SCRIPTS if each != "mindyolo_train"])
