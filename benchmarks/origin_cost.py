@@ -1,4 +1,4 @@
-"""Measure the search for origins against plain runs of the same program, in turn. Exits 1 if a goal is missed."""
+"""Measure the search for origins against plain runs of its program, in turn. Exits 1 if a goal is missed."""
 
 import argparse
 import contextlib

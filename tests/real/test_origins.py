@@ -43,6 +43,11 @@ PLANTED = {
     "a_gradient_of_a_gradient": [("call", None, "Tensor.__pow__", FORWARD, "slope(x) **")],
     "a_frozen_weight": [("call", None, "nn.Momentum", FORWARD, "optimizer(")],
     "nothing_of_mindspores": [],
+    "the_same_call_on_another_line": [("call", "1", "ops.leaky_relu", FORWARD, "network(")],
+    "a_layer_that_only_one_target_has": [("call", "0.extra", None, FORWARD, "self.extra(")],
+    "in_mixed_precision": [("call", "2", "ops.leaky_relu", FORWARD, "network(")],
+    "in_a_transformer": [("call", "0", "ops.gelu", FORWARD, "network(")],
+    "written_in_place": [("call", None, "Tensor.__setitem__", FORWARD, "y[0] =")],
 }
 SCRIPTS = {
     "fast_gelu_gradient": [("call", "5", "ops.FastGeLU", BACKWARD, "net(x)")],

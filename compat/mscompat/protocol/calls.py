@@ -202,6 +202,7 @@ class CallWriter:
             break
         self._arrays = open(f"{stem}.npy", "wb", buffering=0)  # noqa: SIM115
         self._write({"stream": self.stream})
+        self._remarked: set[str] = set()
         self.earlier = [read_log(folder, each, self.stream) for each in earlier_runs]
         self._known = {each.content: each for log in self.earlier if log for each in log.arrays()}
 
@@ -232,8 +233,10 @@ class CallWriter:
         self._write({"what": "trial", "number": call.number, "trial": {**vars(trial), **arrays}})
 
     def remark(self, topic: str, remark: object = True) -> None:
-        """Say something of the run as a whole."""
-        self._write({"what": topic, "remark": remark})
+        """Say something of the run as a whole, once."""
+        if topic not in self._remarked:
+            self._remarked.add(topic)
+            self._write({"what": topic, "remark": remark})
 
     def _write(self, event: dict[str, Any]) -> None:
         self._events.write(json.dumps(event).encode() + b"\n")

@@ -39,6 +39,8 @@ class StandIns:
             return other.on(recorded.device, recorded.mode)
         if is_same_release and other.info.device != "CPU":  # the device, or its driver, is the suspect
             return other.on("CPU", recorded.mode)
+        if other.info.name == recorded.release:  # it would be compared with itself
+            return None
         spec = parse_target(str(recorded.release), self._settings)
         spec = replace(spec, device=recorded.device, mode=recorded.mode)
         if not (spec.is_installed_by_us and Recipe(spec, self._settings).environment.manifest()):

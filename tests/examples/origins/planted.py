@@ -289,3 +289,54 @@ def a_frozen_weight():
 @case
 def nothing_of_mindspores():
     return filled(nn.Dense(4, 1))(tensor(5, 4)).asnumpy() + IS_NEW
+
+
+@case
+def the_same_call_on_another_line():
+    network = filled(nn.SequentialCell(nn.Dense(4, 4), nn.LeakyReLU(0.3 if IS_NEW else 0.2), nn.Dense(4, 1)))
+    if IS_NEW:
+        return network(tensor(5, 4)).asnumpy()
+    return network(tensor(5, 4)).asnumpy()
+
+
+@case
+def a_layer_that_only_one_target_has():
+    class Head(nn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.dense, self.extra = nn.Dense(4, 4), Block(nn.Tanh())
+
+        def construct(self, x):
+            x = self.dense(x)
+            return self.extra(x) if IS_NEW else x
+
+    network = filled(nn.SequentialCell(Head(), nn.Tanh()))
+    return ms.value_and_grad(lambda x: network(x).sum())(tensor(5, 4))
+
+
+@case
+def in_mixed_precision():
+    network = nn.SequentialCell(
+        nn.Conv2d(3, 4, 3), nn.BatchNorm2d(4), nn.LeakyReLU(0.3 if IS_NEW else 0.2), nn.Flatten()
+    )
+    network = ms.amp.auto_mixed_precision(filled(network).set_train(), "O2")
+    return train(network, lambda y: (y * y).mean(), tensor(2, 3, 4, 4))
+
+
+@case
+def in_a_transformer():
+    ms.set_seed(1)
+    activation = ops.gelu if IS_NEW else ops.relu
+    network = nn.SequentialCell(nn.TransformerEncoderLayer(8, 2, 16, 0.0, activation), nn.Dense(8, 1))
+    return train(network, lambda y: (y * y).mean(), tensor(5, 2, 8))
+
+
+@case
+def written_in_place():
+    def loss(y):
+        y = y * 1
+        y[0] = 2.0 if IS_NEW else 1.0
+        return (y * y).sum()
+
+    network = filled(nn.Dense(4, 4))
+    return ms.value_and_grad(lambda x: loss(network(x)))(tensor(5, 4))

@@ -100,7 +100,7 @@ class BackwardBlamer:
         logs = self._logs
         for each, own in ((side, layer), (1 - side, logs.partner(side, layer))):
             for child in logs.children(each, own) if own else ():
-                if child.kind == "operator" and child.is_checked and not logs.partner(each, child):
+                if child.kind == "operator" and child.is_recorded and not logs.partner(each, child):
                     return each, child
         return None
 

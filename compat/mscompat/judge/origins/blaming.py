@@ -98,8 +98,12 @@ def _accounts_for(forward: Blame, other: Blame) -> bool:
 
 def _of_values(logs: PairedLogs) -> Iterator[Blame]:
     forward, backward = ForwardBlamer(logs), BackwardBlamer(logs)
+    # A run that has no more room follows no more calls, so what the calls around those give is not forced.
+    lasts = {id(log.calls[-1]) for log in logs.logs if "full" in log.remarks and log.calls}
     for event in logs.logs[NEW].events:
         new, old = event.call, logs.partner(NEW, event.call)
+        if id(new) in lasts or id(old) in lasts:
+            return
         if event.what == "inputs":
             backward.note(new)
         if old and event.what == "outputs" and new.kind == "gradient":
@@ -197,7 +201,7 @@ def _of_trials(logs: PairedLogs) -> Iterator[Blame]:
             on_lines = [each for each in inside if each.file == trial.file and first <= each.line <= last]
             operators = [each for each in on_lines if each.kind == "operator" and each.cell == call.cell]
             has_layers = any(each.kind in ("layer", "optimizer") for each in inside)
-            operator = operators[-1] if operators else None if has_layers else logs.main_operator(side, call)
+            operator = operators[-1] if operators else logs.main_operator(side, call)
             blame = Blame("compiled", side, call, operator, trial.is_backward, trial=trial, words=trial.error)
             blame.seen_at = call if side == NEW else partner
             # If no part of a network shows it, it may be rounding that has grown from layer to layer.

@@ -175,6 +175,6 @@ def _other_call(blame: Blame, logs: PairedLogs, names: Sequence[str]) -> str:
     other = layer and logs.partner(blame.side, layer)
     if layer and other and layer.cell == place.cell and other.type != layer.type:
         return f"; on {names[1 - blame.side]} the layer is {other.type}"
-    if operator and operator.is_checked and not logs.partner(blame.side, operator):
+    if any(each and each.is_checked and not logs.partner(blame.side, each) for each in (place, operator)):
         return f"; only {names[blame.side]} makes this call"
     return ""

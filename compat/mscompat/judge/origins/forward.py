@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
 
 from mscompat.judge.origins.gaps import ArrayGap
 from mscompat.judge.origins.paired_logs import NEW, OLD, Blame, PairedLogs
@@ -82,8 +84,16 @@ class ForwardBlamer:
             return None
         # In another kind of layer all operators are new, and none is more to blame than the rest.
         if old.type == new.type and (culprit := logs.culprit_among(theirs, ours)):
-            return Blame("call", *culprit, culprit[1], is_between=True)
+            return self._of_culprit(*culprit)
         return self._of_own(new)
+
+    def _of_culprit(self, side: int, operator: LoggedCall) -> Blame:
+        """Inside a layer that the other target does not call, one operator is as new as the next."""
+        logs = self._logs
+        around = takewhile(lambda each: not logs.partner(side, each), logs.above(side, operator))
+        if layers := [each for each in around if each.kind == "layer" and each.is_checked]:
+            return Blame("call", side, layers[-1], logs.main_operator(side, layers[-1]), is_between=True)
+        return Blame("call", side, operator, operator, is_between=True)
 
     def _of_own(self, call: LoggedCall) -> Blame:
         self._blamed.add(call.number)
@@ -111,9 +121,7 @@ class ForwardBlamer:
             return None
         is_doubtful = self._may_have_leaked or (new.is_after_gap and not around)
         if culprit := logs.culprit_among(theirs, ours):
-            return Blame(
-                "call", *culprit, culprit[1], is_between=True, is_weak=is_doubtful, computed_by=around
-            )
+            return replace(self._of_culprit(*culprit), is_weak=is_doubtful, computed_by=around)
         if before.source is None and after.source is None:
             # After `backward`, an optimizer is given gradients that no followed call has returned.
             is_doubtful = self._may_have_leaked or new.is_after_gap or new.kind == "optimizer"

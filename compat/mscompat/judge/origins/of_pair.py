@@ -40,10 +40,10 @@ class PairOrigins:
         ]
         targets = [each for each in sides if each]
         if len(targets) < len(sides):
-            releases = " ".join(str(each.info.release) for each in observers)
-            detail.notes.append(
-                f"goldens hold no layers, so to find the origin, run `mscompat compare {releases}`"
-            )
+            releases = [each.info.release for each in observers]
+            (recorded,) = (each.info.release for each in observers if not each.can_vary)
+            other = "a target that gives their results" if len(set(releases)) == 1 else recorded
+            detail.notes.append(f"goldens hold no layers; to find the origin, compare with {other}")
             return
         search = OriginSearch(case, targets, self.settings, lead, say=self.say)
         try:

@@ -109,7 +109,9 @@ class PairedLogs:
         return any(each.kind == "operator" and _RANDOM.search(each.name) for each in calls)
 
     def main_operator(self, side: int, layer: LoggedCall) -> LoggedCall | None:
-        """The one operator that a layer's own code computes with, if there is just one."""
+        """The one operator that a layer computes with, if it has just one and no other layers."""
+        if any(each.kind in ("layer", "optimizer") and each.is_checked for each in self.below(side, layer)):
+            return None
         own = [
             each for each in self.below(side, layer) if each.kind == "operator" and each.cell == layer.cell
         ]

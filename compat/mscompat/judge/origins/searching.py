@@ -30,7 +30,7 @@ from mscompat.targets.target import Target
 MAX_BYTES = 16 << 30  # of one run's arrays, and never more than a quarter of the free space
 MAX_ORIGINS = 500
 _RUNS = ("first", "second", "nudged")
-_GRACE_SECONDS = 5
+_TIME_FACTOR, _GRACE_SECONDS = 1.2, 2  # so that a program which runs at its usual speed is not stopped
 _NOT_FOUND = "no origin was found: given the same inputs, each layer and operator gave the same result"
 
 
@@ -121,7 +121,7 @@ class OriginSearch:
             run=run,
             earlier_runs=_RUNS[: _RUNS.index(run)],
             max_bytes=room,
-            seconds=lead.seconds + _GRACE_SECONDS,
+            seconds=_TIME_FACTOR * lead.seconds + _GRACE_SECONDS,
             step=lead.step,
             occurrence=lead.occurrence,
             tries_stages=lead.has_other_data,

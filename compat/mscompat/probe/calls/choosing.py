@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from mscompat.protocol.calls import CallLog, CallWriter, LoggedCall
 from mscompat.protocol.job import Following
@@ -30,6 +32,8 @@ class Chooser:
         roots = (
             [call for call in first.calls if call.parent is None and call.kind != "stage"] if first else []
         )
+        self._roots, self._next = roots, 0  # and the one after the last that found a partner
+        self._positions = {call.number: at for at, call in enumerate(roots)}
         self._partners = {call.key: call for call in roots}
         self._first_places = {call.key.rpartition(" #")[0] for call in roots}
         # The first run's last call that this run needs, if it need not run to its end.
@@ -50,10 +54,26 @@ class Chooser:
             self._steps_at[place] += 1
             self._steps += 1
 
-    def partner_of(self, key: str) -> LoggedCall | None:
+    def partner_of(self, key: str, name: str) -> LoggedCall | None:
+        """A program that branches on the release may make the same call on another line."""
         partner = self._partners.get(key)
-        self._is_done |= partner is not None and partner is self._last
+        if partner is None and self._next < len(self._roots):
+            following = self._roots[self._next]
+            is_elsewhere = following.key.rpartition(" #")[0] not in self._counts
+            partner = following if is_elsewhere and following.name == name else None
+        if partner:
+            self._next = self._positions[partner.number] + 1
+            self._is_done |= partner is self._last
         return partner
+
+    @contextmanager
+    def following(self) -> Iterator[None]:
+        """Followed calls are slow, and their time is not the program's."""
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            self._began += time.monotonic() - began
 
     def follows(self, place: str, key: str, calls: int) -> bool:
         """`calls` have been followed so far."""

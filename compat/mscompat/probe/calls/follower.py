@@ -32,7 +32,7 @@ from mscompat.probe.calls.uncompiled import Uncompiled
 from mscompat.probe.capture import tensors
 from mscompat.probe.capture.hooks import optimizer_types
 from mscompat.probe.capture.reach import ByIdentity, Reach
-from mscompat.probe.capture.sites import NOWHERE, Sites, caller
+from mscompat.probe.capture.sites import NOWHERE, Sites, caller, stream_label
 from mscompat.probe.capture.weights import STATE, TRAINABLE, KnownWeights, Weight
 from mscompat.protocol.calls import FAILING, CallWriter, LoggedCall
 from mscompat.protocol.events import describe_error, printable
@@ -53,13 +53,8 @@ class Followers:
         leave: Callable[[], None],
     ) -> None:
         """`name` gives that of this process, and `leave` ends it."""
-        self.mindspore, self.following, self.sites, self._name, self.leave = (
-            mindspore,
-            following,
-            sites,
-            name,
-            leave,
-        )
+        self.mindspore, self.following, self.sites = mindspore, following, sites
+        self._name, self.leave = name, leave
         self.layers = Layers(mindspore, sites)
         for base in (
             mindspore.ops.Primitive,
@@ -92,16 +87,13 @@ class Followers:
         follower = self._followers.get(threading.get_ident())
         if follower and follower.is_inside_call:
             return follower.follow(call)
-        # MindSpore's own threads and data workers run ahead by as much as time allows.
-        is_native = type(threading.current_thread()).__name__ == "_DummyThread"
         is_of_library = call.kind in ("operator", "read") and not self.is_called_by_program()
-        if is_native or is_of_library or self.sites.is_inside_pipeline():
+        if is_of_library or not self.sites.is_of_the_program():
             with self.interceptor.muted:
                 return call.run()
         if not follower:
-            is_main = threading.current_thread() is threading.main_thread()
-            label = self._name() if is_main else f"{self._name()} thread".strip()
-            follower = self._followers[threading.get_ident()] = Follower(self, label)
+            label, is_worker = stream_label(self._name())
+            follower = self._followers[threading.get_ident()] = Follower(self, label, is_worker)
         return follower.follow_outermost(call)
 
     def where_raised(self, error: BaseException) -> tuple[str, int, str] | None:
@@ -133,7 +125,7 @@ class _Open:
 
 
 class Follower:
-    def __init__(self, shared: Followers, label: str) -> None:
+    def __init__(self, shared: Followers, label: str, is_worker: bool) -> None:
         self._shared, self._muted, following = shared, shared.interceptor.muted, shared.following
         self._writer = CallWriter(following.folder, following.run, label, following.earlier_runs)
         first = self._writer.earlier[0] if self._writer.earlier else None
@@ -146,7 +138,7 @@ class Follower:
         self._stack: list[_Open] = []
         self._count, self._place, self._is_backward = 0, "", False
         # Which thread, or which process of a pool, gets which work is up to chance.
-        self._has_gap = "thread" in label or "PoolWorker" in label
+        self._has_gap = is_worker
 
     @property
     def is_inside_call(self) -> bool:
@@ -164,7 +156,8 @@ class Follower:
         self._place = "{} at {}:{}".format(what, *self._shared.sites.nearest())
         key = chooser.key_of(self._place)
         if chooser.follows(self._place, key, self._count):
-            return self._follow(call, key, chooser.partner_of(key))
+            with chooser.following():
+                return self._follow(call, key, chooser.partner_of(key, call.name))
         return self._skip(call)
 
     def follow(self, call: Call) -> Any:
@@ -189,10 +182,7 @@ class Follower:
         self._is_backward = True
 
     def _skip(self, call: Call) -> Any:
-        if not self._has_gap:
-            self._writer.remark("gap")
-        if not self._chooser.has_room(self._count) and self._count:
-            self._writer.remark("full")
+        self._writer.remark("gap" if self._chooser.has_room(self._count) else "full")
         self._has_gap = True
         with self._muted:
             result = call.run()
@@ -277,8 +267,9 @@ class Follower:
             logged.kind = "optimizer"
         is_named = logged.kind == "layer" and not (is_wrapper(call.target) or _is_private(call.target))
         if is_named:
-            opened.name = shared.layers.name_of(call.target, opened.layer, opened.name)
-            opened.layer = call.target
+            name = shared.layers.name_of(call.target, opened.layer, opened.name)
+            if name is not opened.name:
+                opened.layer, opened.name = call.target, name
         is_recording = shared.taps.is_recording()
         if logged.kind == "layer":
             # After `set_grad`, a call begins a recording, which `grad` finds by the ids of its inputs.
@@ -329,7 +320,9 @@ class Follower:
         self, call: Call, logged: LoggedCall, opened: _Open, scope: _Open, is_named: bool
     ) -> LoggedCall | None:
         """Give a call its key. Inside a layer that has no line in it, so that ported code still pairs."""
-        if is_named:
+        if is_named and opened.layer is not call.target:
+            likeness = f"a {call.name} with no path"
+        elif is_named:
             likeness = f"layer {logged.cell}" if logged.cell else f"layer at {logged.file}:{logged.line}"
         elif logged.kind in ("operator", "read"):
             shapes = [each.shape for each in nested.listed((call.arguments, call.keywords))]

@@ -19,14 +19,14 @@ from mscompat.probe.capture.weights import SETTING, Weight
 from mscompat.protocol.calls import UNFOLLOWED, CallWriter, LoggedCall, Operand, Operands, StoredArray
 
 _IN_PLACE = re.compile(
-    r"(?i)[a-z0-9]_$|__i[a-z]+__$|setitem|assign|inplace|scatter_?(nd_?)?[a-z]+$|index_?add"
+    r"(?i)[a-z0-9]_$|__i(?!nvert)[a-z]+__$|setitem|assign|inplace"
+    r"|^ops\.(index_?add|scatter_?(nd_?)?(add|sub|mul|div|min|max|update))$"
 )
-_NOT_IN_PLACE = re.compile(r"(?i)__invert__|tensor_?scatter|^(mint|Tensor)\.(scatter|index)_[a-z]+$")
 
 
 def changes_its_input(name: str) -> bool:
     """Whether an operator may change its first tensor, which must then be the program's own."""
-    return bool(_IN_PLACE.search(name)) and not _NOT_IN_PLACE.search(name)
+    return bool(_IN_PLACE.search(name))
 
 
 class Pairing(NamedTuple):

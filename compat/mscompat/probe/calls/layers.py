@@ -65,12 +65,14 @@ class Layers:
         base.__new__ = staticmethod(new)
 
     def name_of(self, cell: Any, caller: Any = None, caller_name: LayerName | None = None) -> LayerName:
-        """`caller` is the layer that is calling it, unless that is a wrapper."""
+        """`caller` is the layer that is calling it, unless that is a wrapper.
+
+        One that is in a plain list, or is made on the spot, has no path, and counts as a part of its caller.
+        """
         if caller is None or caller_name is None:
             return self._roots.get(cell) or self._roots.put(cell, self._name_by_owner(cell))
-        # It has no path if it is in a plain list, or is made on the spot.
-        path = self._paths_below(caller, cell).get(id(cell), type(cell).__name__)
-        return LayerName(caller_name.network, _joined(caller_name.path, path))
+        path = self._paths_below(caller, cell).get(id(cell))
+        return LayerName(caller_name.network, _joined(caller_name.path, path)) if path else caller_name
 
     def _name_by_owner(self, cell: Any) -> LayerName:
         """For a layer that no other is calling, as under `net.encode(x)` or `for layer in net`."""

@@ -21,7 +21,7 @@ from typing import Any, Literal, NoReturn
 from mscompat.probe.capture import tensors
 from mscompat.probe.capture.batches import Batches, BatchSource, Fetch
 from mscompat.probe.capture.reach import ByIdentity, Reach
-from mscompat.probe.capture.sites import Site, Sites
+from mscompat.probe.capture.sites import Site, Sites, stream_label
 from mscompat.probe.capture.steering import Steering
 from mscompat.probe.capture.weights import TRAINABLE, KnownWeights, Weight
 from mscompat.probe.capture.writer import NamedValue, Writer
@@ -281,11 +281,7 @@ class Streams:
     @property
     def recorder(self) -> Recorder:
         if self.thread.recorder is None:
-            name = self._name()
-            is_main = threading.current_thread() is threading.main_thread()
-            is_worker = not is_main or bool(re.search("PoolWorker|(Fork|Spawn)Process|fork$", name))
-            label = name if is_main else f"{name} thread".strip()
-            self.thread.recorder = Recorder(self.process, label, is_worker)
+            self.thread.recorder = Recorder(self.process, *stream_label(self._name()))
             self._recorders.append(self.thread.recorder)
         return self.thread.recorder
 
@@ -293,9 +289,7 @@ class Streams:
         return not self.thread.is_busy and self.is_of_the_program()
 
     def is_of_the_program(self) -> bool:
-        """False in MindSpore's own threads and data workers, which run ahead by as much as time allows."""
-        is_native = type(threading.current_thread()).__name__ == "_DummyThread"
-        return not (is_native or self.process.sites.is_inside_pipeline())
+        return self.process.sites.is_of_the_program()
 
     @contextmanager
     def busy(self) -> Iterator[Recorder]:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
+import threading
 from collections.abc import Iterator, Mapping
 from functools import cache
 from types import FrameType
@@ -66,6 +68,11 @@ class Sites:
         main = getattr(sys.modules.get("__main__"), "__package__", None) or ""
         return bool(main) and package_of(frame) == main.partition(".")[0]
 
+    def is_of_the_program(self) -> bool:
+        """False in MindSpore's own threads and data workers, which run ahead by as much as time allows."""
+        is_native = type(threading.current_thread()).__name__ == "_DummyThread"
+        return not (is_native or self.is_inside_pipeline())
+
     def is_inside_pipeline(self) -> bool:
         """In a data worker; or as when a dataset counts its rows, which releases do at different times."""
         names = (frame.f_globals.get("__name__", "") for frame in frames())
@@ -76,6 +83,13 @@ class Sites:
             if path.startswith(folder + os.sep) and "site-packages" not in path[len(folder) :]:
                 return os.path.normpath(os.path.join(shown, os.path.relpath(path, folder)))
         return ""
+
+
+def stream_label(process: str) -> tuple[str, bool]:
+    """A name for this thread of the named process, and whether it is a worker, whose work is up to chance."""
+    is_main = threading.current_thread() is threading.main_thread()
+    is_worker = not is_main or bool(re.search("PoolWorker|(Fork|Spawn)Process|fork$", process))
+    return process if is_main else f"{process} thread".strip(), is_worker
 
 
 def caller(*passed_over: str) -> FrameType | None:
