@@ -35,7 +35,8 @@ class Taps:
                 return taps._replacements.pop(number, x)
 
             def bprop(self, x: Any, number: int, out: Any, dout: Any) -> Any:
-                return taps._pass_back(x, number, dout), None
+                # Older releases want a gradient for the number too.
+                return taps._pass_back(x, number, dout), mindspore.Tensor(0) if taps._must_copy else None
 
         self._tap = Tap()
 
