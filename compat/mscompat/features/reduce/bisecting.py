@@ -11,7 +11,13 @@ from mscompat.base.errors import MscompatError
 from mscompat.base.settings import Settings
 from mscompat.changes.releases import MODELLED
 from mscompat.features.reduce.result import Behaviour, ReleaseTrial, Reproducer
-from mscompat.features.reduce.trying import Attempt, DraftTester, Evidence, ScriptRunner, contrast_of
+from mscompat.features.reduce.trying import (
+    RUNS_OF_GARBAGE,
+    DraftTester,
+    Specimen,
+    Symptom,
+    symptom_of,
+)
 from mscompat.records.observation import ran, summarize
 from mscompat.records.results import TargetInfo
 from mscompat.report.terminal import some
@@ -22,7 +28,7 @@ from mscompat.targets.target import Target
 
 Extent = Literal["all", "fewest", "cached", "none"]
 _GIGABYTES = 3  # of disk for one release
-_RUNS_OF_GARBAGE = 4
+_FAINT = 1e-3  # of the largest element
 _NOT_CACHED = "it is not installed, and --bisect cached installs nothing"
 
 
@@ -31,7 +37,8 @@ class Finding:
     """A reproducer, with what is needed to run it on another release."""
 
     reproducer: Reproducer
-    evidence: Evidence
+    specimen: Specimen
+    first: Specimen  # the largest form of it that stands alone
     tester: DraftTester
 
 
@@ -74,11 +81,13 @@ class ReleaseSearch:
         self._announce(others)
         while release := self._next_to_bisect():
             self._try(release)
-        for release in others if self._extent != "fewest" else ():
-            if release not in self._tried(findings[0]):
-                self._try(release)
-        self._check_own_builds()
-        self._conclude()
+        try:
+            for release in others if self._extent != "fewest" else ():
+                if release not in self._tried(findings[0]):
+                    self._try(release)
+            self._check_own_builds()
+        finally:  # the first release is known by now
+            self._conclude()
 
     def _announce(self, releases: list[Version]) -> None:
         absent = [str(each) for each in releases if not self._is_cached(each)]
@@ -139,7 +148,7 @@ class ReleaseSearch:
             trial = trials[at] if trials else ReleaseTrial(str(release), "skipped", problem)
             if is_check and trial.behaviour in ("skipped", "fails"):
                 reproducer.notes.append(
-                    f"the published {release} was not compared with yours: {trial.detail}"
+                    f"the published {release} could not be compared with your build of it"
                 )
                 continue
             if is_check and trial.behaviour != self._tried(finding)[release]:
@@ -150,26 +159,32 @@ class ReleaseSearch:
             reproducer.releases = sorted([*kept, trial], key=lambda each: Version(each.release))
 
     def _trial(self, finding: Finding, target: Target) -> ReleaseTrial:
-        evidence, runner = finding.evidence, replace(finding.tester.runners[0], target=target)
-        attempts = [
-            self._attempt(finding, runner) for _ in range(1 if all(evidence.steady) else _RUNS_OF_GARBAGE)
-        ]
+        trial = self._behaviour(finding.specimen, finding.tester, target)
+        # Shrinking may have led from the program's difference to a related one, with its own history.
+        if finding.first is not finding.specimen:
+            whole = self._behaviour(finding.first, finding.tester, target).behaviour
+            if {whole, trial.behaviour} == {"old", "new"}:
+                trial.detail = f"before it was made smaller, the script had the {whole} behaviour here"
+        return trial
+
+    def _behaviour(self, specimen: Specimen, tester: DraftTester, target: Target) -> ReleaseTrial:
+        runner = replace(tester.runners[0], target=target)
+        script = specimen.draft.script(tester.context)
+        runs = range(1 if all(specimen.steady) else RUNS_OF_GARBAGE)
+        attempts = [runner.run([script], not specimen.draft.is_users)[0] for _ in runs]
         sides: dict[Behaviour, int] = {"old": self._old_side, "new": 1 - self._old_side}
         release, ending = target.info.name, attempts[0].ending
         for behaviour, side in sides.items():
-            gaps = (contrast_of(evidence.attempts[side], each, finding.tester.comparer) for each in attempts)
-            if evidence.steady[side] and not any(gaps):
+            gaps = (symptom_of(specimen.attempts[side], each, tester.comparer) for each in attempts)
+            if specimen.steady[side] and all(_is_rounding(each, specimen.symptom) for each in gaps):
                 return ReleaseTrial(release, behaviour)
         if not ran(ending):
-            return ReleaseTrial(release, "fails", summarize(ending))
+            has_broken = specimen.symptom.failures[sides["new"]]
+            return ReleaseTrial(release, "other" if has_broken else "fails", summarize(ending))
         for behaviour, side in sides.items():
-            if not evidence.steady[side]:  # no two runs of it are alike, so all that is wrong is like it
+            if not specimen.steady[side]:  # no two runs of it are alike, so all that is wrong is like it
                 return ReleaseTrial(release, behaviour)
         return ReleaseTrial(release, "other", " ".join(attempts[0].text.split())[:200])
-
-    @staticmethod
-    def _attempt(finding: Finding, runner: ScriptRunner) -> Attempt:
-        return runner.run([finding.reproducer.script], not finding.evidence.draft.is_users)[0]
 
     def _conclude(self) -> None:
         for reproducer in (each.reproducer for each in self._findings):
@@ -186,3 +201,10 @@ class ReleaseSearch:
             last_old = max(at for at, each in enumerate(trials[: changed[0]]) if each.behaviour == "old")
             if unknown := [each.release for each in trials[last_old + 1 : changed[0]]]:
                 reproducer.notes.append(f"it may have come earlier, as {some(unknown)} could not show it")
+
+
+def _is_rounding(gap: Symptom | None, sought: Symptom) -> bool:
+    """Releases round in other ways, which must not pass for a third behaviour."""
+    if gap is None:
+        return True
+    return gap.how == "numbers" and not gap.has_other_text and gap.share < min(_FAINT, sought.share / 10)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from mscompat.features.reduce.confirming import without_paths
-from mscompat.features.reduce.result import Reproducer
+from mscompat.features.reduce.result import ReleaseTrial, Reproducer
 from mscompat.features.reduce.text import BEHAVIOURS, cautions_of, label_of, release_sentence
 from mscompat.records.results import TargetInfo, Verdict
 from mscompat.report.markdown import prose
@@ -34,15 +34,18 @@ def _blocks(reproducer: Reproducer, targets: Sequence[TargetInfo]) -> Iterator[s
     for label, output in zip(labels, reproducer.outputs, strict=True):
         yield from (f"## Output on {prose(label)}", _fenced(output or "(nothing)", "text"))
     if reproducer.releases:
-        rows = (
-            [each.release, ": ".join(filter(None, [BEHAVIOURS[each.behaviour], without_paths(each.detail)]))]
-            for each in reproducer.releases
-        )
+        rows = ([each.release, _behaviour(each)] for each in reproducer.releases)
         yield from ("## Releases", _table(["Release", "Behaviour"], *rows))
     yield from ("## Environment", _environment(targets, labels))
-    if remarks := [*cautions_of(reproducer), *map(without_paths, reproducer.notes)]:
+    if remarks := [*cautions_of(reproducer), *reproducer.notes]:
         yield from ("## Notes", "\n".join(f"- {prose(each[0].upper() + each[1:])}." for each in remarks))
     yield "The script was reduced from a larger program by `mscompat reduce`."
+
+
+def _behaviour(trial: ReleaseTrial) -> str:
+    """Why a release was skipped is about this machine and its package index."""
+    detail = "" if trial.behaviour == "skipped" else without_paths(trial.detail)
+    return ": ".join(filter(None, [BEHAVIOURS[trial.behaviour], detail]))
 
 
 def _subject(reproducer: Reproducer) -> str:

@@ -56,6 +56,7 @@ def reduce(
 
     A reproducer counts as a difference. If the targets differ and no script shows it, the run is incomplete.
     """
+    from mscompat.base.redaction import Redactor
     from mscompat.features.reduce.bisecting import Extent
     from mscompat.features.reduce.reducing import ReduceRequest, reduce_case
     from mscompat.features.reduce.saving import ReproducerFolder
@@ -82,7 +83,7 @@ def reduce(
     run = RunOptions(**asdict(options), **selection, project=project, timeout=timeout).request(targets, words)
     for spec in (each for each in run.specs if not each.is_real):
         raise UsageError(f"reduce must run MindSpore itself, so it cannot take {spec.name}; name a release")
-    folder = ReproducerFolder(out, [each.path for each in run.search.selection.cases])
+    folder = ReproducerFolder(out, [each.path for each in run.search.selection.cases], Redactor(run.settings))
     with TerminalProgress() as progress:
         result = reduce_case(ReduceRequest(run, folder, extent, shrink_seconds), progress.say)
     exit_code = unless_own_fault(result.exit_code, [result.reason, *result.notes])

@@ -5,10 +5,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec import structs
+
 from mscompat.base.redaction import Redactor
 from mscompat.base.settings import Settings
 from mscompat.cases.command import PYTHON, Command
-from mscompat.cases.model import Case
+from mscompat.cases.model import Case, Options
 from mscompat.judge.judging import Comparers, own_words_of
 from mscompat.judge.reruns import Runs, TargetPair
 from mscompat.records.observation import Exited, Observation, ran, summarize
@@ -52,12 +54,19 @@ def judged(case: Case, targets: Sequence[Target], settings: Settings) -> Judgeme
     return Judgement(pair, *(pair.examine() or pair.verdict()))
 
 
-def confirmed(script: str, targets: Sequence[Target], settings: Settings) -> tuple[Verdict, list[str]] | None:
-    """Its verdict and its two outputs, if someone who runs it on each target sees a difference."""
+def confirmed(
+    script: str, options: Options, targets: Sequence[Target], settings: Settings
+) -> tuple[Verdict, list[str]] | None:
+    """Its verdict and its two outputs, if someone who runs it on each target sees a difference.
+
+    `options` are those of the user's case. Its limits hold, but the script gets no variables and no data.
+    """
     folder = targets[0].new_folder()
     path = folder / "reproducer.py"
     path.write_text(script, "utf-8")
-    judgement = judged(Command((PYTHON, path.name), folder, (folder,), path).case(str), targets, settings)
+    case = Command((PYTHON, path.name), folder, (folder,), path).case(str)
+    case.options = structs.replace(options, env=None, data=())
+    judgement = judged(case, targets, settings)
     pairs = ((old, new) for old in judgement.pair.before.plain for new in judgement.pair.after.plain)
     shown = ([output_of(old), output_of(new)] for old, new in pairs)
     outputs = next((each for each in shown if each[0] != each[1]), None)

@@ -109,12 +109,13 @@ class Draft:
         else:
             used = names_in(ast.parse("\n".join([*start, *inputs, self.body])))
             used -= names_in(ast.parse("\n".join(imports)))
-            needed = _merged(statement for name, statement in IMPORTS.items() if name in used)
+            used |= {"np"} if "rng" in used else set()
+            needed = [statement for name, statement in IMPORTS.items() if name in used]
             start += [_GENERATOR] if "rng" in used else []
             # Statements that set the whole process up come before anything is made.
             while statements and re.match(r"ms\.set_|ds\.config\.", ast.unparse(statements[0])):
                 start.insert(0, ast.unparse(statements.pop(0)))
-        return _laid_out([*needed, *imports], [*start, *inputs], statements)
+        return _laid_out(_merged([*needed, *imports]), [*start, *inputs], statements)
 
 
 def names_in(tree: ast.AST) -> set[str]:
@@ -128,9 +129,9 @@ def _merged(imports: Iterable[str]) -> list[str]:
     """One statement for all the names that come from one module."""
     names: dict[str, list[str]] = {}
     for statement in imports:
-        start, _, name = statement.rpartition(" ")
-        names.setdefault(start, []).append(name)
-    return [f"{start} {', '.join(each)}" for start, each in names.items()]
+        start, word, taken = statement.partition(" import ")
+        names.setdefault(statement if taken == "*" else start + word, []).append(taken.strip("*"))
+    return [start + ", ".join(dict.fromkeys(each)) for start, each in names.items()]
 
 
 def _laid_out(imports: list[str], start: list[str], statements: list[ast.stmt]) -> str:

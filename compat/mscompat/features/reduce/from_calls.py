@@ -32,8 +32,9 @@ def drafts_of(blame: Blame, logs: PairedLogs, modes_differ: bool) -> Iterator[Dr
             for style in _styles(blame, logs, modes_differ) if len(blocks) == 1 or not blame.trial else ():
                 with suppress(Unwritable):
                     writer = StraightLine(logs, side, style)
-                    for shown in blocks:
-                        writer.add(_leaves(logs, side, shown), shown, _result_seen(blame, logs, side, shown))
+                    for call in blocks:  # the earlier ones may show other origins, and so print nothing
+                        only = _result_seen(blame, logs, side, call)
+                        writer.add(_leaves(logs, side, call), call, only, is_printed=call is blocks[-1])
                     yield _seeded(writer.draft(), any(logs.is_random(side, each) for each in blocks))
 
 

@@ -1,6 +1,7 @@
 """Drafts for a difference that no logged call shows: the line that fails, or the program's own statements."""
 
 import ast
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ _DESTRUCTIVE = re.compile(
     r"(^|\.)(rmtree|unlink|rmdir|removedirs|system|popen|Popen|check_call|check_output|kill|killpg|truncate)$"
     r"|^(os\.(remove|rename|replace|exec\w+|spawn\w+)|shutil\.move|subprocess\.\w+|remove|rename|move)$"
 )
-_VERSION = re.compile(r"[\w.]*\.__version__|[\w.]*\bversion\('mindspore[\w-]*'\)")
+_VERSION = re.compile(r"(?<![\w.])(?!np\.|numpy\.)[\w.]*(__version__|\bversion\('mindspore[\w-]*'\))")
 _OUTCOME = """
 def outcome(action):
     try:
@@ -53,7 +54,7 @@ def failing_line_drafts(case: Case, target: Target, seconds: float) -> Iterator[
 
 
 def own_statements(case: Case) -> list[Draft]:
-    """The case as one script. The modules that it imports from beside itself are written into it."""
+    """The case as one script. The project's modules that it imports are written into it."""
     path, arguments = _script_of(case)
     tree = _Gatherer([path.parent, Path(case.root)]).read(path)
     if arguments:
@@ -72,7 +73,11 @@ def reads_the_version(draft: Draft) -> bool:
 
 def told_the_version(draft: Draft, release: str) -> Draft:
     """So that it takes the same branches on every target."""
-    return replace(draft, body=_VERSION.sub(f'"{release}"', draft.body))
+    lines = (
+        each if each.lstrip().startswith("from ") else _VERSION.sub(f'"{release}"', each)
+        for each in draft.body.splitlines()
+    )
+    return replace(draft, body="\n".join(lines))
 
 
 def _script_of(case: Case) -> tuple[Path, list[str]]:
@@ -84,7 +89,10 @@ def _script_of(case: Case) -> tuple[Path, list[str]]:
     if command.words[0] != PYTHON or not command.script:
         raise NotStandalone("the command is not one Python script")
     at = next((at for at, word in enumerate(command.words) if Path(word).name == command.script.name), 1)
-    return command.script, list(command.words[at + 1 :])
+    return command.script, [
+        flag + sign + _within_scratch(text)
+        for flag, sign, text in (word.rpartition("=") for word in command.words[at + 1 :])
+    ]
 
 
 def _calling(case: Case, tree: ast.Module) -> str:
@@ -111,6 +119,8 @@ class _Gatherer(ast.NodeTransformer):
 
     def __init__(self, folders: list[Path]) -> None:
         self._folders, self._seen, self._room = folders, set[Path](), MAX_SOURCE_BYTES
+        self._reading: list[Path] = []
+        self._modules: set[str] = set()  # the names by which the code knows those that were written in
 
     def read(self, path: Path) -> ast.Module:
         self._seen.add(path)
@@ -119,7 +129,9 @@ class _Gatherer(ast.NodeTransformer):
             if self._room < 0:
                 raise NotStandalone(f"it has more than {MAX_SOURCE_BYTES // 1000} kB of code")
             tree = ast.parse(path.read_bytes())
+            self._reading.append(path)
             self.visit(tree)
+            self._reading.pop()
         except (OSError, SyntaxError, ValueError, RecursionError):
             raise NotStandalone(f"{path.name} cannot be read as Python") from None
         return tree
@@ -136,22 +148,55 @@ class _Gatherer(ast.NodeTransformer):
         visited: ast.AST | list[ast.stmt] = super().visit(node)
         return visited
 
-    def visit_Import(self, node: ast.Import) -> ast.AST:
-        """What needs another package fails without it, unless the difference comes first."""
-        node.names = [each for each in node.names if each.name.partition(".")[0] in _ALLOWED]
-        return node if node.names else ast.Pass()
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        return ast.Constant(_within_scratch(node.value)) if isinstance(node.value, str) else node
 
-    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST | list[ast.stmt]:
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        is_inlined = ast.unparse(node.value) in self._modules
+        return ast.Name(node.attr, node.ctx) if is_inlined else self.generic_visit(node)
+
+    def visit_Import(self, node: ast.Import) -> list[ast.stmt]:
+        """What needs another package fails without it, unless the difference comes first."""
+        statements: list[ast.stmt] = []
+        for alias in node.names:
+            if (body := self._inlined(alias.name, self._folders)) is not None:
+                self._modules.add(alias.asname or alias.name)
+                statements += body
+            elif alias.name.partition(".")[0] in _ALLOWED:
+                statements.append(ast.Import([alias]))
+        return statements or [ast.Pass()]
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> list[ast.stmt]:
         module = node.module or ""
         if module == "mscompat":
             return ast.parse(f"{_MARKER}\n{_OUTCOME}").body
-        files = (folder.joinpath(*module.split(".")).with_suffix(".py") for folder in self._folders if module)
-        if path := next(filter(Path.is_file, files), None):
-            renamed = "\n".join(f"{each.asname} = {each.name}" for each in node.names if each.asname)
-            body = [] if path in self._seen else filter(_is_imported, self.read(path).body)
-            return [*body, *ast.parse(renamed).body] or ast.Pass()
-        is_kept = module.partition(".")[0] in _ALLOWED and not node.level and module != "__future__"
-        return node if is_kept else ast.Pass()
+        folders = (
+            list(self._reading[-1].parents)[node.level - 1 : node.level] if node.level else self._folders
+        )
+        own = self._inlined(module, folders)
+        statements, is_local = own or [], own is not None
+        for alias in node.names:
+            if (body := self._inlined(f"{module}.{alias.name}", folders)) is not None:
+                self._modules.add(alias.asname or alias.name)
+                statements, is_local = [*statements, *body], True
+            elif own is not None and alias.asname:
+                statements += ast.parse(f"{alias.asname} = {alias.name}").body
+        is_kept = module.partition(".")[0] in _ALLOWED - {"__future__"} and not (node.level or is_local)
+        return [node] if is_kept else statements or [ast.Pass()]
+
+    def _inlined(self, module: str, folders: list[Path]) -> list[ast.stmt] | None:
+        """What importing it runs, if it is one of the project's modules."""
+        stems = [folder.joinpath(*module.split(".")) for folder in folders]
+        files = (each for stem in stems for each in (stem / "__init__.py", Path(f"{stem}.py")))
+        path = next(filter(os.path.isfile, files), None)
+        if path is None or module.partition(".")[0] in ("mindspore", "numpy"):
+            return None
+        return [] if path in self._seen else list(filter(_is_imported, self.read(path).body))
+
+
+def _within_scratch(text: str) -> str:
+    """A path becomes its last name, so that a shortened script can neither write there nor give it away."""
+    return os.path.basename(text.rstrip("/")) if re.fullmatch(r"~?/[^/\n]+/[^\n]*", text) else text
 
 
 def _is_destructive(statement: ast.stmt) -> bool:

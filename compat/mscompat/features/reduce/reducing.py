@@ -23,10 +23,11 @@ from mscompat.features.reduce.smaller_inputs import has_users_values
 from mscompat.features.reduce.straight_line import GRAPH_MODE
 from mscompat.features.reduce.text import label_of
 from mscompat.features.reduce.trying import (
-    Contrast,
+    FIRST_TIMEOUT,
     DraftTester,
-    Evidence,
     ScriptRunner,
+    Specimen,
+    Symptom,
     failure_of,
     is_visible,
 )
@@ -53,7 +54,7 @@ _QUIET_SECONDS = 10
 _OWN_CODE = "the difference lies in the project's own code"
 _NOT_ALONE = "the calls there do not differ when a script makes them alone"
 
-Fits = Callable[[Contrast], bool]  # whether a first draft shows the difference that is sought
+Fits = Callable[[Symptom], bool]  # whether a first draft shows the difference that is sought
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class Reducer:
         self._redactor, workspace = Redactor(self._settings), Workspace(pool.scratch, self._settings)
         self._targets = [pool.connect(each, workspace, captures=True) for each in pool.confirm()]
         self._findings: list[Finding] = []
-        self._last_said = 0.0
+        self._last_said, self._steady = 0.0, (True, True)  # whether each target repeats itself on the case
         result.case = case.id
 
     def run(self) -> None:
@@ -127,9 +128,10 @@ class Reducer:
         result.differences = judgement.detail.differences
         if judgement.verdict not in DIFFERENT | {Verdict.FIXED}:
             return
+        self._steady = not judgement.pair.before.unsteady(), not judgement.pair.after.unsteady()
         self._reduce_origins(judgement)
         has_failed = not all(map(ran, judgement.endings))
-        shows_failure = any(any(each.evidence.contrast.failures) for each in self._findings)
+        shows_failure = any(any(each.specimen.symptom.failures) for each in self._findings)
         if not self._findings or (has_failed and not shows_failure):
             self._reduce_without_calls(judgement)
         releases = ReleaseSearch(run.specs, result.targets, self._settings, self._request.extent, self._say)
@@ -198,7 +200,7 @@ class Reducer:
             unreduced.remove(alike[0])
 
     def _reduce_statements(self, failures: tuple[str, ...]) -> None:
-        def fits(found: Contrast) -> bool:
+        def fits(found: Symptom) -> bool:
             types = ([each.partition(":")[0] for each in pair] for pair in (found.failures, failures))
             return next(types) == next(types) or (all(failures) and not any(found.failures))
 
@@ -228,28 +230,28 @@ class Reducer:
         """Shrink the first draft that differs, and the next if nothing that can be offered comes of that."""
         tester.forget()
         examined = filter(None, map(tester.examine, drafts))
-        fitting = (each for each in examined if fits(each.contrast) and not all(each.contrast.failures))
+        fitting = (each for each in examined if fits(each.symptom) and not all(each.symptom.failures))
         for first in islice(fitting, _TRIED_SHRINKS):
             self._say("it differs; making it smaller")
             self._last_said, shrinker = time.monotonic(), Shrinker(tester, first, self._show_step)
             try:
                 shrinker.run(self._request.seconds)
-                for evidence, script in self._offerable(shrinker.steps):
+                for specimen, script in self._offerable(shrinker.steps):
                     if any(each.reproducer.script == script for each in self._findings):
                         return True
                     self._say("running it as a plain script on both targets")
-                    if found := confirmed(script, self._targets, self._settings):
+                    if found := confirmed(script, self._case.options, self._targets, self._settings):
                         reproducer = Reproducer(
                             script=script, verdict=found[0], outputs=found[1], origin=origin
                         )
-                        self._keep(Finding(reproducer, evidence, tester), shrinker.is_finished)
+                        self._keep(reproducer, specimen, shrinker)
                         return True
             except KeyboardInterrupt:
-                self._keep_unconfirmed(shrinker, tester, origin)
+                self._keep_unconfirmed(shrinker, origin)
                 raise
         return False
 
-    def _offerable(self, steps: list[Evidence]) -> Iterator[tuple[Evidence, str]]:
+    def _offerable(self, steps: list[Specimen]) -> Iterator[tuple[Specimen, str]]:
         """The smallest first. A new process may not do what a fork did, so two larger ones stand by."""
         fit = [each for each in steps if each.draft.stands_alone and is_visible(each.attempts)]
         for at in dict.fromkeys([len(fit) - 1, len(fit) // 2, 0]) if fit else ():
@@ -257,35 +259,38 @@ class Reducer:
             if not is_private(script, self._redactor):
                 yield fit[at], script
 
-    def _keep_unconfirmed(self, shrinker: Shrinker, tester: DraftTester, origin: Origin | None) -> None:
-        for evidence, script in islice(self._offerable(shrinker.steps), 1):
+    def _keep_unconfirmed(self, shrinker: Shrinker, origin: Origin | None) -> None:
+        for specimen, script in islice(self._offerable(shrinker.steps), 1):
             if all(each.reproducer.script != script for each in self._findings):
                 outputs = [
-                    self._redactor.text(output_of(each.ending, each.text)) for each in evidence.attempts
+                    self._redactor.text(output_of(each.ending, each.text)) for each in specimen.attempts
                 ]
                 reproducer = Reproducer(script=script, outputs=outputs, origin=origin)
                 reproducer.notes.append(
                     "it differed in forks of both targets, but was not run in new processes"
                 )
-                self._keep(Finding(reproducer, evidence, tester), shrinker.is_finished)
+                self._keep(reproducer, specimen, shrinker)
 
-    def _keep(self, finding: Finding, is_smallest: bool) -> None:
-        reproducer, evidence = finding.reproducer, finding.evidence
-        reproducer.has_users_code, reproducer.is_unsteady = evidence.draft.is_users, not all(evidence.steady)
-        reproducer.has_users_values = has_users_values(evidence.draft)
-        if not is_smallest:
+    def _keep(self, reproducer: Reproducer, specimen: Specimen, shrinker: Shrinker) -> None:
+        reproducer.has_users_code, reproducer.is_unsteady = specimen.draft.is_users, not all(specimen.steady)
+        reproducer.has_users_values = has_users_values(specimen.draft)
+        if not shrinker.is_finished:
             reproducer.notes.append(
                 "it might have become smaller with more time, which --shrink-seconds gives"
             )
-        self._findings.append(finding)
+        first = next(each for each in shrinker.steps if each.draft.stands_alone)
+        # Freed memory may hold the same each time for a short script, and yet not on the next release.
+        if self._steady.count(True) == 1 and all(specimen.steady):
+            first.steady = specimen.steady = self._steady
+        self._findings.append(Finding(reproducer, specimen, first, shrinker.tester))
         # If the program fails, that is what its verdict is about.
-        self._findings.sort(key=lambda each: not any(each.evidence.contrast.failures))
+        self._findings.sort(key=lambda each: not any(each.specimen.symptom.failures))
         self._result.reproducers = [each.reproducer for each in self._findings]
         self._request.folder.save(self._result)
 
-    def _show_step(self, evidence: Evidence) -> None:
+    def _show_step(self, specimen: Specimen) -> None:
         if time.monotonic() > self._last_said + _QUIET_SECONDS:
-            self._last_said, draft = time.monotonic(), evidence.draft
+            self._last_said, draft = time.monotonic(), specimen.draft
             lines, values = len(draft.body.splitlines()), sum(each.size for each in draft.inputs.values())
             self._say(f"down to {count(lines, 'line')} and {count(values, 'value')}")
 
@@ -295,7 +300,8 @@ class Reducer:
         tolerance = tolerance_for(self._case.options, self._settings, *devices, is_unmeasured=True)
         # No reruns are made to find a draft's noise. The reproducer's own verdict has them.
         comparer = Comparer(tolerance, self._redactor, own_words_of(self._targets), guesses_noise=True)
-        runners = [ScriptRunner(each, root, is_fresh) for each in self._pool.targets()]
+        timeout = self._case.options.timeout or FIRST_TIMEOUT
+        runners = [ScriptRunner(each, root, is_fresh, timeout) for each in self._pool.targets()]
         return self._held.enter_context(closing(DraftTester(runners, comparer, self._context)))
 
     @property
@@ -334,7 +340,7 @@ def _distinct(found: Sequence[FoundOrigin]) -> list[list[FoundOrigin]]:
     return list(groups.values())
 
 
-def _is_as_blamed(blame: Blame, found: Contrast) -> bool:
+def _is_as_blamed(blame: Blame, found: Symptom) -> bool:
     if blame.kind == "error" or (blame.trial and blame.trial.error):
         return bool(found.failures[blame.side])
     gap = blame.gap.gap if blame.gap else None

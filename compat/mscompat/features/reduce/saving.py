@@ -10,6 +10,7 @@ from pathlib import Path
 
 from mscompat.base.errors import UsageError
 from mscompat.base.files import RETIRED_SUFFIX, write_atomically
+from mscompat.base.redaction import Redactor
 from mscompat.features.output import RESULT_NAMES
 from mscompat.features.reduce.bug_report import bug_report
 from mscompat.features.reduce.result import Reduction
@@ -18,9 +19,9 @@ from mscompat.features.reduce.result import Reduction
 class ReproducerFolder:
     """A file counts as ours only while it is just as a run of `reduce` left it."""
 
-    def __init__(self, folder: Path, in_use: Iterable[str]) -> None:
+    def __init__(self, folder: Path, in_use: Iterable[str], redactor: Redactor) -> None:
         """`in_use` are the files that are to be run, which stay even if we wrote them."""
-        self._folder = Path(os.path.abspath(folder))
+        self._folder, self._redactor = Path(os.path.abspath(folder)), redactor
         # Results of an earlier command have been renamed by now.
         for path in (folder / name for name in RESULT_NAMES):
             if os.path.lexists(path):
@@ -43,7 +44,8 @@ class ReproducerFolder:
         result.written = {}
         for reproducer, (script, report) in zip(result.reproducers, free, strict=False):
             reproducer.path, reproducer.bug_report = str(self._folder / script), str(self._folder / report)
-            for name, text in ((script, reproducer.script), (report, bug_report(reproducer, result.targets))):
+            told = self._redactor.without_secrets(bug_report(reproducer, result.targets))
+            for name, text in ((script, reproducer.script), (report, told)):
                 write_atomically(self._folder / name, text.encode())
                 result.written[name] = self._digests[name] = hashlib.sha256(text.encode()).hexdigest()
         for first in result.reproducers[:1]:

@@ -7,9 +7,9 @@ from itertools import islice
 
 from mscompat.features.reduce import smaller_code, smaller_inputs
 from mscompat.features.reduce.draft import Draft
-from mscompat.features.reduce.trying import DraftTester, Evidence
+from mscompat.features.reduce.trying import DraftTester, Specimen
 
-Pass = Callable[[Evidence], Iterator[Draft]]
+Pass = Callable[[Specimen], Iterator[Draft]]
 
 # Those that make each later run cheaper come first.
 PASSES: tuple[Pass, ...] = (
@@ -31,8 +31,8 @@ _LAST_PASS_SECONDS = 30
 class Shrinker:
     """`steps` has the first draft and each smaller one, so it is of use even if `run` is interrupted."""
 
-    def __init__(self, tester: DraftTester, first: Evidence, on_step: Callable[[Evidence], None]) -> None:
-        self._tester, self._on_step = tester, on_step
+    def __init__(self, tester: DraftTester, first: Specimen, on_step: Callable[[Specimen], None]) -> None:
+        self.tester, self._on_step = tester, on_step
         self.steps = [first]
         self.is_finished = False  # no pass can do more
 
@@ -51,8 +51,8 @@ class Shrinker:
         while True:
             # Each is held to the first draft's gap, or the gap could dwindle step by step.
             best = self.steps[-1]
-            model = replace(best, contrast=first.contrast)
-            found = self._tester.first_like(islice(changes(best), start, None), model, deadline)
+            model = replace(best, symptom=first.symptom)
+            found = self.tester.first_like(islice(changes(best), start, None), model, deadline)
             if found is None:
                 return
             start += found[0]

@@ -3,18 +3,20 @@
 import ast
 import copy
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from mscompat.features.reduce.draft import Draft, names_in
 from mscompat.features.reduce.smaller_inputs import shorter_than
-from mscompat.features.reduce.trying import Evidence
+from mscompat.features.reduce.trying import Specimen
 
 _BLOCKS = ("body", "orelse", "finalbody")
 _SHOWN_VALUES = 4
-_PLAIN_WEIGHTS = ("rng.randn(*parameter.shape)", "np.ones(parameter.shape)")
+_KEPT_KEYWORDS = {"shuffle=False"}  # the order of shuffled rows may be another difference
+_PLAINER = {"rng.randn(*parameter.shape)": "np.ones(parameter.shape)", "type(result).__name__": "result"}
 
 
-class _Editor:
+class _TreeEdits:
     """Gives the draft with one edit to its tree, which it then takes back."""
 
     def __init__(self, draft: Draft) -> None:
@@ -58,9 +60,9 @@ def _without(items: list[Any], start: int, end: int) -> list[Any]:
     return items[:start] + items[end:]
 
 
-def unused_definitions(evidence: Evidence) -> Iterator[Draft]:
+def unused_definitions(specimen: Specimen) -> Iterator[Draft]:
     """All at once, which spares a run for each."""
-    tree = ast.parse(evidence.draft.body)
+    tree = ast.parse(specimen.draft.body)
     for node in ast.walk(tree):
         for name in _BLOCKS:
             if isinstance(block := getattr(node, name, None), list) and block:
@@ -72,7 +74,7 @@ def unused_definitions(evidence: Evidence) -> Iterator[Draft]:
             each.id for each in ast.walk(tree) if isinstance(each, ast.Name) and type(each.ctx) is ast.Load
         }
         tree.body = [each for each in tree.body if not (defined := _defined_by(each)) or defined & used]
-    yield evidence.draft.with_tree(tree)
+    yield specimen.draft.with_tree(tree)
 
 
 def _defined_by(statement: ast.stmt) -> set[str]:
@@ -86,17 +88,17 @@ def _defined_by(statement: ast.stmt) -> set[str]:
     return names_in(statement) - {"*"} if isinstance(statement, ast.Import | ast.ImportFrom) else set()
 
 
-def fewer_statements(evidence: Evidence) -> Iterator[Draft]:
-    editor = _Editor(evidence.draft)
+def fewer_statements(specimen: Specimen) -> Iterator[Draft]:
+    editor = _TreeEdits(specimen.draft)
     for node, name, block in editor.blocks():
         for start, end in _runs(len(block)):
             rest = _without(block, start, end) or ([] if name == "orelse" else [ast.Pass()])
             yield editor.setting((node, name, rest))
 
 
-def flatter_statements(evidence: Evidence) -> Iterator[Draft]:
+def flatter_statements(specimen: Specimen) -> Iterator[Draft]:
     """The body of a loop or a branch in its place, and `return f(x)` for `y = f(x)` and `return y`."""
-    editor = _Editor(evidence.draft)
+    editor = _TreeEdits(specimen.draft)
     for node, name, block in editor.blocks():
         for at, statement in enumerate(block):
             if isinstance(statement, ast.For | ast.While | ast.If | ast.With | ast.Try):
@@ -116,7 +118,7 @@ def flatter_statements(evidence: Evidence) -> Iterator[Draft]:
                     yield from _inlined(editor, statement, called, is_printed=False)
 
 
-def _inlined(editor: _Editor, use: ast.stmt, name: str, is_printed: bool) -> Iterator[Draft]:
+def _inlined(editor: _TreeEdits, use: ast.stmt, name: str, is_printed: bool) -> Iterator[Draft]:
     """A function's body in place of its call at the top of the script, as for `main()`."""
     top = editor.tree.body
     for function in (each for each in top if isinstance(each, ast.FunctionDef) and each.name == name):
@@ -127,12 +129,12 @@ def _inlined(editor: _Editor, use: ast.stmt, name: str, is_printed: bool) -> Ite
         yield editor.setting((editor.tree, "body", [each for part in rest for each in part]))
 
 
-def bypassed_statements(evidence: Evidence) -> Iterator[Draft]:
+def bypassed_statements(specimen: Specimen) -> Iterator[Draft]:
     """Drop `y = f(x)`, and use x wherever y was used."""
-    editor = _Editor(evidence.draft)
+    editor = _TreeEdits(specimen.draft)
     assignments = [each for each in editor.nodes if isinstance(each, ast.Assign)]
     variables = {name for each in assignments for target in each.targets for name in names_in(target)}
-    variables |= {*evidence.draft.inputs, *(each.arg for each in editor.nodes if isinstance(each, ast.arg))}
+    variables |= {*specimen.draft.inputs, *(each.arg for each in editor.nodes if isinstance(each, ast.arg))}
     for node, name, block in editor.blocks():
         for at, statement in reversed(list(enumerate(block))):
             if not (isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name)):
@@ -144,12 +146,16 @@ def bypassed_statements(evidence: Evidence) -> Iterator[Draft]:
                 yield editor.setting((node, name, rest), *((each, "id", new) for each in uses))
 
 
-def fewer_arguments(evidence: Evidence) -> Iterator[Draft]:
+def fewer_arguments(specimen: Specimen) -> Iterator[Draft]:
     """Of calls and functions, and the items of lists, tuples, dicts and imports."""
-    editor = _Editor(evidence.draft)
+    editor = _TreeEdits(specimen.draft)
     for node in editor.nodes:
         if isinstance(node, ast.Call):
-            runs = _runs(len(node.keywords))
+            runs = (
+                (start, end)
+                for start, end in _runs(len(node.keywords))
+                if _KEPT_KEYWORDS.isdisjoint(map(ast.unparse, node.keywords[start:end]))
+            )
             yield from (editor.setting((node, "keywords", _without(node.keywords, *run))) for run in runs)
             yield from (editor.setting((node, "args", args)) for args in _fewer_positional(node))
         elif isinstance(node, ast.Dict):
@@ -172,7 +178,7 @@ def _fewer_positional(call: ast.Call) -> Iterator[list[ast.expr]]:
         yield from (call.args[:count] for count in range(1, len(call.args)))
 
 
-def _without_unused_parameters(editor: _Editor, function: ast.FunctionDef) -> Iterator[Draft]:
+def _without_unused_parameters(editor: _TreeEdits, function: ast.FunctionDef) -> Iterator[Draft]:
     """Where the call hands over a variable of the parameter's own name, as those of our drafts do."""
     parameters = function.args.args
     for at, parameter in enumerate(parameters):
@@ -185,8 +191,8 @@ def _without_unused_parameters(editor: _Editor, function: ast.FunctionDef) -> It
             yield editor.setting((function.args, "args", _without(parameters, at, at + 1)), *edits)
 
 
-def simpler_expressions(evidence: Evidence) -> Iterator[Draft]:
-    editor = _Editor(evidence.draft)
+def simpler_expressions(specimen: Specimen) -> Iterator[Draft]:
+    editor = _TreeEdits(specimen.draft)
     for node in editor.nodes:
         match node:
             case ast.BinOp(left, _, right):
@@ -198,16 +204,15 @@ def simpler_expressions(evidence: Evidence) -> Iterator[Draft]:
                     if getattr(own, "value", ...) == key
                 )
                 yield from (editor.replacing(node, each) for each in chosen)
-            case ast.Call(ast.Attribute(ast.Call() as inner)) if (
-                evidence.draft.is_users
-            ):  # one link of a chain
-                yield editor.replacing(node, inner)
-    yield Draft(evidence.draft.body.replace(*_PLAIN_WEIGHTS), evidence.draft.inputs, evidence.draft.is_users)
+            case ast.Call(ast.Attribute(ast.Call() as inner)) if specimen.draft.is_users:
+                yield editor.replacing(node, inner)  # without one link of a chain
+    for old, new in _PLAINER.items():
+        yield replace(specimen.draft, body=specimen.draft.body.replace(old, new))
 
 
-def smaller_numbers(evidence: Evidence) -> Iterator[Draft]:
+def smaller_numbers(specimen: Specimen) -> Iterator[Draft]:
     """A size is often written twice, so equal numbers change together before each does alone."""
-    editor = _Editor(evidence.draft)
+    editor = _TreeEdits(specimen.draft)
     numbers: dict[tuple[type, float], list[ast.Constant]] = {}
     for node in editor.nodes:
         if (
@@ -226,11 +231,11 @@ def smaller_numbers(evidence: Evidence) -> Iterator[Draft]:
             yield from (editor.setting(*((node, "value", each) for node in group)) for each in smaller)
 
 
-def shorter_output(evidence: Evidence) -> Iterator[Draft]:
+def shorter_output(specimen: Specimen) -> Iterator[Draft]:
     """Of an array that could not shrink, print only the values around the widest gap."""
-    contrast, editor = evidence.contrast, _Editor(evidence.draft)
+    symptom, editor = specimen.symptom, _TreeEdits(specimen.draft)
     at = count = 0
-    for length, index in zip(contrast.shape, contrast.worst, strict=True):
+    for length, index in zip(symptom.shape, symptom.worst, strict=True):
         at, count = at * length + index, (count or 1) * length
     if count <= 6 * _SHOWN_VALUES:
         return

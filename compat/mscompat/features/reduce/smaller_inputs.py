@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from mscompat.features.reduce.draft import Draft, Input
-from mscompat.features.reduce.trying import Contrast, Evidence
+from mscompat.features.reduce.trying import Specimen, Symptom
 from mscompat.protocol.sketch import Array
 
 _FEW = 12  # elements, which read better written out than as a recipe
+_LONE_NUMBERS = 3
 _ONES, _ZEROS = "np.ones({shape})", "np.zeros({shape})"
 _NORMAL, _POSITIVE = "rng.randn({sizes})", "rng.rand({sizes})"
 # Numbers that tell nothing of the user's data, the simplest first.
@@ -20,9 +21,9 @@ _SIMPLE = (1, 0, 2, -1, 3, -2, 0.5, -0.5, 10, -10, 100, -100, 127, 128, 255, 1e3
 Axis = tuple[str, int]  # an input's name, and one of its axes
 
 
-def seeded_values(evidence: Evidence) -> Iterator[Draft]:
+def seeded_values(specimen: Specimen) -> Iterator[Draft]:
     """Recipes in place of the user's values. A recipe also holds for any smaller shape."""
-    draft = evidence.draft
+    draft = specimen.draft
     own = {name: each for name, each in draft.inputs.items() if each.is_users and each.size > _FEW}
     if len(own) > 1:
         yield draft.with_inputs({name: each.made_by(next(_recipes(each))) for name, each in own.items()})
@@ -51,9 +52,9 @@ def _recipes(given: Input) -> Iterator[str]:
     yield from (_ONES, _ZEROS)
 
 
-def smaller_sizes(evidence: Evidence) -> Iterator[Draft]:
+def smaller_sizes(specimen: Specimen) -> Iterator[Draft]:
     """Axes of one length usually belong together, with that number in the code: channels are all three."""
-    draft = evidence.draft
+    draft = specimen.draft
     axes: dict[int, list[Axis]] = {}
     for name, each in draft.inputs.items():
         for axis, length in enumerate(each.shape):
@@ -61,13 +62,13 @@ def smaller_sizes(evidence: Evidence) -> Iterator[Draft]:
                 axes.setdefault(length, []).append((name, axis))
     for short in (1, 2, 4) if len(axes) > 1 else ():
         lengths = {length: short for length in axes if length > short}
-        yield from _cut(evidence, {axis: short for length in lengths for axis in axes[length]}, lengths)
+        yield from _cut(specimen, {axis: short for length in lengths for axis in axes[length]}, lengths)
     for length in sorted(axes, reverse=True):
         by_place = ([each for each in axes[length] if each[1] == at] for _, at in axes[length])
         groups = dict.fromkeys(map(tuple, [axes[length], *by_place, *([each] for each in axes[length])]))
         for group in groups:
             for short in shorter_than(length):
-                yield from _cut(evidence, dict.fromkeys(group, short), {length: short})
+                yield from _cut(specimen, dict.fromkeys(group, short), {length: short})
 
 
 def shorter_than(length: int) -> list[int]:
@@ -76,29 +77,38 @@ def shorter_than(length: int) -> list[int]:
     )
 
 
-def _cut(evidence: Evidence, wanted: Mapping[Axis, int], lengths: Mapping[int, int]) -> Iterator[Draft]:
-    """`lengths` says what becomes of each number in the code, which is tried both with that and without."""
-    draft, tree = evidence.draft, ast.parse(evidence.draft.body)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and type(node.value) is int:
-            node.value = lengths.get(node.value, node.value)
+def _cut(specimen: Specimen, wanted: Mapping[Axis, int], lengths: Mapping[int, int]) -> Iterator[Draft]:
+    """`lengths` says what may become of each number in the code."""
+    draft = specimen.draft
+    bodies = list(_with_numbers(draft.body, lengths))
     for where in ("worst", "start", "end"):
         inputs = {
-            name: _window(name, each, wanted, evidence.contrast, where) for name, each in draft.inputs.items()
+            name: _window(name, each, wanted, specimen.symptom, where) for name, each in draft.inputs.items()
         }
-        yield draft.with_inputs(inputs).with_tree(tree)
-        yield draft.with_inputs(inputs)
+        yield from (replace(draft, body=body, inputs=inputs) for body in bodies)
         if all(draft.inputs[name].values is None for name, _ in wanted):
             return
 
 
-def _window(name: str, given: Input, wanted: Mapping[Axis, int], contrast: Contrast, where: str) -> Input:
+def _with_numbers(body: str, lengths: Mapping[int, int]) -> Iterator[str]:
+    """With all such numbers changed, with none, and with each of the first few: a stride may equal a size."""
+    tree = ast.parse(body)
+    constants = (each for each in ast.walk(tree) if isinstance(each, ast.Constant))
+    found = {each: each.value for each in constants if type(each.value) is int and each.value in lengths}
+    alone = [[each] for each in found][:_LONE_NUMBERS] if len(lengths) == 1 else []
+    for changed in (list(found), [], *alone):
+        for node, number in found.items():
+            node.value = lengths[number] if node in changed else number
+        yield ast.unparse(tree)
+
+
+def _window(name: str, given: Input, wanted: Mapping[Axis, int], symptom: Symptom, where: str) -> Input:
     shape = tuple(wanted.get((name, axis), length) for axis, length in enumerate(given.shape))
     if given.values is None or shape == given.shape:
         return given if shape == given.shape else replace(given, shape=shape)
-    by_length = dict(zip(contrast.shape, contrast.worst, strict=True))
+    by_length = dict(zip(symptom.shape, symptom.worst, strict=True))
     middles = (
-        contrast.worst if contrast.shape == given.shape else [by_length.get(each, 0) for each in given.shape]
+        symptom.worst if symptom.shape == given.shape else [by_length.get(each, 0) for each in given.shape]
     )
     window = []
     for length, short, middle in zip(given.shape, shape, middles, strict=True):
@@ -108,8 +118,8 @@ def _window(name: str, given: Input, wanted: Mapping[Axis, int], contrast: Contr
     return given.holding(given.values[tuple(window)], given.is_users)
 
 
-def fewer_axes(evidence: Evidence) -> Iterator[Draft]:
-    draft = evidence.draft
+def fewer_axes(specimen: Specimen) -> Iterator[Draft]:
+    draft = specimen.draft
 
     def flatter(given: Input, most: int) -> Input:
         shape = given.shape
@@ -125,8 +135,8 @@ def fewer_axes(evidence: Evidence) -> Iterator[Draft]:
         yield draft.with_inputs({name: flatter(each, most) for name, each in draft.inputs.items()})
 
 
-def simpler_values(evidence: Evidence) -> Iterator[Draft]:
-    draft = evidence.draft
+def simpler_values(specimen: Specimen) -> Iterator[Draft]:
+    draft = specimen.draft
     for name, given in draft.inputs.items():
         if given.size > _FEW and given.recipe not in ("", _ONES, _ZEROS) and not given.is_text:
             yield draft.with_inputs({name: given.made_by(_ONES)})

@@ -34,7 +34,7 @@ class Style:
 
 
 @dataclass
-class _Block:
+class _FunctionBody:
     """The calls that one function holds."""
 
     given: list[str] = field(default_factory=list)
@@ -52,16 +52,15 @@ class StraightLine:
         self._makings: dict[str, str] = {}  # of the layers and primitives, by their variables
         self._setup: list[str] = []
         self._lines: list[str] = []
-        self._block = _Block()
+        self._block, self._is_printed = _FunctionBody(), True
         self._owner = "net." if style.compiled else ""
 
-    def add(self, calls: Sequence[LoggedCall], shown: LoggedCall | None, only: str = "") -> None:
-        """Make the calls, and print the results of `shown`, or just the one named `only`."""
-        self._block = block = _Block()
+    def add(self, calls: Sequence[LoggedCall], whole: LoggedCall, only: str, is_printed: bool) -> None:
+        """Make the calls that stand for `whole`. Its results count, or just the one named `only`."""
+        self._block, self._is_printed = _FunctionBody(), is_printed
         for call in calls:
             self._write(call)
-        results = dict(self._results(shown, only)) if shown else {}
-        results = results or dict(self._results(calls[-1], ""))
+        block, results = self._block, dict(self._results(whole, only)) or dict(self._results(calls[-1], ""))
         if self._style.gradient_of is not None:
             self._differentiate(results)
         elif self._style.compiled:
@@ -211,6 +210,7 @@ class StraightLine:
         return [
             printing(name, held.array.dtype if held.array else "") if held else f"print({name})"
             for name, held in results.items()
+            if self._is_printed
         ]
 
     def _differentiate(self, results: dict[str, Operand | None]) -> None:
@@ -231,11 +231,13 @@ class StraightLine:
         if isinstance(wanted, int):
             gradient = self._builder.new_name("gradient")
             dtype = self._builder.inputs[floats[wanted]].dtype
-            self._lines += [f"{gradient} = ms.grad({function})({given})", printing(gradient, dtype)]
+            self._lines.append(f"{gradient} = ms.grad({function})({given})")
+            self._lines += [printing(gradient, dtype)] if self._is_printed else []
         else:
             weights = " + ".join(f"{each}.trainable_params()" for each in block.layers)
-            loop = f"for gradient in ms.grad({function}, None, {weights})({given}):"
-            self._lines.append(f"{loop}\n    {printing('gradient')}")
+            gradients = f"ms.grad({function}, None, {weights})({given})"
+            loop = f"for gradient in {gradients}:\n    {printing('gradient')}"
+            self._lines.append(loop if self._is_printed else gradients)
 
     def _define(self, result: str) -> str:
         """Make a function of the block, and give the name to call it by."""

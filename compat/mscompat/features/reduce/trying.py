@@ -23,14 +23,14 @@ from mscompat.judge.arrays import measure
 from mscompat.judge.verdicts import Comparer
 from mscompat.probe.cleanup import remove_tree
 from mscompat.protocol.sketch import Array, numbers_of
-from mscompat.records.observation import Exited, Killed, Missing, Observation, Raised, TimedOut, ran
+from mscompat.records.observation import Exited, Missing, Observation, Raised, TimedOut, ran
 from mscompat.targets.observations import real_cause
 from mscompat.targets.target import Target
 
 # By whether jobs are forks, which cost little. On an accelerator each imports MindSpore and opens the device.
 _BATCH, _BATCH_SECONDS = {True: 12, False: 60}, {True: 0.5, False: 20.0}
-_FIRST_TIMEOUT, _LEAST_TIMEOUT, _PATIENCE = 300.0, 20.0, 5
-_RUNS_OF_GARBAGE = 4  # what is read from freed memory may be right by chance
+FIRST_TIMEOUT, _LEAST_TIMEOUT, _PATIENCE = 300.0, 20.0, 5
+RUNS_OF_GARBAGE = 4  # what is read from freed memory may be right by chance
 # A smaller script must keep a tenth of its gap, or else one that is plainly no rounding.
 _KEPT, _PLAIN_SHARE, _PLAIN_SIZE = 0.1, 1e-2, 1e-3
 
@@ -44,7 +44,7 @@ class Attempt:
     arrays: list[Array] = field(default_factory=list)
 
 
-class Contrast(NamedTuple):
+class Symptom(NamedTuple):
     """How two attempts differ."""
 
     failures: tuple[str, str]  # of each, without its numbers; empty if it ran
@@ -57,12 +57,12 @@ class Contrast(NamedTuple):
 
 
 @dataclass
-class Evidence:
+class Specimen:
     """A draft that differs, with its last attempt on each target."""
 
     draft: Draft
     attempts: tuple[Attempt, Attempt]
-    contrast: Contrast
+    symptom: Symptom
     steady: tuple[bool, bool] = (True, True)  # whether each target repeats itself
 
 
@@ -73,7 +73,8 @@ class ScriptRunner:
     target: Target
     root: str = ""  # the user's folder, to be kept safe from their own statements
     is_fresh: bool = False  # the scripts import MindSpore themselves, as they set variables first
-    timeout: float = _FIRST_TIMEOUT
+    timeout: float = FIRST_TIMEOUT
+    last_seconds: float = 0.0  # that its last job took, unless that ran out of time
 
     @property
     def forks(self) -> bool:
@@ -92,16 +93,16 @@ class ScriptRunner:
             options = Options(fresh=self.is_fresh, timeout=self.timeout + seconds)
             task = str(TASKS / "candidates.py")
             case = Case("batch", "function", task, self.root, function="batch", row=row, options=options)
+            began = time.monotonic()
             ending = self.target.observe(case, Conditions(imports_mindspore=not self.is_fresh))
+            self.last_seconds = 0 if isinstance(ending, TimedOut) else time.monotonic() - began
             journal = folder / "journal"
             lines = journal.read_text("ascii").split("\n")[:-1] if journal.exists() else []
             attempts = [_attempt(json.loads(each)) for each in lines]
         finally:
             remove_tree(str(folder))
-        if isinstance(ending, Missing):
-            raise SetupError(ending.reason)
         # A crash may be the doing of any script so far, so it counts only against the first.
-        return attempts or [Attempt(ending if isinstance(ending, Killed | TimedOut) else Exited(1, []))]
+        return attempts or [Attempt(Exited(1, []) if isinstance(ending, Raised) else ending)]
 
 
 def _attempt(event: dict[str, Any]) -> Attempt:
@@ -111,12 +112,12 @@ def _attempt(event: dict[str, Any]) -> Attempt:
     return Attempt(ending, event["text"], [np.load(each) for each in event["arrays"]])
 
 
-def contrast_of(before: Attempt, after: Attempt, comparer: Comparer) -> Contrast | None:
+def symptom_of(before: Attempt, after: Attempt, comparer: Comparer) -> Symptom | None:
     """None if they are alike."""
     if not (ran(before.ending) and ran(after.ending)):
         is_alike = comparer.alike(before.ending, after.ending)
-        return None if is_alike else Contrast((failure_of(before.ending), failure_of(after.ending)))
-    found = Contrast(("", ""), has_other_text=not comparer.alike(before.ending, after.ending))
+        return None if is_alike else Symptom((failure_of(before.ending), failure_of(after.ending)))
+    found = Symptom(("", ""), has_other_text=not comparer.alike(before.ending, after.ending))
     if len(before.arrays) != len(after.arrays):
         return found._replace(how="count")
     for old, new in zip(before.arrays, after.arrays, strict=True):
@@ -136,7 +137,7 @@ def failure_of(ending: Observation) -> str:
     if ran(ending):
         return ""
     if not isinstance(ending, Exited | Raised):
-        return "crash" if isinstance(ending, Killed) else "hang"
+        return type(ending).__name__
     words = re.findall(r"[A-Za-z_]+", re.sub(r"\S*/\S*|\[[^]]*\]|\([^)]*\)", "", ending.cause))
     return f"{ending.error if isinstance(ending, Exited) else ending.type}: {' '.join(words[:8])}"
 
@@ -147,6 +148,7 @@ class DraftTester:
     def __init__(self, runners: Sequence[ScriptRunner], comparer: Comparer, context: Sequence[str]) -> None:
         """`context` are the statements with which every script chooses its device and mode."""
         self.runners, self.comparer, self.context = runners, comparer, context
+        self._first_timeout = runners[0].timeout
         self._forks = all(each.forks for each in runners)
         self._threads = ThreadPoolExecutor(2 if self._forks else 1)  # two jobs cannot share an accelerator
         self._folder = runners[0].target.new_folder()
@@ -156,27 +158,27 @@ class DraftTester:
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)  # a job ends when its target is closed
 
-    def examine(self, draft: Draft) -> Evidence | None:
+    def examine(self, draft: Draft) -> Specimen | None:
         """For a first draft: how it differs, if it does, and which targets repeat themselves on it."""
         script = self._script(draft)
         if script in self._tried:
             return None
         self._tried.add(script)
-        began = time.monotonic()
-        for runner in self.runners:
-            runner.timeout = _FIRST_TIMEOUT
+        self._limit_to(self._first_timeout)
         first = self._run([script], draft)[0]
-        for runner in self.runners:
-            runner.timeout = max(_LEAST_TIMEOUT, _PATIENCE * (time.monotonic() - began))
-        if not (contrast := contrast_of(*first, self.comparer)):
+        for ending in (each.ending for each in first if isinstance(each.ending, Missing)):
+            raise SetupError(ending.reason)
+        seconds = max(each.last_seconds for each in self.runners)
+        self._limit_to(min(self._first_timeout, max(_LEAST_TIMEOUT, _PATIENCE * seconds)))
+        if not (symptom := symptom_of(*first, self.comparer)):
             return None
         again = [self._run([script], draft)[0] for _ in range(2)]
         old, new = (all(self._are_alike(first[side], each[side]) for each in again) for side in (0, 1))
-        return Evidence(draft, first, contrast, (old, new)) if old or new else None
+        return Specimen(draft, first, symptom, (old, new)) if old or new else None
 
     def first_like(
-        self, drafts: Iterable[Draft], model: Evidence, deadline: float
-    ) -> tuple[int, Evidence] | None:
+        self, drafts: Iterable[Draft], model: Specimen, deadline: float
+    ) -> tuple[int, Specimen] | None:
         """The first of the drafts that differs as `model` does, with its position."""
         untried = self._untried(drafts)
         waiting: list[tuple[int, Draft, str]] = []
@@ -185,7 +187,7 @@ class DraftTester:
         while time.monotonic() < deadline and (waiting := [*waiting, *islice(untried, size - len(waiting))]):
             for attempts in self._run([script for _, _, script in waiting], model.draft):
                 at, draft, _ = waiting.pop(0)
-                if found := self._confirmed(Evidence(draft, attempts, model.contrast, model.steady), model):
+                if found := self._confirmed(Specimen(draft, attempts, model.symptom, model.steady), model):
                     self._tried -= {script for _, _, script in waiting}
                     return at, found
         self._tried -= {script for _, _, script in waiting}
@@ -197,22 +199,24 @@ class DraftTester:
                 self._tried.add(script)
                 yield at, draft, script
 
-    def _confirmed(self, seen: Evidence, model: Evidence) -> Evidence | None:
+    def _confirmed(self, seen: Specimen, model: Specimen) -> Specimen | None:
         """Only what it also does alone in a process counts."""
         attempts = seen.attempts
-        for _ in range(1 if all(model.steady) else _RUNS_OF_GARBAGE):
+        for _ in range(1 if all(model.steady) else RUNS_OF_GARBAGE):
             if not self._like(attempts, model):
                 return None
             earlier, (attempts,) = attempts, self._run([self._script(seen.draft)], seen.draft)
             if not all(map(self._are_alike, *(_where(model.steady, each) for each in (earlier, attempts)))):
                 return None
-        contrast = self._like(attempts, model)
-        return Evidence(seen.draft, attempts, contrast, model.steady) if contrast else None
+        symptom = self._like(attempts, model)
+        return Specimen(seen.draft, attempts, symptom, model.steady) if symptom else None
 
-    def _like(self, attempts: tuple[Attempt, Attempt], model: Evidence) -> Contrast | None:
-        """Their contrast, unless it is of another kind: a smaller script easily meets another difference."""
-        found, wanted = contrast_of(*attempts, self.comparer), model.contrast
+    def _like(self, attempts: tuple[Attempt, Attempt], model: Specimen) -> Symptom | None:
+        """Their symptom, unless it is of another kind: a smaller script easily meets another difference."""
+        found, wanted = symptom_of(*attempts, self.comparer), model.symptom
         if not found or found.failures != wanted.failures:
+            return None
+        if _has_address(attempts) and not _has_address(model.attempts):
             return None
         if any(found.failures):
             sides = zip(attempts, model.attempts, found.failures, strict=True)
@@ -226,8 +230,12 @@ class DraftTester:
         is_wide = found.share >= min(_KEPT * wanted.share, _PLAIN_SHARE)
         return found if is_wide and found.size >= min(_KEPT * wanted.size, _PLAIN_SIZE) else None
 
+    def _limit_to(self, seconds: float) -> None:
+        for runner in self.runners:
+            runner.timeout = seconds
+
     def _are_alike(self, one: Attempt, other: Attempt) -> bool:
-        return contrast_of(one, other, self.comparer) is None
+        return symptom_of(one, other, self.comparer) is None
 
     def _run(self, scripts: list[str], draft: Draft) -> list[tuple[Attempt, Attempt]]:
         jobs = [self._threads.submit(each.run, scripts, not draft.is_users) for each in self.runners]
@@ -253,6 +261,11 @@ class DraftTester:
 def is_visible(attempts: tuple[Attempt, Attempt]) -> bool:
     """Whether someone who runs it sees the difference. NumPy prints only the corners of a large array."""
     return attempts[0].text != attempts[1].text or not all(ran(each.ending) for each in attempts)
+
+
+def _has_address(attempts: Iterable[Attempt]) -> bool:
+    """An object that is printed with its address differs by that alone."""
+    return any(" at 0x" in each.text for each in attempts)
 
 
 def _where(wanted: Sequence[bool], attempts: Sequence[Attempt]) -> list[Attempt]:
