@@ -153,3 +153,19 @@ def test_a_slower_test_and_a_slower_child_process_are_named(slowed):
         result = slowed.run("compare", NEW, "slowed", *arguments)
         (case,) = result.cases.values()
         assert places(case["details"][0]["cost"]) == [("body", "forward", "time.sleep(self.costs[0])")]
+
+
+@pytest.mark.matrix
+def test_a_network_that_is_slower_only_when_compiled_is_named_as_a_whole(slowed):
+    program = """
+        from cases.network import *
+        executor = type(ms.common.api._cell_graph_executor)
+        if "SLOWED" in os.environ:
+            executor.run = lambda *given, run=executor.run, **named: time.sleep(2) or run(*given, **named)
+        ms.set_context(mode=ms.GRAPH_MODE)
+        print(Net(nn.ReLU())(X))
+    """
+    slowed.write("predict.py", program)
+    cost = slowed.run("compare", NEW, "slowed", "--", "predict.py").detail("$ predict.py")["cost"]
+    assert [(each["type"], each["line"]) for each in cost["origins"]] == [("Net", 6)]
+    assert cost["notes"] == ["its layers do not show the rise when they run uncompiled"]

@@ -101,7 +101,7 @@ def test_a_busy_machine_seldom_raises_an_alarm_or_hides_a_rise():
 
 def test_start_up_is_taken_off_once_however_processes_overlap():
     def process(began, ended, start_up, megabytes=10):
-        return ProcessUsage(began, ended, start_up, own=0, cpu=1, queued=0, megabytes=megabytes)
+        return ProcessUsage(began, ended, start_up, own=0, cpu=1, queued=0, cores=2, megabytes=megabytes)
 
     launcher = process(100, 120, 1)
     ranks, in_turn = (
@@ -110,6 +110,12 @@ def test_start_up_is_taken_off_once_however_processes_overlap():
     )
     assert (Usage.of([launcher, *ranks], []).wall, Usage.of([launcher, *in_turn], []).wall) == (16, 13)
     assert (Usage.of(ranks, []).cpu, Usage.of(ranks, []).megabytes) == (2, 70)
+
+
+@pytest.mark.parametrize(("queued", "cpu", "elapsed"), [(0, 1, 10), (6, 4, 4), (9, 8, 4)])
+def test_the_wait_for_a_core_is_taken_off_unless_the_programs_own_threads_had_it(queued, cpu, elapsed):
+    process = ProcessUsage(0, 10, start_up=0, own=0, cpu=cpu, queued=queued, cores=2, megabytes=0)
+    assert Usage.of([process], []).elapsed == elapsed
 
 
 def charge(cell, seconds, calls=10, operator=None, **others):

@@ -83,6 +83,7 @@ class Meter:
             "own": own,
             "cpu": spent.cpu - start_up.cpu - own,
             "queued": spent.queued - start_up.queued,
+            "cores": len(os.sched_getaffinity(0)),
             "megabytes": (peak_bytes() - self._base_bytes) / 1e6,
         }
         emit(self._report, usage=usage)
@@ -112,6 +113,14 @@ class Meter:
             share = max(0.0, min(1.0, self._compiling_left / seconds))
             self.start_up = Clocks(*(old + share * new for old, new in zip(before, spent)))
             self._compiling_left -= seconds
+
+
+def unhindered(wall: float, queued: float, cpu: float, cores: int) -> float:
+    """About how long something would have taken on an idle machine.
+
+    The main thread also queues while it yields to MindSpore's own threads, so their work sets a floor.
+    """
+    return max(wall - queued, min(wall, cpu / cores))
 
 
 def queued_seconds() -> float:

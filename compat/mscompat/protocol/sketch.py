@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,7 @@ def digest_of(array: Array) -> int:
     return zlib.crc32(content.data)
 
 
+@lru_cache(maxsize=4096)
 def level_for(size: int, wanted: int) -> int:
     """The level at which `size` numbers are kept, when `wanted` is asked for."""
     return max((level for level in range(LONG, wanted + 1) if size > SIZES[level][0]), default=WHOLE)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from mscompat.probe.meter import unhindered
+
 
 class ProcessUsage(Struct):
     """What `probe/meter.py` reports of one process."""
@@ -14,6 +16,7 @@ class ProcessUsage(Struct):
     own: float  # the part that the capture took
     cpu: float
     queued: float
+    cores: int  # that it may use
     megabytes: float
 
 
@@ -61,8 +64,9 @@ class Usage(Struct):
         whole = _covered((each.began, each.ended) for each in processes)
         wall = whole - _covered((each.began, each.began + each.start_up) for each in processes)
         wall -= max(each.own for each in processes)
-        elapsed = wall - max(each.queued for each in processes)
         cpu, megabytes = sum(each.cpu for each in processes), max(each.megabytes for each in processes)
+        queued, cores = max(each.queued for each in processes), max(each.cores for each in processes)
+        elapsed = unhindered(wall, queued, cpu, cores)
         profile = Profile(
             [charge for each in profiles for charge in each.charges],
             any(each.has_compiled for each in profiles),

@@ -81,6 +81,7 @@ class Target(Observer):
             conditions = dataclasses.replace(conditions, attempt=1)  # which has the other hash seed
             self.close()  # a new connection gives the job another parent, whose id it may print
         is_captured = self._redactor is not None and case.kind != "function"
+        is_captured &= conditions.timing in (None, "beside")
         try:
             with self._workspace.site(case, is_captured, self.endpoint.editable) as site:
                 self.last_capture_folder = str(site.capture)
@@ -187,8 +188,6 @@ class Target(Observer):
     def _capture_options(self, asked: CaptureOptions, site: JobSite, is_captured: bool) -> CaptureOptions:
         options = dataclasses.replace(asked, folder=str(site.capture), folders=site.shown)
         if asked.stops_when_full or asked.following:  # these set their own limits
-            return options
-        if asked.timing not in (None, "beside"):  # nothing is captured
             return options
         if asked.keep or asked.take:
             store = str(self._workspace.kept)

@@ -19,7 +19,7 @@ from mscompat.records.results import Cost, Measure, Quantity
 from mscompat.records.usage import Profile, Usage
 
 _PATIENCE, _LEAST_SECONDS = 20, 120  # a rerun may take so many times as long as the slowest run, or so long
-_EXPLAINED = 1 / 3  # of a rise: if uncompiled layers show less, the rest is the compiler's doing
+_EXPLAINED = 0.2  # of a rise: if uncompiled layers show less, the rest is the compiler's doing
 _UNCOMPILED = "its compiled code was run uncompiled to time the layers"
 _ONLY_COMPILED = "its layers do not show the rise when they run uncompiled"
 _SYNCHRONISED = "on the device, each operator was waited for to time the layers"

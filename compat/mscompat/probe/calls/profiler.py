@@ -24,7 +24,7 @@ from mscompat.probe.calls.uncompiled import Uncompiled
 from mscompat.probe.capture import tensors
 from mscompat.probe.capture.hooks import optimizer_types
 from mscompat.probe.capture.sites import Sites
-from mscompat.probe.meter import Meter, peak_bytes, queued_seconds
+from mscompat.probe.meter import Meter, peak_bytes, queued_seconds, unhindered
 from mscompat.protocol.events import emit, printable
 
 _MAX_ACCOUNTS = 20_000  # of one process; a program that makes ever new kinds of layers could have no end
@@ -83,6 +83,7 @@ class Profiler:
         self._is_backward = self._has_compiled = False
         self._lines: defaultdict[Account, Counter[tuple[str, int]]] = defaultdict(Counter)
         self._is_sampling = False
+        self._cores = len(os.sched_getaffinity(0))
         self._faults, self._peak = 0, peak_bytes()
         self._last, self._queued = self._clocks(), queued_seconds() - self._meter.start_up.queued
 
@@ -107,7 +108,8 @@ class Profiler:
         spent[0] += cpu - self._last[0]
         if (elapsed := wall - self._last[1]) > _TIME_SLICE:
             queued = queued_seconds() - self._meter.start_up.queued
-            elapsed, self._queued = max(0.0, elapsed - (queued - self._queued)), queued
+            elapsed = unhindered(elapsed, queued - self._queued, cpu - self._last[0], self._cores)
+            self._queued = queued
         spent[1] += elapsed
         # The peak is slow to read, and cannot rise without a page fault.
         if (faults := resource.getrusage(resource.RUSAGE_SELF).ru_minflt) != self._faults:
@@ -188,7 +190,7 @@ class Profiler:
             return Account(owner, call.name, *place), True
         if call.kind == "layer" and isinstance(call.target, self._optimizers):
             return Account(self._owner(call.target, "", None), None, *place), True
-        if call.kind == "compiled" and call.target.fn.__module__.startswith("mindspore."):
+        if call.kind == "compiled" and str(call.target.fn.__module__).startswith("mindspore."):
             if not self._uncompiled and call.name == "after_grad":
                 return Account(Owner("gradient", is_compiled=True), None, *place), True
             return current, True
@@ -236,7 +238,7 @@ class Profiler:
         with self._interceptor.muted:
             for tensor in nested.listed(result):
                 if id(tensor) not in given and not tensors.is_parameter(tensor):
-                    with suppress(RuntimeError):  # it needs no gradient
+                    with suppress(RuntimeError, TypeError, ValueError):  # it needs no gradient
                         tensor.register_hook(self._hook(account._replace(is_backward=True)))
 
     def _hook(self, account: Account) -> Callable[[Any], None]:
@@ -258,8 +260,8 @@ class Profiler:
             "line": line,
             "text": printable(linecache.getline(path, line).strip()[:_MAX_TEXT_CHARS]),
             "calls": self._calls[account],
-            "cpu": cpu,
-            "elapsed": elapsed,
+            "cpu": max(0.0, cpu),  # an import in one account may be taken off in the next
+            "elapsed": max(0.0, elapsed),
             "megabytes": size / 1e6,
         }
 
