@@ -99,7 +99,7 @@ def _subject(blame: Blame) -> str:
     assert blame.seen_at
     parameter = getattr(blame.seen_at, what)[name].parameter
     if blame.kind == "weights":
-        return f"{parameter}, {'as it is used' if blame.is_weak else 'before its first use'}"
+        return f"{parameter}, which no operator has changed"
     if blame.kind == "outside":
         return f"its input {name}, which no operator of MindSpore's made"
     if blame.kind == "data":

@@ -111,7 +111,10 @@ class ForwardBlamer:
             is_first = after.parameter not in self._parameters and after.role != SLOT
             if new.is_after_gap or (after.source and after.source[0] in self._blamed):
                 return None
-            return Blame("weights", NEW, new, is_weak=not is_first)
+            # Outside a layer, the program may only be about to overwrite it.
+            is_in_use = new.cell is not None or new.is_recorded or new.kind == "optimizer"
+            user = logs.first_layer_with(after.parameter) or new
+            return Blame("weights", NEW, user, is_weak=not (is_first and is_in_use))
         around = logs.layer_around(NEW, new)
         theirs, ours = (
             logs.behind(OLD, before, around and logs.partner(NEW, around)),

@@ -104,6 +104,10 @@ class PairedLogs:
         """The calls that take or pass on one of its outputs."""
         return self._uses[side].get((call.number, name), [])
 
+    def first_layer_with(self, parameter: str) -> LoggedCall | None:
+        """The second run's first call inside a layer that takes this parameter."""
+        return self._first_users.get(parameter)
+
     def is_random(self, side: int, call: LoggedCall) -> bool:
         calls = (call, *self.below(side, call))
         return any(each.kind == "operator" and _RANDOM.search(each.name) for each in calls)
@@ -183,6 +187,11 @@ class PairedLogs:
         forced = call if side == NEW else self.partner(OLD, call)
         operand = forced and getattr(forced, what).get(name)
         return bool(operand and operand.is_forced)
+
+    @cached_property
+    def _first_users(self) -> dict[str, LoggedCall]:
+        in_layers = (call for call in reversed(self.logs[NEW].calls) if call.cell is not None)
+        return {each.parameter: call for call in in_layers for each in call.inputs.values()}
 
     @cached_property
     def _contents(self) -> list[set[object]]:
