@@ -167,5 +167,5 @@ def test_a_network_that_is_slower_only_when_compiled_is_named_as_a_whole(slowed)
     """
     slowed.write("predict.py", program)
     cost = slowed.run("compare", NEW, "slowed", "--", "predict.py").detail("$ predict.py")["cost"]
-    assert [(each["type"], each["line"]) for each in cost["origins"]] == [("Net", 6)]
+    assert [(each["type"], each["line"]) for each in cost["origins"]] == [("Net", 4)]
     assert cost["notes"] == ["its layers do not show the rise when they run uncompiled"]
