@@ -122,8 +122,9 @@ def origin_of(part: Part, parts: Sequence[Part], quantity: Quantity) -> Origin:
     )
     is_one_operator = worst.cell == own.cell and rises[_operation(worst)] >= passes[is_backward] / 2
     share = min(1.0, part.rise(quantity) / sum(max(0.0, each.rise(quantity)) for each in parts))
+    amounts = amounts_in_words(quantity, part.amount(0, quantity), part.amount(1, quantity))
     details = [
-        amounts_in_words(quantity, part.amount(0, quantity), part.amount(1, quantity)),
+        f"{quantity} {amounts}",
         f"{share:.0%} of the rise",
         "as compiled code" if own.is_compiled else "",
         f"by new or further calls of layers, such as {worst.cell}" if worst.cell != own.cell else "",
