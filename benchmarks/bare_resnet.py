@@ -1,11 +1,14 @@
 """Two steps of ResNet-50. One block deep inside has a FastGelu, whose gradient is NaN on 2.7.0."""
 
+import os
 from typing import Any
 
 import mindspore as ms
 import numpy as np
 from mindspore import nn, ops
 
+# With AVX-512, convolutions are far slower from 2.9.0. So slow a plain run would make any goal easy.
+os.environ["ONEDNN_MAX_CPU_ISA"] = os.environ["DNNL_MAX_CPU_ISA"] = "AVX2"
 STAGES = ((64, 3), (128, 4), (256, 6), (512, 3))  # the width, and the number of blocks
 
 

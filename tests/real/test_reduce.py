@@ -1,4 +1,4 @@
-"""`reduce` on real releases. Each reproducer is run again here, with no mscompat."""
+"""`reduce` on real releases. The slow tests run each reproducer again, with no mscompat."""
 
 import ast
 import json
@@ -45,7 +45,7 @@ def scripts_of(result, targets=(OLD, NEW)):
             node for node in ast.walk(ast.parse(script)) if isinstance(node, ast.Import | ast.ImportFrom)
         )
         modules = {getattr(node, "module", None) or node.names[0].name for node in imports}
-        assert {each.partition(".")[0] for each in modules} <= {"mindspore", "numpy"}
+        assert {each.partition(".")[0] for each in modules} <= {"mindspore", "numpy", "os", "tempfile"}
         runs = (
             subprocess.run([each / "bin/python", path], cwd=path.parent, capture_output=True)
             for each in environments
@@ -56,17 +56,28 @@ def scripts_of(result, targets=(OLD, NEW)):
 
 def test_a_gradient_deep_in_a_network(project):
     project.write("out/reproducer.py", "mine")
-    result = reduce_file(project, ORIGINS / "fast_gelu_gradient.py", *NO_RELEASES)
-    (script,) = scripts_of(result)
+    project.cases(
+        """
+        import mindspore as ms
+        from mindspore import nn
+
+        @case
+        def private_gradient():
+            first = nn.Dense(3, 4, weight_init="ones", bias_init=ms.Tensor([0, -117.5, 0, 0], ms.float32))
+            network = nn.SequentialCell(first, nn.FastGelu(), nn.Tanh())
+            return ms.grad(network)(ms.Tensor([[0.25, 1.5, -2.75]] * 2, ms.float32))
+        """
+    )
+    result = reduce(project, *NO_RELEASES, "--cases", "cases")
+    assert result.code == 1, result.out + result.err
+    script = Path(result.json["reproducer"]).read_text()
     assert "nn.FastGelu()" in script and "Dense" not in script and "[-100.0]" in script
     (reproducer,) = result.json["reproducers"]
     assert reproducer["outputs"][0] == "[nan]" and not reproducer["has_users_values"]
     assert (project.folder / "out/reproducer.py").read_text() == "mine"
     report = Path(reproducer["bug_report"]).read_text()
     assert report.startswith("# The gradient of `nn.FastGelu` differs") and script in report
-    assert not any(
-        each in report for each in (str(project.folder), socket.gethostname(), "fast_gelu_gradient")
-    )
+    assert not any(each in report for each in (str(project.folder), socket.gethostname(), "private"))
     combined = project.run("report", "out", "--out", "page")
     assert combined.code == 1 and "nn.FastGelu()" in (project.folder / "page/report.html").read_text()
     assert not project.leftovers()
@@ -88,6 +99,13 @@ def test_the_first_release_agrees_with_what_was_observed(project, name):
 
 
 @matrix
+def test_the_origin_is_reduced_and_not_its_victim(project):
+    result = reduce_file(project, ORIGINS / "fast_gelu_gradient.py")
+    (script,) = scripts_of(result)
+    assert "nn.FastGelu()" in script and "Dense" not in script and result.json["first_release"] == "2.7.1"
+
+
+@matrix
 def test_an_attribute_of_the_optimizer_and_a_result_that_is_garbage(project):
     result = reduce_file(project, MOMENTUM)
     (script,) = scripts_of(result)
@@ -100,6 +118,26 @@ def test_the_targets_in_the_other_order_and_the_fewest_releases(project):
     result = reduce_file(project, path, "--bisect", "fewest", targets=(NEW, OLD))
     assert result.json["first_release"] == "2.9.0"
     assert "2.7.1" not in [each["release"] for each in result.json["reproducers"][0]["releases"]]
+
+
+@matrix
+def test_a_revert_after_the_later_target(project):
+    result = reduce(project, "--only", "records/writing.py::page_can_be_closed", targets=("2.8.0", "2.9.0"))
+    scripts_of(result, ("2.8.0", "2.9.0"))
+    assert (result.json["first_release"], result.json["reverted_in"]) == ("2.9.0", NEW)
+
+
+@matrix
+def test_a_release_that_cannot_be_installed_is_skipped(project):
+    path, targets = EXAMPLES / "scripts/batchnorm_moving_variance.py", ("2.0.0", OLD)
+    for release in ("2.0.0", "2.5.0.dev20250119", OLD):
+        installed(release)
+    project.env["UV_OFFLINE"] = "1"  # so that 2.2.14 and 2.4 cannot be had, whatever the index holds
+    result = reduce_file(project, path, "--bisect", "fewest", targets=targets)
+    (reproducer,) = result.json["reproducers"]
+    assert "moving_variance" in scripts_of(result, targets)[0] and not reproducer["has_users_code"]
+    assert result.json["first_release"] == "2.5.0.dev20250119"
+    assert "it may have come earlier, as 2.2.14, 2.4.0, 2.4.10 could not show it" in result.out
 
 
 @pytest.fixture(scope="module")
@@ -130,7 +168,7 @@ def faulty_build(tmp_path_factory):
 def test_a_fault_in_mindspores_python_code(project, faulty_build, command, shown):
     name, *words = command.split()
     result = reduce_file(project, PROGRAMS / name, words=words, targets=(NEW, faulty_build))
-    script = scripts_of(result, (NEW, faulty_build))[0]
+    script = "".join(scripts_of(result, (NEW, faulty_build)))
     assert shown in script and "PrivateNet" not in script and result.json["first_release"] is None
     assert str(faulty_build) not in Path(result.json["reproducers"][0]["bug_report"]).read_text()
 

@@ -35,6 +35,11 @@ class Judgement(NamedTuple):
         return max(self.pair.before.seconds, self.pair.after.seconds)
 
     @property
+    def steady(self) -> tuple[bool, bool]:
+        """Whether each target has repeated itself."""
+        return not self.pair.before.unsteady(), not self.pair.after.unsteady()
+
+    @property
     def is_difference(self) -> bool:
         """Also if just one target is unlike itself and a seed is no cure, as when it reads freed memory."""
         if self.verdict != Verdict.FLAKY:
@@ -42,22 +47,26 @@ class Judgement(NamedTuple):
         unsteady = [each for each in (self.pair.before, self.pair.after) if each.unsteady()]
         return len(unsteady) == 1 and not unsteady[0].seed_helps
 
+    def after_reruns(self) -> "Judgement":
+        """The verdict of `compare`, which sets noise and rounding aside."""
+        return Judgement(self.pair, *(self.pair.examine() or self.pair.verdict()))
 
-def judged(case: Case, targets: Sequence[Target], settings: Settings) -> Judgement:
-    comparers = Comparers(
-        case, settings, {"redactor": Redactor(settings), "own_words": own_words_of(targets)}
-    )
+
+def first_judgement(case: Case, targets: Sequence[Target], settings: Settings) -> Judgement:
+    """From one run on each target."""
+    shared = {"redactor": Redactor(settings), "own_words": own_words_of(targets)}
+    comparers = Comparers(case, settings, shared)
     before, after = (Runs(case, each, comparers.of) for each in targets)
     for runs in (before, after):
-        runs.extend_to(settings.repeat)
+        runs.extend_to(1)
     pair = TargetPair(before, after, comparers.of)
-    return Judgement(pair, *(pair.examine() or pair.verdict()))
+    return Judgement(pair, *pair.verdict())
 
 
 def confirmed(
     script: str, options: Options, targets: Sequence[Target], settings: Settings
-) -> tuple[Verdict, list[str]] | None:
-    """Its verdict and its two outputs, if someone who runs it on each target sees a difference.
+) -> tuple[Judgement, list[str]] | None:
+    """Its judgement and its two outputs, if someone who runs it on each target sees a difference.
 
     `options` are those of the user's case. Its limits hold, but the script gets no variables and no data.
     """
@@ -66,11 +75,11 @@ def confirmed(
     path.write_text(script, "utf-8")
     case = Command((PYTHON, path.name), folder, (folder,), path).case(str)
     case.options = structs.replace(options, env=None, data=())
-    judgement = judged(case, targets, settings)
+    judgement = first_judgement(case, targets, settings).after_reruns()
     pairs = ((old, new) for old in judgement.pair.before.plain for new in judgement.pair.after.plain)
     shown = ([output_of(old), output_of(new)] for old, new in pairs)
     outputs = next((each for each in shown if each[0] != each[1]), None)
-    return (judgement.verdict, outputs) if outputs and judgement.is_difference else None
+    return (judgement, outputs) if outputs and judgement.is_difference else None
 
 
 def output_of(ending: Observation, printed: str | None = None) -> str:

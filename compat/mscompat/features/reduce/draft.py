@@ -54,6 +54,14 @@ class Input:
     def is_text(self) -> bool:
         return self.dtype in ("str", "bytes")
 
+    @property
+    def numpy_dtype(self) -> np.dtype:
+        return np.dtype("float32" if self.dtype == "bfloat16" else self.dtype)
+
+    @property
+    def recipe_code(self) -> str:
+        return self.recipe.format(shape=self.shape, sizes=", ".join(map(str, self.shape)))
+
     def holding(self, values: Array, is_users: bool) -> "Input":
         return replace(self, shape=values.shape, values=values, recipe="", is_users=is_users)
 
@@ -62,8 +70,7 @@ class Input:
 
     def code(self, store: Store | None) -> str:
         if self.values is None:
-            sizes = ", ".join(map(str, self.shape))
-            data = self.recipe.format(shape=self.shape, sizes=sizes)
+            data = self.recipe_code
         elif self.size > MAX_WRITTEN_VALUES and store:
             data = f"np.load({store(self.values)!r})"
         else:
@@ -103,9 +110,9 @@ class Draft:
         while statements and isinstance(statements[0], _IMPORTING):
             imports.append(ast.unparse(statements.pop(0)))
         inputs = [f"{name} = {each.code(store)}" for name, each in self.inputs.items()]
-        start = [each for each in context if each not in self.body]
+        start = [each for each in context if each not in self.body.splitlines()]
         if self.is_users:
-            needed = [IMPORTS["ms"]] if start and IMPORTS["ms"] not in imports else []
+            needed = [IMPORTS["ms"]] if "ms" in names_in(ast.parse("\n".join(start))) else []
         else:
             used = names_in(ast.parse("\n".join([*start, *inputs, self.body])))
             used -= names_in(ast.parse("\n".join(imports)))

@@ -13,7 +13,7 @@ from mscompat.base.redaction import Redactor
 from mscompat.cases.model import Case
 from mscompat.features.reduce import from_source
 from mscompat.features.reduce.bisecting import Extent, Finding, ReleaseSearch
-from mscompat.features.reduce.confirming import Judgement, confirmed, is_private, judged, output_of
+from mscompat.features.reduce.confirming import Judgement, confirmed, first_judgement, is_private, output_of
 from mscompat.features.reduce.draft import Draft
 from mscompat.features.reduce.from_calls import drafts_of, is_of_the_program
 from mscompat.features.reduce.result import Reduction, Reproducer, Unreduced
@@ -51,6 +51,7 @@ from mscompat.targets.workspace import Workspace
 MAX_REPRODUCERS = 10
 _TRIED_ORIGINS, _TRIED_SHRINKS = 3, 3  # for one reproducer
 _QUIET_SECONDS = 10
+_TO_REDUCE = DIFFERENT | {Verdict.FIXED}
 _OWN_CODE = "the difference lies in the project's own code"
 _NOT_ALONE = "the calls there do not differ when a script makes them alone"
 
@@ -117,19 +118,24 @@ class Reducer:
         self._redactor, workspace = Redactor(self._settings), Workspace(pool.scratch, self._settings)
         self._targets = [pool.connect(each, workspace, captures=True) for each in pool.confirm()]
         self._findings: list[Finding] = []
-        self._last_said, self._steady = 0.0, (True, True)  # whether each target repeats itself on the case
+        self._searched: set[tuple[int, int]] = set()  # where each search for origins had its focus
+        self._last_said = 0.0
         result.case = case.id
 
     def run(self) -> None:
         result, run = self._result, self._request.run
-        self._say("comparing the two targets")
-        judgement = judged(self._case, self._targets, self._settings)
-        result.verdict, result.reason = judgement.verdict, judgement.detail.reason
-        result.differences = judgement.detail.differences
-        if judgement.verdict not in DIFFERENT | {Verdict.FIXED}:
-            return
-        self._steady = not judgement.pair.before.unsteady(), not judgement.pair.after.unsteady()
+        self._say("running it once on each target")
+        judgement = self._noted(first_judgement(self._case, self._targets, self._settings))
+        # Reruns of a large network can cost far more than the search, and a reproducer is proof enough.
         self._reduce_origins(judgement)
+        if not self._findings and judgement.verdict != Verdict.SAME:
+            self._say("running it again, to tell a difference from noise and rounding")
+            judgement = self._noted(judgement.after_reruns())
+            if judgement.verdict in _TO_REDUCE:
+                self._reduce_origins(judgement)
+        if judgement.verdict not in _TO_REDUCE:
+            result.origins, result.unreduced, result.notes = [], [], []
+            return
         has_failed = not all(map(ran, judgement.endings))
         shows_failure = any(any(each.specimen.symptom.failures) for each in self._findings)
         if not self._findings or (has_failed and not shows_failure):
@@ -140,19 +146,29 @@ class Reducer:
         elif self._findings:
             releases.run(self._findings)
 
+    def _noted(self, judgement: Judgement) -> Judgement:
+        result, detail = self._result, judgement.detail
+        result.verdict, result.reason, result.differences = (
+            judgement.verdict,
+            detail.reason,
+            detail.differences,
+        )
+        return judgement
+
     def _reduce_origins(self, judgement: Judgement) -> None:
         lead = lead_of(judgement.pair, judgement.verdict)
         if lead is None and judgement.verdict == Verdict.FLAKY:  # the search gives the program a seed
             lead = Lead(judgement.seconds)
-        if lead is None:
+        if lead is None or (lead.step, lead.occurrence) in self._searched:
             return
-        if not all(map(ran, judgement.endings)):  # it may have failed in a stage of a dataset
+        self._searched.add((lead.step, lead.occurrence))
+        if lead.has_failed:  # perhaps in a stage of a dataset
             lead = dataclasses.replace(lead, has_other_data=True)
         search = OriginSearch(self._case, self._targets, self._settings, lead, say=self._say)
         try:
             search.run()
-            self._result.origins = search.origins
-            self._result.notes += search.notes if search.found else []
+            self._result.origins, self._result.unreduced = search.origins, []
+            self._result.notes = search.notes if search.found else []
             groups, tester = _distinct(search.found), self._tester()
             for group in groups[:MAX_REPRODUCERS]:
                 self._reduce_group(group, tester)
@@ -241,9 +257,11 @@ class Reducer:
                         return True
                     self._say("running it as a plain script on both targets")
                     if found := confirmed(script, self._case.options, self._targets, self._settings):
-                        reproducer = Reproducer(
-                            script=script, verdict=found[0], outputs=found[1], origin=origin
-                        )
+                        judgement, outputs = found
+                        # Freed memory may hold the same in each fork, and yet not in each new process.
+                        specimen.steady = judgement.steady if all(specimen.steady) else specimen.steady
+                        reproducer = Reproducer(script=script, outputs=outputs, origin=origin)
+                        reproducer.verdict = judgement.verdict
                         self._keep(reproducer, specimen, shrinker)
                         return True
             except KeyboardInterrupt:
@@ -255,7 +273,12 @@ class Reducer:
         """The smallest first. A new process may not do what a fork did, so two larger ones stand by."""
         fit = [each for each in steps if each.draft.stands_alone and is_visible(each.attempts)]
         for at in dict.fromkeys([len(fit) - 1, len(fit) // 2, 0]) if fit else ():
-            script = f"{self._heading}\n{fit[at].draft.script(self._context)}"
+            draft, context = fit[at].draft, self._context
+            # A second run must not meet the files of the first.
+            if any(each.has_written for each in fit[at].attempts):
+                draft = dataclasses.replace(draft, body=f"import os\nimport tempfile\n{draft.body}")
+                context = [*context, "os.chdir(tempfile.mkdtemp())"]
+            script = f"{self._heading}\n{draft.script(context)}"
             if not is_private(script, self._redactor):
                 yield fit[at], script
 
@@ -279,9 +302,6 @@ class Reducer:
                 "it might have become smaller with more time, which --shrink-seconds gives"
             )
         first = next(each for each in shrinker.steps if each.draft.stands_alone)
-        # Freed memory may hold the same each time for a short script, and yet not on the next release.
-        if self._steady.count(True) == 1 and all(specimen.steady):
-            first.steady = specimen.steady = self._steady
         self._findings.append(Finding(reproducer, specimen, first, shrinker.tester))
         # If the program fails, that is what its verdict is about.
         self._findings.sort(key=lambda each: not any(each.specimen.symptom.failures))

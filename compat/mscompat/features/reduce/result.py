@@ -53,7 +53,8 @@ class Reduction(Struct, kw_only=True):
     reverted_in: str | None = None  # that of the first reproducer
     case: str  # the id of the command or the case
     targets: list[TargetInfo]
-    verdict: Verdict = Verdict.NOT_RUN  # of the case itself, as `compare` gives it
+    # of the case itself. If an origin gave a reproducer at once, it rests on one run on each target
+    verdict: Verdict = Verdict.NOT_RUN
     reason: str = ""  # for that verdict
     differences: list[Difference] = []  # the first ten
     origins: list[

@@ -22,6 +22,7 @@ PASSES: tuple[Pass, ...] = (
     smaller_code.simpler_expressions,
     smaller_code.flatter_statements,
     smaller_code.smaller_numbers,
+    smaller_inputs.few_drawn_values,
     smaller_inputs.fewer_axes,
     smaller_inputs.simpler_values,
 )
@@ -43,7 +44,8 @@ class Shrinker:
             for each in PASSES:
                 self._apply(each, deadline)
         self.is_finished = time.monotonic() < deadline
-        self._apply(smaller_code.shorter_output, time.monotonic() + _LAST_PASS_SECONDS)
+        for each in (smaller_code.shorter_output, smaller_code.renumbered_names):
+            self._apply(each, time.monotonic() + _LAST_PASS_SECONDS)
 
     def _apply(self, changes: Pass, deadline: float) -> None:
         """After a success, the changes before it are not tried again until the next round."""

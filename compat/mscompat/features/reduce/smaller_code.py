@@ -1,7 +1,7 @@
 """Passes that make a draft's code shorter. Each gives its boldest change first, valid or not."""
 
 import ast
-import copy
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,6 +12,7 @@ from mscompat.features.reduce.trying import Specimen
 
 _BLOCKS = ("body", "orelse", "finalbody")
 _SHOWN_VALUES = 4
+_NUMBERED = ("x", "y", "dy", "result", "forward", "gradient")
 _KEPT_KEYWORDS = {"shuffle=False"}  # the order of shuffled rows may be another difference
 _PLAINER = {"rng.randn(*parameter.shape)": "np.ones(parameter.shape)", "type(result).__name__": "result"}
 
@@ -181,6 +182,8 @@ def _fewer_positional(call: ast.Call) -> Iterator[list[ast.expr]]:
 def _without_unused_parameters(editor: _TreeEdits, function: ast.FunctionDef) -> Iterator[Draft]:
     """Where the call hands over a variable of the parameter's own name, as those of our drafts do."""
     parameters = function.args.args
+    if function.args.kwarg:
+        yield editor.setting((function.args, "kwarg", None))
     for at, parameter in enumerate(parameters):
         if parameter.arg != "self" and parameter.arg not in names_in(function):
             calls = (each for each in editor.nodes if isinstance(each, ast.Call))
@@ -231,6 +234,23 @@ def smaller_numbers(specimen: Specimen) -> Iterator[Draft]:
             yield from (editor.setting(*((node, "value", each) for node in group)) for each in smaller)
 
 
+def renumbered_names(specimen: Specimen) -> Iterator[Draft]:
+    """What is left of y, y2 and so on up to y40 is numbered anew."""
+    draft, tree = specimen.draft, ast.parse(specimen.draft.body)
+    fields = {ast.Name: "id", ast.arg: "arg", ast.FunctionDef: "name"}
+    named = [(node, fields[type(node)]) for node in ast.walk(tree) if type(node) in fields]
+    present, renamed = {getattr(node, field) for node, field in named}, dict[str, str]()
+    for stem in () if draft.is_users else _NUMBERED:
+        names = sorted(
+            (each for each in present if re.fullmatch(rf"{stem}\d*", each)), key=lambda x: (len(x), x)
+        )
+        renamed |= {name: f"{stem}{at}" if at > 1 else stem for at, name in enumerate(names, 1)}
+    for node, field in named:
+        setattr(node, field, renamed.get(getattr(node, field), getattr(node, field)))
+    inputs = {renamed.get(name, name): each for name, each in draft.inputs.items()}
+    yield replace(draft, inputs=inputs).with_tree(tree)
+
+
 def shorter_output(specimen: Specimen) -> Iterator[Draft]:
     """Of an array that could not shrink, print only the values around the widest gap."""
     symptom, editor = specimen.symptom, _TreeEdits(specimen.draft)
@@ -242,7 +262,7 @@ def shorter_output(specimen: Specimen) -> Iterator[Draft]:
     start = min(at, count - _SHOWN_VALUES)
     for node in (each for each in editor.nodes if isinstance(each, ast.Call) and each.args):
         if ast.unparse(node.func) == "print":
-            last = copy.copy(node.args[-1])
+            last = node.args[-1]
             shown = "row[0]" if isinstance(last, ast.Starred) else ast.unparse(last)
             part = ast.parse(f"{shown}.ravel()[{start}:{start + _SHOWN_VALUES}]", mode="eval").body
             yield editor.setting((node, "args", [*node.args[:-1], part]))

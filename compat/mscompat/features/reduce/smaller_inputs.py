@@ -71,6 +71,24 @@ def smaller_sizes(specimen: Specimen) -> Iterator[Draft]:
                 yield from _cut(specimen, dict.fromkeys(group, short), {length: short})
 
 
+def few_drawn_values(specimen: Specimen) -> Iterator[Draft]:
+    """A smaller shape draws other numbers, and may lose the one that matters. So cut that one out."""
+    draft = specimen.draft
+    if not any("rng." in each.recipe for each in draft.inputs.values()):
+        return
+    # Recipes are our own code, and draw in this order from the generator that the script makes.
+    names = {"np": np, "rng": np.random.RandomState(0)}
+    drawn = {
+        name: each.holding(eval(each.recipe_code, names).astype(each.numpy_dtype), is_users=False)
+        for name, each in draft.inputs.items()
+        if each.recipe and not each.is_text
+    }
+    written = replace(specimen, draft=draft.with_inputs(drawn))
+    for each in (*smaller_sizes(written), written.draft):
+        if all(each.inputs[name].size <= _FEW for name in drawn):
+            yield each
+
+
 def shorter_than(length: int) -> list[int]:
     return sorted(
         {each for each in (1, 2, 4, length // 2, length - 1 if length < 8 else 0) if 0 < each < length}
@@ -150,26 +168,28 @@ def _simpler(given: Input) -> Iterator[tuple[Array, bool]]:
     if given.is_text:
         yield np.full(given.shape, b"a" if given.dtype == "bytes" else "a"), False
         return
-    dtype, values = np.dtype("float32" if given.dtype == "bfloat16" else given.dtype), given.values
-    is_settled = values is not None and (not given.is_users or are_simple(values))
-    if given.size <= _FEW and not is_settled:
+    dtype, values = given.numpy_dtype, given.values
+    if values is not None and are_simple(values):
+        return
+    if given.size <= _FEW and (values is None or given.is_users):
         counting = np.arange(1, given.size + 1).reshape(given.shape)
         noise = np.random.RandomState(0).randn(*given.shape) if dtype.kind == "f" else counting - 1
         plain = [counting, np.zeros(given.shape), -counting if dtype.kind in "fi" else counting, noise]
         kept = [np.full(given.shape, 1)] if given.recipe == _ONES else []
         yield from ((np.asarray(np.round(each, 1)).astype(dtype), False) for each in [*kept, *plain])
-    if values is None or is_settled:
+    if values is None:
         return
     if dtype.kind == "f":
         for digits in (1, 2, 3):
-            rounded = np.array([_rounded(each, digits) for each in values.ravel().tolist()], dtype)
+            with np.errstate(over="ignore"):
+                rounded = np.array([_rounded(each, digits) for each in values.ravel().tolist()], dtype)
             if not np.array_equal(rounded, values.ravel(), equal_nan=True):
-                yield rounded.reshape(given.shape), True
+                yield rounded.reshape(given.shape), given.is_users
     for at in np.flatnonzero(~_is_simple(values.ravel())) if given.size <= _FEW else ():
         for simple in (each for each in _SIMPLE if _fits(each, dtype)):
             changed = values.copy()
             changed.flat[at] = simple
-            yield changed, True
+            yield changed, given.is_users
 
 
 def _fits(number: float, dtype: np.dtype) -> bool:

@@ -64,10 +64,10 @@ class StraightLine:
         if self._style.gradient_of is not None:
             self._differentiate(results)
         elif self._style.compiled:
-            returned = [each for each in results if not each.startswith("net.")]
-            called = self._define(", ".join(returned))
-            self._lines.append(f"{', '.join(returned) or '_'} = {called}({', '.join(block.given)})")
-            self._lines += self._printing(results)
+            outside = {each: self._builder.new_name("result") for each in results if "." not in each}
+            called, names = self._define(", ".join(outside)), ", ".join(outside.values()) or "_"
+            self._lines.append(f"{names} = {called}({', '.join(block.given)})")
+            self._lines += self._printing({outside.get(name, name): held for name, held in results.items()})
         else:
             self._lines += [*block.steps, *self._printing(results)]
 

@@ -42,6 +42,7 @@ class Attempt:
     ending: Observation  # its output there has no arrays
     text: str = ""  # all that it printed
     arrays: list[Array] = field(default_factory=list)
+    has_written: bool = False  # a file in its working folder
 
 
 class Symptom(NamedTuple):
@@ -109,7 +110,7 @@ def _attempt(event: dict[str, Any]) -> Attempt:
     ending = Exited(0, event["rest"] or [""])
     if error := event["error"]:
         ending = Exited(1, ending.stdout, error=error["type"], cause=real_cause(error["message"]))
-    return Attempt(ending, event["text"], [np.load(each) for each in event["arrays"]])
+    return Attempt(ending, event["text"], [np.load(each) for each in event["arrays"]], event["wrote"])
 
 
 def symptom_of(before: Attempt, after: Attempt, comparer: Comparer) -> Symptom | None:

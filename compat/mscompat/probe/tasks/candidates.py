@@ -52,7 +52,8 @@ def _run(script: str, stem: str, keeps_arrays: bool) -> dict[str, object]:
     output.seek(0)
     text = output.read(_MAX_CHARS)
     rest = printer.rest if keeps_arrays else text.splitlines()
-    return {"text": text, "rest": rest, "arrays": printer.arrays, "error": error}
+    wrote = any(each.is_file() for each in os.scandir())
+    return {"text": text, "rest": rest, "arrays": printer.arrays, "error": error, "wrote": wrote}
 
 
 class _Orders(dict[str, Any]):
