@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from mscompat.probe.meter import unhindered
+from mscompat.probe.capture.meter import unhindered
 
 
 class ProcessUsage(Struct):
-    """What `probe/meter.py` reports of one process."""
+    """What `probe/capture/meter.py` reports of one process."""
 
     began: float  # by a clock that all processes share
     ended: float

@@ -23,8 +23,8 @@ from mscompat.probe.calls.layers import LayerName, Layers, is_of_mindspore, is_w
 from mscompat.probe.calls.uncompiled import Uncompiled
 from mscompat.probe.capture import tensors
 from mscompat.probe.capture.hooks import optimizer_types
+from mscompat.probe.capture.meter import Meter, peak_bytes, queued_seconds, unhindered
 from mscompat.probe.capture.sites import Sites
-from mscompat.probe.meter import Meter, peak_bytes, queued_seconds, unhindered
 from mscompat.protocol.events import emit, printable
 
 _MAX_ACCOUNTS = 20_000  # of one process; a program that makes ever new kinds of layers could have no end
@@ -72,9 +72,8 @@ class Profiler:
         os.register_at_fork(after_in_child=self._begin)
 
     def _begin(self) -> None:
-        self._spent: defaultdict[Account, list[float]] = defaultdict(
-            _nothing
-        )  # CPU time, elapsed time, bytes
+        # CPU time, elapsed time, bytes.
+        self._spent: defaultdict[Account, list[float]] = defaultdict(_nothing)
         self._calls: Counter[Account] = Counter()
         self._turn, self._thread = threading.Lock(), 0
         self._current = _OTHER_CODE
@@ -129,9 +128,8 @@ class Profiler:
         self._thread = threading.get_ident()
         if not self._is_sampling:
             self._is_sampling = True
-            _thread.start_new_thread(
-                self._sample_lines, ()
-            )  # a program that lists its threads will not see it
+            # A program that lists its threads will not see it.
+            _thread.start_new_thread(self._sample_lines, ())
         try:
             return self._time(call)
         finally:

@@ -14,9 +14,9 @@ from typing import Any, NoReturn
 from mscompat.probe import context
 from mscompat.probe.capture import disturbing
 from mscompat.probe.capture.messages import Messages
+from mscompat.probe.capture.meter import Meter
 from mscompat.probe.capture.sites import Sites
 from mscompat.probe.importing import after_import
-from mscompat.probe.meter import Meter
 from mscompat.probe.modelling import RELEASE_VARIABLE
 from mscompat.protocol.job import Job
 

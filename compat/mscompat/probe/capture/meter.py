@@ -65,7 +65,7 @@ class Meter:
         self._count_as_start_up()
         self._base_bytes = peak_bytes()
         if RELEASE_VARIABLE not in os.environ:
-            hooks = importlib.import_module("mscompat.probe.capture.hooks")
+            hooks = importlib.import_module(f"{__package__}.hooks")  # only now, as it needs NumPy
             for compiler in (hooks.jit_executor(mindspore), mindspore.nn.Cell):
                 wrap(compiler, "compile")(self._compile)
         self._count_as_start_up()
