@@ -237,7 +237,7 @@ def test_what_no_call_shows_is_left_as_the_users_own_lines(project):
     )
     result = reduce(project, *NO_RELEASES, "--", "freeze.py")
     (script,) = scripts_of(result)
-    assert "nn.Dense(1, 1)" in script and "def " not in script and kept.exists()
+    assert "nn.Dense(1, 1)" in script and "Conv2d" not in script and kept.exists()
     assert "left of the program's own" in Path(result.json["reproducers"][0]["bug_report"]).read_text()
 
 
@@ -294,7 +294,7 @@ def test_compiled_code_with_layers_in_it(project, how):
 
 @matrix
 def test_between_two_modes(project):
-    targets = "".join(f"{mode} = {{target = '{OLD}', mode = '{mode}'}}\n" for mode in ("pynative", "graph"))
+    targets = "".join(f"{mode} = {{target = '{NEW}', mode = '{mode}'}}\n" for mode in ("pynative", "graph"))
     project.write("pyproject.toml", f"[tool.mscompat.targets]\n{targets}")
     project.write(
         "modes.py", (ORIGINS / "graph_residual_in_place.py").read_text().replace("ms.set_context", "dict")

@@ -167,8 +167,18 @@ def fewer_arguments(specimen: Specimen) -> Iterator[Draft]:
             name = "elts" if isinstance(node, ast.List | ast.Tuple) else "names"
             shorter = (_without(getattr(node, name), *run) for run in _runs(len(getattr(node, name))))
             yield from (editor.setting((node, name, items)) for items in shorter if items)
+        elif isinstance(node, ast.Assign):
+            yield from _one_at_a_time(editor, node)
         elif isinstance(node, ast.FunctionDef):
             yield from _without_unused_parameters(editor, node)
+
+
+def _one_at_a_time(editor: _TreeEdits, assignment: ast.Assign) -> Iterator[Draft]:
+    """Of `a, b = f(), g()`, each half."""
+    match assignment:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            for target, value in zip(targets, values, strict=True):
+                yield editor.setting((assignment, "targets", [target]), (assignment, "value", value))
 
 
 def _fewer_positional(call: ast.Call) -> Iterator[list[ast.expr]]:

@@ -76,7 +76,10 @@ class _ValueWriter(ast.NodeTransformer):
 
     def visit_Attribute(self, node: ast.Attribute | ast.Subscript) -> ast.AST:
         with suppress(Exception):
-            if not inspect.isroutine(value := self._value_of(node)):
+            value = self._value_of(node)
+            # The methods of MindSpore's objects stay, since they may be what fails.
+            module = getattr(value, "__module__", None) or "builtins"
+            if not inspect.isroutine(value) or module.partition(".")[0] not in ("builtins", *_PACKAGES):
                 return self._written(value)
         return self.generic_visit(node)
 
