@@ -242,13 +242,14 @@ def test_what_no_call_shows_is_left_as_the_users_own_lines(project):
 
 
 @matrix
-def test_a_branch_on_the_version_is_the_projects_own(project):
+@pytest.mark.parametrize("version", ["ms.__version__", "vars(ms)['__version__']"])
+def test_a_branch_on_the_version_is_the_projects_own(project, version):
     project.write(
         "branch.py",
-        """
+        f"""
         import mindspore as ms
 
-        slope = 0.1 if ms.__version__ == "2.7.0" else 0.3
+        slope = 0.1 if {version} == "2.7.0" else 0.3
         print(ms.nn.LeakyReLU(slope)(ms.Tensor([-1.0])))
         """,
     )

@@ -105,7 +105,7 @@ def test_statements_that_destroy_are_never_run(tmp_path):
 def test_a_program_can_be_told_one_version(tmp_path, version):
     draft = statements_of(tmp_path, f"from mindspore import __version__\nprint({version}, np.__version__)")
     told = from_source.told_the_version(draft, "2.7.0")
-    assert ast.unparse(ast.parse(told.body).body[1]) == "print('2.7.0', np.__version__)"
+    assert told.body.splitlines()[1:] == ["RELEASE = '2.7.0'", "print(RELEASE, np.__version__)"]
 
 
 def test_secrets_and_paths_keep_a_script_from_being_offered(monkeypatch):

@@ -6,13 +6,12 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from mscompat.cases.command import PYTHON, Command
 from mscompat.cases.model import Case
 from mscompat.cases.observer import Conditions
-from mscompat.features.reduce.draft import Draft
+from mscompat.features.reduce.draft import Draft, names_in
 from mscompat.features.reduce.logged_code import DraftBuilder, Unwritable, without_unknown_keywords
 from mscompat.protocol.calls import FAILING, read_logs
 from mscompat.protocol.job import Following
@@ -25,7 +24,8 @@ _DESTRUCTIVE = re.compile(
     r"(^|\.)(rmtree|unlink|rmdir|removedirs|system|popen|Popen|check_call|check_output|kill|killpg|truncate)$"
     r"|^(os\.(remove|rename|replace|exec\w+|spawn\w+)|shutil\.move|subprocess\.\w+|remove|rename|move)$"
 )
-_VERSION = re.compile(r"(?<![\w.])(?!np\.|numpy\.)[\w.]*(__version__|\bversion\('mindspore[\w-]*'\))")
+_VERSION = re.compile(r"(?<![\w.)\]'])(?!np\.|numpy\.)[\w.]*(__version__|\bversion\('mindspore[\w-]*'\))")
+_ANY_VERSION = re.compile(r"__version__|\b(version|distribution|get_distribution)\(.mindspore")
 _OUTCOME = """
 def outcome(action):
     try:
@@ -68,16 +68,19 @@ def own_statements(case: Case) -> list[Draft]:
 
 
 def reads_the_version(draft: Draft) -> bool:
-    return bool(_VERSION.search(draft.body))
+    return draft.is_users and bool(_ANY_VERSION.search(draft.body))
 
 
 def told_the_version(draft: Draft, release: str) -> Draft:
     """So that it takes the same branches on every target."""
     lines = (
-        each if each.lstrip().startswith("from ") else _VERSION.sub(f'"{release}"', each)
+        each if each.lstrip().startswith("from ") else _VERSION.sub("RELEASE", each)
         for each in draft.body.splitlines()
     )
-    return replace(draft, body="\n".join(lines))
+    tree = ast.parse("\n".join(lines))
+    first = next((at for at, each in enumerate(tree.body) if "RELEASE" in names_in(each)), 0)
+    tree.body.insert(first, ast.parse(f"RELEASE = {release!r}").body[0])
+    return draft.with_tree(tree)
 
 
 def _script_of(case: Case) -> tuple[Path, list[str]]:

@@ -230,7 +230,7 @@ class Reducer:
             if self._reduce(drafts, self._tester(self._case.root, is_fresh), fits):
                 return
         raise from_source.NotStandalone(
-            f"{_OWN_CODE}, which reads MindSpore's version: told the same one, it shows no difference"
+            f"{_OWN_CODE}, which reads MindSpore's version: that alone makes it differ"
             if branches and self._runs_alone(drafts[0])
             else "no logged call shows it, nor does the program when it has only MindSpore, NumPy and the "
             "standard library, and none of its data"
@@ -279,7 +279,7 @@ class Reducer:
                 draft = dataclasses.replace(draft, body=f"import os\nimport tempfile\n{draft.body}")
                 context = [*context, "os.chdir(tempfile.mkdtemp())"]
             script = f"{self._heading}\n{draft.script(context)}"
-            if not is_private(script, self._redactor):
+            if not (is_private(script, self._redactor) or from_source.reads_the_version(draft)):
                 yield fit[at], script
 
     def _keep_unconfirmed(self, shrinker: Shrinker, origin: Origin | None) -> None:

@@ -196,7 +196,11 @@ class DraftTester:
 
     def _untried(self, drafts: Iterable[Draft]) -> Iterator[tuple[int, Draft, str]]:
         for at, draft in enumerate(drafts):
-            if (script := self._script(draft)) not in self._tried:
+            try:
+                script = self._script(draft)
+            except SyntaxError:  # the passes do not know what is valid
+                continue
+            if script not in self._tried:
                 self._tried.add(script)
                 yield at, draft, script
 
