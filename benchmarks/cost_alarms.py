@@ -68,7 +68,9 @@ def compare(folder: Path, targets: list[str], arguments: str) -> tuple[Any, int,
 
 def is_found(folder: Path, release: str, arguments: str) -> bool:
     detail, code, effort = compare(folder, [release, "slowed"], arguments)
-    cost = detail["cost"] or {"measure": None, "ratio": 0, "origins": []}
+    # To fill memory takes time too.
+    costs = {each["measure"]: each for each in (detail["cost"], detail.get("other_cost")) if each}
+    cost = costs.get(PLANTED[arguments][0], {"ratio": 0, "origins": []})
     named = [(cost["measure"], each["cell"], each["pass"]) for each in cost["origins"]]
     is_right = code == 1 and named == [PLANTED[arguments]]
     print(

@@ -280,7 +280,7 @@ class PairDetail(Struct, omit_defaults=True):
     origins: list[Origin] = field(default_factory=_no_origins)  # where the differences arise
     layers: list[Layer] = []  # the networks that have an origin, layer by layer
     cost: Cost | None = field(default_factory=_no_cost)  # a rise in time or memory, whatever the verdict
-    other_cost: Cost | None = None  # if both have risen. One that is not accepted comes first
+    other_cost: Cost | None = None  # if both time and memory rose: the accepted one, or else the lesser
 
     @property
     def costs(self) -> list[Cost]:

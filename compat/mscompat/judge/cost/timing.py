@@ -79,7 +79,7 @@ class TimedPair:
         self.runs[1].append(after)
 
     def costs(self) -> list[Cost]:
-        """The confirmed rises. Of two clocks, the one that rose more stands for time."""
+        """The confirmed rises, the larger first. Of two clocks, the one that rose more stands for time."""
         found: dict[Measure, Cost] = {}
         for quantity in sorted(QUANTITIES, key=lambda each: typical_ratio(*self.runs, each)):
             if self.answer(quantity) == Answer.YES:
@@ -95,7 +95,7 @@ class TimedPair:
                     pairs=len(self.runs[0]),
                     fingerprint=fingerprint_of(measure),
                 )
-        return sorted(found.values(), key=lambda each: each.measure != "time")
+        return sorted(found.values(), key=lambda each: -each.ratio)
 
     def profile(self, costs: Sequence[Cost]) -> None:
         """Fill in `parts`, and the origins of the costs. Asked again, it makes only the runs that are new."""
