@@ -112,6 +112,7 @@ def furnish(project):
     project.write("tests/test_mine.py", "def test_one(observe):\n    observe('one', 1)\n")
     project.write("src/my_project/__init__.py", OUTDATED)
     shutil.copy(EXAMPLES / "training/diverging/default_init.py", project.folder / "train.py")
+    shutil.copytree(CHECKOUT / "examples", project.folder / "examples")
     (project.folder / "benchmarks").symlink_to(CHECKOUT / "benchmarks")
     (project.folder / f"spare/envs/mindspore-{OLD}-0").mkdir(parents=True)
     project.env["PATH"] = f"{Path(sys.executable).parent}:{project.env['PATH']}"

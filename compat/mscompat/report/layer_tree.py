@@ -12,14 +12,14 @@ _LEAST_FOLDED, _MOST_FOLDED = 3, 100
 
 
 @dataclass(eq=False)
-class Branch:
+class TreeNode:
     """A layer with the layers inside it."""
 
     name: str  # below its parent
     path: str
     type: str = ""  # empty if it never ran itself, like a CellList
     origins: list[int] = field(default_factory=list)  # its own, by their positions in the result
-    children: dict[str, "Branch"] = field(default_factory=dict)
+    children: dict[str, "TreeNode"] = field(default_factory=dict)
     layers_inside: int = 0
     faulty_inside: int = 0
 
@@ -29,12 +29,12 @@ class Branch:
         return bool(self.origins or self.faulty_inside)
 
     @property
-    def parts(self) -> list["Branch | Fold"]:
+    def parts(self) -> list["TreeNode | Fold"]:
         """Its children. If they are many, neighbours that have no origin are folded together."""
         children = list(self.children.values())
         if len(children) <= _FEW_SIBLINGS:
             return list(children)
-        parts: list[Branch | Fold] = []
+        parts: list[TreeNode | Fold] = []
         for has_origin, group in groupby(children, lambda each: each.has_origin):
             run = list(group)
             is_listed = has_origin or len(run) < _LEAST_FOLDED
@@ -45,13 +45,13 @@ class Branch:
                 parts.append(Fold(run))
         return parts
 
-    def way_to(self, path: str) -> Iterator["Branch"]:
+    def way_to(self, path: str) -> Iterator["TreeNode"]:
         """The branches from this one down to `path`. Those that are missing are added."""
         branch, names = self, path.split(".", _MAX_DEPTH - 1) if path else []
         yield branch
         for depth, name in enumerate(names, 1):
             if name not in branch.children:
-                branch.children[name] = Branch(name, ".".join(names[:depth]))
+                branch.children[name] = TreeNode(name, ".".join(names[:depth]))
             branch = branch.children[name]
             yield branch
 
@@ -60,23 +60,23 @@ class Branch:
 class Fold:
     """Neighbours with no origin, which take one line until it is opened."""
 
-    branches: list[Branch]
+    branches: list[TreeNode]
 
     @property
-    def parts(self) -> list["Branch | Fold"]:
+    def parts(self) -> list["TreeNode | Fold"]:
         if len(self.branches) <= _MOST_FOLDED:
             return list(self.branches)
         starts = range(0, len(self.branches), _MOST_FOLDED)
         return [Fold(self.branches[start : start + _MOST_FOLDED]) for start in starts]
 
 
-def trees_of(layers: Sequence[Layer], origins: Sequence[Origin]) -> list[Branch]:
+def trees_of(layers: Sequence[Layer], origins: Sequence[Origin]) -> list[TreeNode]:
     """One for each network, in the order of the calls. It has each origin's layer, listed or not."""
-    roots: dict[str, Branch] = {}
+    roots: dict[str, TreeNode] = {}
     placed = [(at, each, each.cell) for at, each in enumerate(origins) if each.cell is not None]
 
-    def add(network: str, path: str, class_name: str) -> list[Branch]:
-        way = list(roots.setdefault(network, Branch(network or "network", "")).way_to(path))
+    def add(network: str, path: str, class_name: str) -> list[TreeNode]:
+        way = list(roots.setdefault(network, TreeNode(network or "network", "")).way_to(path))
         if class_name and not way[-1].type:
             way[-1].type = class_name
             for outer in way[:-1]:

@@ -4,11 +4,11 @@ planted_origins.toml has each NAME, with its model and its faults.
 """
 
 import sys
-import tomllib
 from pathlib import Path
 
 import mindspore as ms
 import numpy as np
+import tomllib
 from mindspore import Tensor, nn, ops
 
 PLAN = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())[sys.argv[1]]

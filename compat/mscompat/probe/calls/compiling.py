@@ -23,7 +23,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mscompat.probe.calls import nested
-from mscompat.probe.calls.intercept import Call
+from mscompat.probe.calls.intercept import Invocation
 from mscompat.probe.calls.layers import is_of_mindspore
 from mscompat.probe.calls.uncompiled import Uncompiled
 from mscompat.probe.capture import tensors
@@ -41,7 +41,7 @@ Results = list[tuple[str, Array]]  # each with its dtype
 
 
 @dataclass
-class _Sample:
+class _Repeatable:
     """One call, as it can be made again."""
 
     logged: LoggedCall
@@ -49,7 +49,7 @@ class _Sample:
     given: Any  # the arguments and keywords, with stored arrays for their tensors
     is_graph_mode: bool
     was_training: bool
-    inner: list[_Sample] = field(default_factory=list)
+    inner: list[_Repeatable] = field(default_factory=list)
 
     def arguments(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         given: tuple[tuple[Any, ...], dict[str, Any]] = nested.mapped(self.given, _tensor, _is_stored)
@@ -66,15 +66,15 @@ class CompiledTrials:
     def __init__(self, mindspore: Any, uncompiled: Uncompiled, sites: Sites, writer: CallWriter) -> None:
         self._mindspore, self._uncompiled, self._sites, self._writer = mindspore, uncompiled, sites, writer
         self._reaches = ReachFinder(mindspore, optimizer_types(mindspore))
-        self._roots: dict[tuple[object, ...], _Sample] = {}
-        self._samples: dict[int, _Sample] = {}  # by the number of the call
+        self._roots: dict[tuple[object, ...], _Repeatable] = {}
+        self._samples: dict[int, _Repeatable] = {}  # by the number of the call
         self._first_values: ByIdentity[StoredArray] = ByIdentity()
         self._agreeing: set[tuple[object, ...]] = set()  # of MindSpore's layers, which a network repeats
         self._statements: dict[object, Trial] = {}  # by code
         self._deadline = 0.0
 
     def note(
-        self, call: Call, logged: LoggedCall, outer: LoggedCall | None, partner: LoggedCall | None
+        self, call: Invocation, logged: LoggedCall, outer: LoggedCall | None, partner: LoggedCall | None
     ) -> None:
         """`outer` is the call around it. The first run's inputs are taken, as this run's were forced."""
         target = Uncompiled.call_function(call) if call.kind == "compiled" else call.target
@@ -87,7 +87,7 @@ class CompiledTrials:
 
         given = nested.mapped((call.arguments, call.keywords), stored)
         training = getattr(target, "training", False)
-        sample = _Sample(logged, target, given, self._uncompiled.is_graph_mode, training)
+        sample = _Repeatable(logged, target, given, self._uncompiled.is_graph_mode, training)
         if outer and outer.is_compiled:
             if outer.number in self._samples:
                 self._samples[outer.number].inner.append(sample)
@@ -100,7 +100,7 @@ class CompiledTrials:
         for sample in self._roots.values():
             self._try(sample)
 
-    def _try(self, sample: _Sample) -> bool:
+    def _try(self, sample: _Repeatable) -> bool:
         """Whether it, or a call inside it, parts from itself."""
         logged = sample.logged
         likeness = logged.code, *(each.array and each.array.shape for each in logged.inputs.values())
@@ -119,14 +119,14 @@ class CompiledTrials:
         self._writer.trial(logged, trial)
         return trial.is_apart
 
-    def _trial(self, sample: _Sample) -> Trial:
+    def _trial(self, sample: _Repeatable) -> Trial:
         for is_backward, make in ((False, self._forward), (True, self._backward)):
             if (function := make(sample)) and (parted := self._compare(sample, function)):
                 compiled, uncompiled = (each and self._writer.store(*each) for each in parted[:2])
                 return Trial(compiled, uncompiled, parted.error, is_backward)
         return Trial()
 
-    def _forward(self, sample: _Sample) -> Callable[..., Any]:
+    def _forward(self, sample: _Repeatable) -> Callable[..., Any]:
         target = sample.target
         if sample.logged.kind == "gradient":
             operator, function, rest = target
@@ -143,7 +143,7 @@ class CompiledTrials:
             return layer
         return target  # type: ignore[no-any-return]
 
-    def _backward(self, sample: _Sample) -> Callable[..., Any] | None:
+    def _backward(self, sample: _Repeatable) -> Callable[..., Any] | None:
         """For a layer with one result, to which a gradient came."""
         logged, layer = sample.logged, sample.target
         arrived = logged.output_gradients.get("y0")
@@ -157,7 +157,7 @@ class CompiledTrials:
 
         return backward
 
-    def _compare(self, sample: _Sample, function: Callable[..., Any]) -> _Parted | None:
+    def _compare(self, sample: _Repeatable, function: Callable[..., Any]) -> _Parted | None:
         try:
             uncompiled = self._results(sample, function)
         except Exception:  # it needs something that the program has let go of
@@ -170,7 +170,7 @@ class CompiledTrials:
             return _Parted(None, None, "{type}: {message}".format(**describe_error(error)))
         return _furthest_apart(compiled, uncompiled)
 
-    def _results(self, sample: _Sample, function: Callable[..., Any]) -> Results:
+    def _results(self, sample: _Repeatable, function: Callable[..., Any]) -> Results:
         """What it returns, and how it moves the weights, starting from those that the program began with."""
         arguments, keywords = sample.arguments()
         reach = self._reaches.find(sample.target, *arguments)
@@ -191,7 +191,7 @@ class CompiledTrials:
             results.append(("float32", np.concatenate([each.ravel() for each in moves]).astype(np.float32)))
         return [(dtype, array.copy()) for dtype, array in results]
 
-    def _find_statement(self, sample: _Sample, trial: Trial) -> None:
+    def _find_statement(self, sample: _Repeatable, trial: Trial) -> None:
         """Compile ever more of its code, to find the first statement after which a variable is apart."""
         is_layer = sample.logged.kind == "layer"
         function = inspect.unwrap(type(sample.target).construct if is_layer else sample.target)
@@ -222,7 +222,7 @@ class CompiledTrials:
         trial.lines, trial.file, trial.text = found.lines, found.file, found.text
 
     def _beginning(
-        self, sample: _Sample, function: Any, definition: ast.FunctionDef, statements: int
+        self, sample: _Repeatable, function: Any, definition: ast.FunctionDef, statements: int
     ) -> Callable[..., Any]:
         """A function that runs the first statements, and returns the tensors in its variables."""
         # The compiler looks a function's globals up in its module, so it needs one of its own.

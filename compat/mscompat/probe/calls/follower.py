@@ -22,7 +22,7 @@ from mscompat.probe.calls.choosing import Chooser
 from mscompat.probe.calls.compiling import CompiledTrials
 from mscompat.probe.calls.failure import failing_scripts
 from mscompat.probe.calls.forcing import Forcing, Pairing, changes_its_input
-from mscompat.probe.calls.intercept import Call, Interceptor
+from mscompat.probe.calls.intercept import Interceptor, Invocation
 from mscompat.probe.calls.layers import LayerName, Layers, is_of_mindspore, is_wrapper
 from mscompat.probe.calls.setups import Setups, held_by
 from mscompat.probe.calls.spelling import Speller, unpacking_of
@@ -83,7 +83,7 @@ class Followers:
             scripts = failing_scripts(error, self.mindspore, self.sites, self.speller)
             CallWriter(self.following.folder, FAILING, FAILING, ()).remark(FAILING, scripts)
 
-    def _on_call(self, call: Call) -> Any:
+    def _on_call(self, call: Invocation) -> Any:
         follower = self._followers.get(threading.get_ident())
         if follower and follower.is_inside_call:
             return follower.follow(call)
@@ -144,7 +144,7 @@ class Follower:
     def is_inside_call(self) -> bool:
         return bool(self._stack)
 
-    def follow_outermost(self, call: Call) -> Any:
+    def follow_outermost(self, call: Invocation) -> Any:
         chooser = self._chooser
         if chooser.should_stop() and not self._shared.taps.is_recording():
             self._writer.remark("stopped")
@@ -160,7 +160,7 @@ class Follower:
                 return self._follow(call, key, chooser.partner_of(key, call.name))
         return self._skip(call)
 
-    def follow(self, call: Call) -> Any:
+    def follow(self, call: Invocation) -> Any:
         if self._is_backward:  # in a `bprop`, a hook, or a layer that is computed again
             with self._muted:
                 return call.run()
@@ -181,7 +181,7 @@ class Follower:
     def _begin_backward(self) -> None:
         self._is_backward = True
 
-    def _skip(self, call: Call) -> Any:
+    def _skip(self, call: Invocation) -> Any:
         self._writer.remark("gap" if self._chooser.has_room(self._count) else "full")
         self._has_gap = True
         with self._muted:
@@ -189,7 +189,7 @@ class Follower:
             self._forcing.mark_unfollowed(result)
         return result
 
-    def _follow(self, call: Call, key: str = "", partner: LoggedCall | None = None) -> Any:
+    def _follow(self, call: Invocation, key: str = "", partner: LoggedCall | None = None) -> Any:
         """An outermost call comes with its key and its partner."""
         with self._muted:
             opened = self._open(call, key, partner)
@@ -216,7 +216,7 @@ class Follower:
             self._stack.pop()
             self._writer.end(logged)
 
-    def _run(self, call: Call, logged: LoggedCall, arguments: Any, keywords: Any) -> Any:
+    def _run(self, call: Invocation, logged: LoggedCall, arguments: Any, keywords: Any) -> Any:
         if logged.kind in ("layer", "compiled", "gradient"):
             original = Uncompiled.call_function(call) if logged.kind == "compiled" else call.original
             try:
@@ -226,7 +226,7 @@ class Follower:
         with self._muted:
             return call.original(*arguments, **keywords)
 
-    def _close(self, call: Call, pairing: Pairing, result: Any, weights: dict[str, Weight]) -> Any:
+    def _close(self, call: Invocation, pairing: Pairing, result: Any, weights: dict[str, Weight]) -> Any:
         logged, forcing = pairing.call, self._forcing
         if logged.kind == "read":
             return result
@@ -249,7 +249,7 @@ class Follower:
             pairing = pairing._replace(partner=self._first_run_of(logged))
         return forcing.outputs(pairing, result, changed, self._gradients_in(call, result))
 
-    def _open(self, call: Call, key: str, partner: LoggedCall | None) -> _Open:
+    def _open(self, call: Invocation, key: str, partner: LoggedCall | None) -> _Open:
         shared, outer = self._shared, self._stack[-1] if self._stack else None
         logged = LoggedCall(
             self._count, outer.pairing.call.number if outer else None, key, call.kind, call.name
@@ -296,7 +296,7 @@ class Follower:
         opened.pairing = Pairing(logged, partner if is_forced else None, is_nudged)
         return opened
 
-    def _describe(self, call: Call, logged: LoggedCall, opened: _Open) -> None:
+    def _describe(self, call: Invocation, logged: LoggedCall, opened: _Open) -> None:
         shared = self._shared
         if call.kind in ("layer", "operator", "read"):
             logged.code = shared.speller.call(call)
@@ -317,7 +317,7 @@ class Follower:
             logged.type = logged.type or frame.f_code.co_name
 
     def _pair(
-        self, call: Call, logged: LoggedCall, opened: _Open, scope: _Open, is_named: bool
+        self, call: Invocation, logged: LoggedCall, opened: _Open, scope: _Open, is_named: bool
     ) -> LoggedCall | None:
         """Give a call its key. Inside a layer that has no line in it, so that ported code still pairs."""
         if is_named and opened.layer is not call.target:
@@ -339,7 +339,7 @@ class Follower:
         first = self._writer.earlier[0] if self._writer.earlier else None
         return first.calls[logged.partner] if first and logged.partner is not None else None
 
-    def _take_note(self, call: Call, logged: LoggedCall) -> None:
+    def _take_note(self, call: Invocation, logged: LoggedCall) -> None:
         if logged.kind == "batch":
             self._stages.note(call.target)
         elif logged.is_compiled and logged.kind in ("layer", "compiled", "gradient"):
@@ -352,7 +352,7 @@ class Follower:
         known = self._weights.weights(Reach(parameters={id(parameter): parameter}))
         return known[0] if known else Weight(parameter, parameter.name, STATE, NOWHERE)
 
-    def _weights_of(self, call: Call, logged: LoggedCall) -> dict[str, Weight]:
+    def _weights_of(self, call: Invocation, logged: LoggedCall) -> dict[str, Weight]:
         """The parameters that one of MindSpore's layers uses in operators that are not forced."""
         if logged.kind == "optimizer":
             known = self._weights.weights(Reach(optimizers={id(call.target): call.target}))
@@ -367,7 +367,7 @@ class Follower:
                 parameter.init_data()
         return {name: self._weigh(each) for name, each in own.items()}
 
-    def _gradients_in(self, call: Call, result: Any) -> dict[int, Weight]:
+    def _gradients_in(self, call: Invocation, result: Any) -> dict[int, Weight]:
         """By id. The gradients of the weights are the last tensors in a row that have their shapes."""
         if call.kind != "gradient":
             return {}
@@ -390,7 +390,7 @@ class Follower:
         return as_rows(partner.outputs) if partner and forces else rows
 
 
-def _takes_the_same(call: Call, partner: LoggedCall | None) -> bool:
+def _takes_the_same(call: Invocation, partner: LoggedCall | None) -> bool:
     """Whether its tensors have the shapes of its partner's.
 
     If not, as when an optimizer trains other weights, the program could not go on with the partner's results.

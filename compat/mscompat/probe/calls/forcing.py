@@ -37,7 +37,7 @@ class Pairing(NamedTuple):
     is_nudged: bool = False
 
 
-class _Seen(NamedTuple):
+class _KnownTensor(NamedTuple):
     array: StoredArray | None
     source: tuple[int, str] | None
     era: int  # the array is known only while this is the present one
@@ -48,7 +48,7 @@ class Forcing:
 
     def __init__(self, writer: CallWriter, taps: Taps, on_backward: Callable[[], None]) -> None:
         self._writer, self._taps, self._on_backward = writer, taps, on_backward
-        self._seen: ByIdentity[_Seen] = ByIdentity()
+        self._seen: ByIdentity[_KnownTensor] = ByIdentity()
         self._era = 0
         self.first_values: ByIdentity[StoredArray] = ByIdentity()  # of parameters
 
@@ -58,7 +58,7 @@ class Forcing:
 
     def mark_unfollowed(self, result: Any) -> None:
         for tensor in nested.listed(result):
-            self._seen.put(tensor, _Seen(None, (UNFOLLOWED, ""), -1))
+            self._seen.put(tensor, _KnownTensor(None, (UNFOLLOWED, ""), -1))
 
     def inputs(self, pairing: Pairing, arguments: Any, weigh: Callable[[Any], Weight]) -> Any:
         """Log the tensors among the arguments, and give the arguments to go on with."""
@@ -112,7 +112,7 @@ class Forcing:
         getattr(call, what)[name] = Operand(array, source, bool(wanted), weight.name, weight.role)
         is_changed = what == "outputs" and name in call.inputs and call.inputs[name].array != array
         self._seen.put(
-            parameter, _Seen(wanted or array, (call.number, name) if is_changed else source, self._era)
+            parameter, _KnownTensor(wanted or array, (call.number, name) if is_changed else source, self._era)
         )
         if array and not self.first_values.get(parameter):
             self.first_values.put(parameter, wanted or array)
@@ -137,7 +137,7 @@ class Forcing:
         # What has been nudged is like nothing that is stored, and is read again.
         era = -1 if pairing.is_nudged else self._era
         self._seen.put(
-            tensor, _Seen(wanted or array, source if what == "inputs" else (call.number, name), era)
+            tensor, _KnownTensor(wanted or array, source if what == "inputs" else (call.number, name), era)
         )
         return tensor
 
@@ -152,7 +152,7 @@ class Forcing:
             return nested.from_array(wanted.dtype, self._values(wanted, pairing.is_nudged))
         return gradient
 
-    def _array(self, tensor: Any, seen: _Seen | None) -> StoredArray | None:
+    def _array(self, tensor: Any, seen: _KnownTensor | None) -> StoredArray | None:
         if seen and seen.era == self._era:
             return seen.array
         if not tensors.is_readable(tensor):

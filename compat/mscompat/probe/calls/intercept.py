@@ -62,7 +62,7 @@ class Differentiation(NamedTuple):
 
 
 @dataclass
-class Call:
+class Invocation:
     kind: Kind
     name: str  # such as "ops.clamp", "Tensor.__lt__" or "ops.Conv2D"; for a layer, its class
     target: Any  # the layer, primitive, function, iterator or Differentiation; None for a method
@@ -95,7 +95,7 @@ class Interceptor:
     listener should mute while it runs one.
     """
 
-    def __init__(self, mindspore: Any, listener: Callable[[Call], Any]) -> None:
+    def __init__(self, mindspore: Any, listener: Callable[[Invocation], Any]) -> None:
         self._mindspore, self._listener = mindspore, listener
         self.muted, self._patch = _Muting(), Patch()
         self._not_operators = set(_NOT_OPERATORS.split())
@@ -157,7 +157,7 @@ class Interceptor:
             if muted.is_muted or not (name := name_of(target)):
                 return original(target, *arguments, **keywords)
             bound = functools.partial(original, target)
-            return self._listener(Call(kind, name, target, arguments, keywords, bound))
+            return self._listener(Invocation(kind, name, target, arguments, keywords, bound))
 
         self._patch.set(owner, method, intercepted)
 
@@ -168,7 +168,7 @@ class Interceptor:
         def intercepted(*arguments: Any, **keywords: Any) -> Any:
             if muted.is_muted:
                 return original(*arguments, **keywords)
-            return self._listener(Call(kind, name, target, arguments, keywords, original))
+            return self._listener(Invocation(kind, name, target, arguments, keywords, original))
 
         return intercepted
 
@@ -228,7 +228,7 @@ class Interceptor:
         target = Differentiation(operator, function, (*rest, *named.values()))
 
         def intercepted(*arguments: Any, **keywords: Any) -> Any:
-            call = Call("gradient", "gradient", target, arguments, keywords, differentiated)
+            call = Invocation("gradient", "gradient", target, arguments, keywords, differentiated)
             return call.run() if self.muted.is_muted else self._listener(call)
 
         return intercepted

@@ -18,7 +18,7 @@ from time import monotonic, process_time, sleep
 from typing import Any, NamedTuple
 
 from mscompat.probe.calls import nested
-from mscompat.probe.calls.intercept import Call, Interceptor
+from mscompat.probe.calls.intercept import Interceptor, Invocation
 from mscompat.probe.calls.layers import LayerName, Layers, is_of_mindspore, is_wrapper
 from mscompat.probe.calls.uncompiled import Uncompiled
 from mscompat.probe.capture import tensors
@@ -118,7 +118,7 @@ class Profiler:
         is_known = len(self._spent) < _MAX_ACCOUNTS or account in self._spent
         self._current, self._last = account if is_known else _OTHER_CODE, self._clocks()
 
-    def _on_call(self, call: Call) -> Any:
+    def _on_call(self, call: Invocation) -> Any:
         if self._thread == threading.get_ident():
             return self._unseen(call) if self._is_backward else self._time(call)
         # MindSpore's own threads and data workers run beside the program, which pays only by waiting.
@@ -149,11 +149,11 @@ class Profiler:
                 del frame  # it holds the program's tensors
             sleep(_SAMPLING_SECONDS)
 
-    def _unseen(self, call: Call) -> Any:
+    def _unseen(self, call: Invocation) -> Any:
         with self._interceptor.muted:
             return call.run()
 
-    def _time(self, call: Call) -> Any:
+    def _time(self, call: Invocation) -> Any:
         outer = self._current, self._layer, self._name
         account, is_opaque = self._account_of(call)
         self._calls[account] += account != self._current
@@ -175,7 +175,7 @@ class Profiler:
             account, self._layer, self._name = outer
             self._turn_to(account)
 
-    def _account_of(self, call: Call) -> tuple[Account, bool]:
+    def _account_of(self, call: Invocation) -> tuple[Account, bool]:
         """Who pays for a call, and whether the calls inside it go unseen."""
         current = self._current
         frame = self._sites.nearest_frame()
@@ -220,7 +220,7 @@ class Profiler:
             return self._uncompiled.is_graph_mode
         return bool(self._mindspore.get_context("mode") == self._mindspore.GRAPH_MODE)
 
-    def _watch_gradients(self, call: Call, result: Any, account: Account) -> None:
+    def _watch_gradients(self, call: Invocation, result: Any, account: Account) -> None:
         """A tensor's hook runs just before the backward step of whatever made it, in any order of the steps.
 
         A tap would only show when the gradient has reached the tensor, and would add steps of its own.

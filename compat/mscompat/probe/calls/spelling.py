@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from mscompat.probe.calls import nested
-from mscompat.probe.calls.intercept import Call
+from mscompat.probe.calls.intercept import Invocation
 from mscompat.probe.calls.layers import Making, is_of_mindspore
 from mscompat.probe.capture import tensors
 from mscompat.probe.capture.reach import ByIdentity
@@ -77,7 +77,7 @@ class Speller:
         self._objects: ByIdentity[str] = ByIdentity()
         self._trained: dict[int, str] = {}  # by id, while an optimizer is being written
 
-    def call(self, call: Call) -> str:
+    def call(self, call: Invocation) -> str:
         """An expression, or for `+=` and the like a statement. Tensors are met as `nested.mapped` does."""
         numbers = count()
         words = self._arguments(call.arguments, call.keywords, numbers)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from mscompat.probe.calls.intercept import Call
+from mscompat.probe.calls.intercept import Invocation
 
 
 class Uncompiled:
@@ -33,7 +33,7 @@ class Uncompiled:
             module.get_context = self._answering(module.get_context)
 
     @staticmethod
-    def call_function(call: Call) -> Callable[..., Any]:
+    def call_function(call: Invocation) -> Callable[..., Any]:
         """For a call of the kind "compiled": the Python function, which takes the same arguments."""
         function: Callable[..., Any] = call.target.fn
         return function

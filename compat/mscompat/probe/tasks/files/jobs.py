@@ -107,7 +107,7 @@ def _write_records(kind: str, path: str) -> None:
 
 
 def _write_graph(path: str) -> None:
-    class Layer(ms.nn.Cell):  # type: ignore[misc]
+    class ExportedLayer(ms.nn.Cell):  # type: ignore[misc]
         def __init__(self) -> None:
             super().__init__()
             for name, values in contents.GRAPH_PARAMETERS.items():
@@ -119,7 +119,7 @@ def _write_graph(path: str) -> None:
 
     ms.set_context(mode=ms.GRAPH_MODE)
     example = ms.Tensor(contents.graph_input(contents.GRAPH_INPUT_SHAPE, "float32"))
-    ms.export(Layer(), example, file_name=path.removesuffix(".mindir"), file_format="MINDIR")
+    ms.export(ExportedLayer(), example, file_name=path.removesuffix(".mindir"), file_format="MINDIR")
 
 
 def _read_parameters(job: FileJob) -> Iterator[ListedValue]:
