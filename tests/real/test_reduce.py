@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import EXAMPLES, NEW, OLD, Project, copy_of, installed
+from mscompat.changes.releases import RECORDED
 
 ORIGINS, PROGRAMS = EXAMPLES / "origins", EXAMPLES / "reduce"
 OBSERVED = json.loads((ORIGINS / "observed.json").read_text())
@@ -291,6 +292,19 @@ def test_compiled_code_with_layers_in_it(project, how):
     (script,) = scripts_of(result)
     assert "+=" in script and ("GRAPH_MODE" in script) == (how == "graph") and "Private" not in script
     assert not result.json["reproducers"][0]["has_users_code"]
+
+
+@matrix
+def test_shrinking_compiled_code_keeps_its_first_release(project):
+    path = ORIGINS / "graph_residual_in_place.py"
+    result = reduce_file(project, path, "--bisect", "fewest")
+    assert "+=" in scripts_of(result)[0]
+    first = RECORDED.index(result.json["first_release"])
+    pythons = (installed(each) / "bin/python" for each in RECORDED[first - 1 : first + 1])
+    printed = [
+        subprocess.run([each, path], cwd=project.folder, capture_output=True).stdout for each in pythons
+    ]
+    assert printed == [b"[1.0, 5.0]\n", b"[2.0, 6.0]\n"]
 
 
 @matrix

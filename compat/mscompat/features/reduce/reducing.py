@@ -128,7 +128,9 @@ class Reducer:
         judgement = self._noted(first_judgement(self._case, self._targets, self._settings))
         # Reruns of a large network can cost far more than the search, and a reproducer is proof enough.
         self._reduce_origins(judgement)
-        if not self._findings and judgement.verdict != Verdict.SAME:
+        if self._findings and all(map(ran, judgement.endings)):
+            result.differences = []  # with no reruns, the first of them may be only rounding
+        elif not self._findings and judgement.verdict != Verdict.SAME:
             self._say("running it again, to tell a difference from noise and rounding")
             judgement = self._noted(judgement.after_reruns())
             if judgement.verdict in _TO_REDUCE:

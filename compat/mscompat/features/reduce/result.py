@@ -56,7 +56,7 @@ class Reduction(Struct, kw_only=True):
     # of the case itself. If an origin gave a reproducer at once, it rests on one run on each target
     verdict: Verdict = Verdict.NOT_RUN
     reason: str = ""  # for that verdict
-    differences: list[Difference] = []  # the first ten
+    differences: list[Difference] = []  # the first ten; none if no reruns have set rounding aside
     origins: list[
         Origin
     ] = []  # all that were found. Those of one kind of layer or operator share a reproducer
