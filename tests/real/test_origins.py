@@ -63,6 +63,7 @@ SCRIPTS = {
     "momentum_reassigned": [("call", None, "nn.SGD", FORWARD, "opt(grads)")],
 }
 IN_MODELS = tomllib.loads((EXAMPLES / "projects/planted_origins.toml").read_text())
+FAULTY = f'[tool.mscompat.targets.faulty]\ntarget = "{NEW}"\nenv = {{ SLOPE = "0.3" }}\n'
 BY_VARIABLE = """
     import os
 
@@ -149,6 +150,8 @@ def test_a_fault_in_one_step_of_many_is_found(project):
     project.write(
         "train.py",
         """
+        import os
+
         import mindspore as ms
         import numpy as np
         from mindspore import nn
@@ -159,20 +162,19 @@ def test_a_fault_in_one_step_of_many_is_found(project):
         optimizer = nn.SGD(network.trainable_params(), 0.01)
         gradient = ms.grad(lambda x: (network(x) ** 2).mean(), None, optimizer.parameters)
         for step in range(1, 601):
-            network[1].alpha = 0.5 if step == 500 and ms.__version__ != "2.7.0" else 0.2
+            network[1].alpha = float(os.environ.get("SLOPE", 0.2)) if step == 500 else 0.2
             optimizer(gradient(ms.Tensor(rng.randn(4, 4), ms.float32)))
         """,
     )
-    origins = only_origins(project.run("compare", OLD, NEW, "--no-trials", "--", "train.py"))
+    project.write("pyproject.toml", FAULTY)
+    origins = only_origins(project.run("compare", NEW, "faulty", "--", "train.py"))
     assert [(each["cell"], each["pass"]) for each in origins] == [("1", FORWARD)]
 
 
 @pytest.mark.matrix
 def test_check_gets_the_layer_from_the_release_that_recorded_the_goldens(project):
     project.write("run.py", BY_VARIABLE)
-    project.write(
-        "pyproject.toml", f'[tool.mscompat.targets.faulty]\ntarget = "{NEW}"\nenv = {{ SLOPE = "0.3" }}\n'
-    )
+    project.write("pyproject.toml", FAULTY)
     assert project.run("record", NEW, "--this-machine", "--", "run.py").code == 0
     assert [each["cell"] for each in only_origins(project.run("check", "faulty", "--", "run.py"))] == ["1"]
     result = project.run("check", "faulty", "--no-origins", "--", "run.py")
@@ -244,6 +246,7 @@ def test_a_signal_in_the_search_keeps_the_verdict(project, command, number):
 def models(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("models"))
     shutil.copytree(EXAMPLES / "projects", project.folder, dirs_exist_ok=True)
+    project.env["ONEDNN_MAX_CPU_ISA"] = "AVX2"  # with AVX-512, convolutions are far slower on the new release
     subprocess.run([installed(NEW) / "bin/python", "make_data.py"], cwd=project.folder, check=True)
     return project
 
