@@ -1,5 +1,7 @@
 """The exit codes, and the failures that reach the user as one message and an exit code."""
 
+import os
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -38,6 +40,12 @@ class SetupError(MscompatError):
 def worst(exit_codes: Iterable[int]) -> int:
     codes = set(exit_codes)
     return next((code for code in (EXIT_INTERRUPTED, EXIT_DIFFERENT, EXIT_INCOMPLETE) if code in codes), 0)
+
+
+def own_fault(error: Exception) -> str:
+    """In words, with the line of ours that raised it."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{OWN_FAULT}: {error!r:.200} at {os.path.basename(place.filename)}:{place.lineno}"
 
 
 def unless_own_fault(exit_code: int, reasons: Iterable[str]) -> int:

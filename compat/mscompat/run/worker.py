@@ -3,7 +3,6 @@
 The worker is this process, or a process of pytest-xdist on this machine or another. It is never a target.
 """
 
-import traceback
 from collections.abc import Callable, Generator
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 import msgspec
 import pytest
 
-from mscompat.base.errors import OWN_FAULT, MscompatError
+from mscompat.base.errors import MscompatError, own_fault
 from mscompat.base.settings import Settings
 from mscompat.cases.model import Case
 from mscompat.cases.observer import PLAIN, Conditions, Observer
@@ -134,9 +133,7 @@ class CaseWorker:
         except (MscompatError, OSError):
             raise
         except Exception as error:  # the other cases go on
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            reason = f"{OWN_FAULT}: {error!r:.200} at {Path(place.filename).name}:{place.lineno}"
-            result = not_run(case.id, reason, len(self._observers))
+            result = not_run(case.id, own_fault(error), len(self._observers))
         finally:
             self._workspace.discard()
         result.host = self._host

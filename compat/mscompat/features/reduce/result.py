@@ -31,9 +31,8 @@ class Reproducer(Struct, kw_only=True):
     is_unsteady: bool = False  # one target does not repeat itself on it
     has_users_values: bool = False  # some of its arrays hold numbers from the program, perhaps rounded
     has_users_code: bool = False  # its lines are what is left of the program's own
-    first_release: str | None = (
-        None  # the first published release on which it is not as on the earlier target
-    )
+    # the first published release on which it is not as on the earlier target
+    first_release: str | None = None
     reverted_in: str | None = None  # the first release after that on which it is as before
     releases: list[ReleaseTrial] = []  # the oldest first
     notes: list[str] = []
@@ -57,9 +56,8 @@ class Reduction(Struct, kw_only=True):
     verdict: Verdict = Verdict.NOT_RUN
     reason: str = ""  # for that verdict
     differences: list[Difference] = []  # the first ten; none if no reruns have set rounding aside
-    origins: list[
-        Origin
-    ] = []  # all that were found. Those of one kind of layer or operator share a reproducer
+    # all that were found. Those of one kind of layer or operator share a reproducer
+    origins: list[Origin] = []
     reproducers: list[Reproducer] = []
     unreduced: list[Unreduced] = []
     notes: list[str] = []

@@ -22,7 +22,7 @@ def blames_in(logs: PairedLogs, endings: tuple[str, str]) -> list[Blame]:
     batches = [each for each in blames if each.place.kind == "batch"]
     blames = [each for each in blames if each.kind != "data"]
     # The stages were run afterwards, on other rows, so they only explain batches that did differ.
-    data = [_with_transform(logs, each) for each in stages] or batches if batches else []
+    data = ([_with_transform(logs, each) for each in stages] or batches) if batches else []
     failures = [each for side in (OLD, NEW) for each in _of_errors(logs, side, endings[side])]
     return _with_doubts(logs, [*data, *blames, *failures, *_of_trials(logs)])
 
@@ -39,10 +39,15 @@ def origins_among(blames: Iterable[Blame]) -> list[Blame]:
         if not blame.is_backward and blame.kind in ("call", "error"):
             for place in _places_of(blame):
                 forward[place].append(blame)
+    # A layer that is at fault uncompiled may well be so in another way when it is compiled.
+    uncompiled = {
+        each.layer for each in clearest.values() if each.kind == "call" and each.place.cell is not None
+    }
     return [
         blame
         for blame in clearest.values()
-        if not any(_accounts_for(each, blame) for place in _places_of(blame) for each in forward[place])
+        if not (blame.kind == "compiled" and blame.layer in uncompiled)
+        and not any(_accounts_for(each, blame) for place in _places_of(blame) for each in forward[place])
     ]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mscompat.base.errors import own_fault
 from mscompat.base.redaction import Redactor
 from mscompat.base.settings import Settings
 from mscompat.cases.model import Case
@@ -84,13 +85,14 @@ class OriginSearch:
             raise
         except OSError as error:  # the verdict stands without its origins
             self.notes.append(f"the search for origins failed: {error.strerror}")
+        except Exception as error:
+            self.notes.append(f"the search for origins met {own_fault(error)}")
 
     def _search(self) -> None:
         self._folder = self.targets[OLD].new_folder()
         old = self._logs_of(OLD, "first", "recording each layer and operator")
-        new = (
-            self._logs_of(NEW, "second", f"giving each layer the inputs of {self._names[OLD]}") if old else {}
-        )
+        forcing = f"giving each layer the inputs of {self._names[OLD]}"
+        new = self._logs_of(NEW, "second", forcing) if old else {}
         devices = (each.info.device for each in self.targets)
         judge = ArrayJudge(tolerance_for(self.case.options, self.settings, *devices))
         streams = [PairedLogs(old[name], log, judge) for name, log in new.items() if name in old]
@@ -151,11 +153,9 @@ class OriginSearch:
         """Run a target again with the inputs of the doubtful calls nudged, to see how those round."""
         calls = (each.computed_by or each.seen_at for each in blames if each.is_doubtful)
         numbers = sorted({call.partner for call in calls if call and call.partner is not None})
-        return (
-            self._logs_of(self._faster, "nudged", "measuring how some layers round", numbers)
-            if numbers
-            else {}
-        )
+        if not numbers:
+            return {}
+        return self._logs_of(self._faster, "nudged", "measuring how some layers round", numbers)
 
     @property
     def _faster(self) -> int:
@@ -170,11 +170,8 @@ class OriginSearch:
                 origin = describe(blame, logs, self._names, clean)
                 origin.suspects = fitting(changes, origin)
                 # A function runs from the user's own folder, of which the capture knows no shorter name.
-                root = self.case.root + os.sep
-                origin.file, origin.made_at = (
-                    origin.file.removeprefix(root),
-                    origin.made_at.removeprefix(root),
-                )
+                origin.file = origin.file.removeprefix(self.case.root + os.sep)
+                origin.made_at = origin.made_at.removeprefix(self.case.root + os.sep)
                 self.found.append(FoundOrigin(origin, blame, logs))
             self.layers = list(dict.fromkeys([*self.layers, *layers_of(logs, self.origins)]))
         if len(self.found) == MAX_ORIGINS:

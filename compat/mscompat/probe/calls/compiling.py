@@ -207,10 +207,8 @@ class CompiledTrials:
                 middle = (low + high) // 2
                 beginning = self._beginning(sample, function, definition, middle + 1)
                 parted = self._compare(sample, beginning)
-                if parted and bool(parted.error) != bool(
-                    trial.error
-                ):  # the shorter code has a fault of its own
-                    return
+                if parted and bool(parted.error) != bool(trial.error):
+                    return  # the shorter code has a fault of its own
                 low, high = (low, middle) if parted else (middle + 1, high)
             first, last = definition.body[low].lineno, definition.body[low].end_lineno or 0
             self._statements[function.__code__] = Trial(

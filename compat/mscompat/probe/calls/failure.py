@@ -30,9 +30,8 @@ def failing_scripts(error: BaseException, mindspore: Any, sites: Sites, speller:
     own = [(frame, line) for frame, line in steps if not sites.is_foreign(frame.f_code.co_filename)]
     scripts: list[str] = []
     for frame, line in own[::-1][:_MAX_FRAMES]:
-        with suppress(
-            Exception
-        ):  # its source may be gone, and its objects may do anything when they are read
+        # Its source may be gone, and its objects may do anything when they are read.
+        with suppress(Exception):
             scripts += sorted(_scripts_of(frame, line, mindspore, speller), key=len)
     return list(dict.fromkeys(scripts))
 
