@@ -16,7 +16,7 @@ def run_all(tmp_path_factory, programs, *head):
     project = Project(tmp_path_factory.mktemp("programs"))
     for name, (_, text) in programs.items():
         program(project, f"s/{name}.py", *head, text)
-    result = project.run("compare", OLD, NEW, "--scripts", "s", "--no-trials")
+    result = project.run("compare", OLD, NEW, "--no-origins", "--scripts", "s", "--no-trials")
     assert result.verdicts == {f"{name}.py": verdict for name, (verdict, _) in programs.items()}, result.out
     assert project.leftovers() == []
     return result

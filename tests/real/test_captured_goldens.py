@@ -46,7 +46,7 @@ def test_a_released_accept_entry_still_holds(project):
     project.write(
         "pyproject.toml", "[[tool.mscompat.accept]]\n" + "\n".join(f"{k} = {v!r}" for k, v in entry.items())
     )
-    result = project.run("compare", OLD, NEW, "--scripts", "names.py", "--no-trials")
+    result = project.run("compare", OLD, NEW, "--no-origins", "--scripts", "names.py", "--no-trials")
     assert (result.code, result.detail("names.py")["accepted"]) == (0, "fine")
 
 
@@ -55,7 +55,7 @@ def test_an_accept_entry_outlasts_noise_and_covers_nothing_else(project):
     text = "import time\nprint(time.time(), NEW)\nopen('a.txt', 'w').write(open('b.txt').read() * NEW)"
     program(project, "a.py", text)
     project.write("b.txt", "1")
-    command = ["compare", OLD, NEW, "--no-trials", "--", "a.py"]
+    command = ["compare", OLD, NEW, "--no-origins", "--no-trials", "--", "a.py"]
     lines = project.run(*command).out.splitlines()
     entry = "\n".join(lines[lines.index("  [[tool.mscompat.accept]]") :][:5])
     project.write("pyproject.toml", entry.replace('reason = ""', 'reason = "fine"'))

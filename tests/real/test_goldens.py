@@ -65,7 +65,7 @@ def test_the_life_of_a_users_goldens(project):
     assert (path.read_text(), observed.read_text()) == (first, first_observed)
 
     project.cases(timed + "@case\ndef edited(): return 2\n@case\ndef added(): return 1")
-    result = project.run("check", NEW, *sources)
+    result = project.run("check", NEW, "--no-origins", *sources)
     reasons = {
         name: result.detail(f"mine.py::{name}")["reason"].split()[0]
         for name in ("edited", "added", "deleted")
@@ -125,7 +125,13 @@ def check_with_fault(project, copy, module, code, case_id):
     (package / module).write_text(original + textwrap.dedent(code))
     try:
         result = project.run(
-            "check", folder, "--only", case_id, "--only", "dataset/iterators.py::config_defaults"
+            "check",
+            folder,
+            "--no-origins",
+            "--only",
+            case_id,
+            "--only",
+            "dataset/iterators.py::config_defaults",
         )
     finally:
         (package / module).write_text(original)

@@ -1,6 +1,7 @@
 """The layer, operator and line that `compare`, `check` and `trace` name, on real releases."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -8,7 +9,7 @@ import tomllib
 
 import pytest
 
-from harness import EXAMPLES, NEW, OLD, Project, installed, quick_ones
+from harness import EXAMPLES, NEW, OLD, Project, installed
 
 ORIGINS = EXAMPLES / "origins"
 FORWARD, BACKWARD = "forward", "backward"
@@ -49,6 +50,14 @@ PLANTED = {
     "in_a_transformer": [("call", "0", "ops.gelu", FORWARD, "network(")],
     "written_in_place": [("call", None, "Tensor.__setitem__", FORWARD, "y[0] =")],
 }
+QUICK = [
+    "two_faults_give_two_origins",
+    "one_fault_after_another_in_post_processing",
+    "a_stage_of_the_data",
+    "only_when_compiled",
+    "a_new_error_in_a_layer",
+    "nothing_of_mindspores",
+]
 SCRIPTS = {
     "fast_gelu_gradient": [("call", "5", "ops.FastGeLU", BACKWARD, "net(x)")],
     "graph_residual_in_place": [("compiled", "", "Tensor.__iadd__", FORWARD, "out += 1")],
@@ -89,20 +98,24 @@ def only_origins(result):
     return case["details"][0]["origins"]
 
 
-@pytest.fixture(scope="module")
-def planted(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("origins"))
+def compare_planted(project, names, subtests):
     shutil.copy(ORIGINS / "planted.py", project.folder)
-    return project, project.run("compare", OLD, NEW, "--no-trials", "-n1", "--cases", "planted.py")
-
-
-def test_each_planted_fault_gets_its_origins_and_no_other(planted, subtests):
-    project, result = planted
-    assert {case.partition("::")[2] for case in result.cases} == PLANTED.keys()
-    for name, expected in PLANTED.items():
+    only = [word for name in names for word in ("--only", f"planted.py::{name}")]
+    result = project.run("compare", OLD, NEW, "--no-trials", "-n1", "--cases", "planted.py", *only)
+    for name in names:
         with subtests.test(name):
-            assert_origins(result.detail(f"planted.py::{name}")["origins"], expected, project.folder)
+            assert_origins(result.detail(f"planted.py::{name}")["origins"], PLANTED[name], project.folder)
+    return result
 
+
+@pytest.mark.matrix
+def test_each_planted_fault_gets_its_origins_and_no_other(project, subtests):
+    assert re.findall(r"@case\ndef (\w+)", (ORIGINS / "planted.py").read_text()) == list(PLANTED)
+    compare_planted(project, [name for name in PLANTED if name not in QUICK], subtests)
+
+
+def test_an_origin_has_its_call_its_values_and_its_network(project, subtests):
+    result = compare_planted(project, QUICK, subtests)
     detail = result.detail("planted.py::one_fault_after_another_in_post_processing")
     clamp = detail["origins"][0]
     assert (clamp["file"], clamp["call"]) == ("planted.py", "ops.clamp(x0, 0, 255.0)")
@@ -134,9 +147,8 @@ def test_a_real_change_gets_its_origin(project, name):
     assert_origins(only_origins(result), SCRIPTS[name], project.folder)
 
 
-@pytest.mark.parametrize(
-    "name", quick_ones(["fast_gelu_gradient", "momentum_reassigned"], "fast_gelu_gradient")
-)
+@pytest.mark.matrix
+@pytest.mark.parametrize("name", ["fast_gelu_gradient", "momentum_reassigned"])
 def test_trace_names_the_origin_and_not_its_victim(project, name):
     shutil.copy(next(EXAMPLES.glob(f"*/{name}.py")), project.folder)
     result = project.run("trace", OLD, NEW, "--no-trials", "--", f"{name}.py")

@@ -14,7 +14,7 @@ FAULTS = EXAMPLES / "faults"
 @pytest.fixture(scope="module")
 def verdicts(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("verdicts"))
-    return project.run("compare", OLD, NEW, "--scripts", EXAMPLES / "verdicts", "--no-trials")
+    return project.run("compare", OLD, NEW, "--no-origins", "--scripts", EXAMPLES / "verdicts", "--no-trials")
 
 
 def test_each_program_gets_its_verdict(verdicts):
@@ -36,14 +36,24 @@ def test_small_cases_and_a_loose_test(project):
     for name in ("small_cases.py", "test_loose.py"):
         shutil.copy(FAULTS / name, project.folder)
     result = project.run(
-        "compare", OLD, NEW, "--cases", "small_cases.py", "--pytest", "test_loose.py", "--no-trials"
+        "compare",
+        OLD,
+        NEW,
+        "--no-origins",
+        "--cases",
+        "small_cases.py",
+        "--pytest",
+        "test_loose.py",
+        "--no-trials",
     )
     assert list(result.verdicts.values()) == [*["changed"] * 4, *["untested"] * 3, "changed"]
 
 
 def test_a_failure_on_the_first_target_is_not_safe(project):
     shutil.copy(FAULTS / "baseline_fails.py", project.folder)
-    result = project.run("compare", OLD, NEW, "--no-trials", "--out", "out", "--", "baseline_fails.py")
+    result = project.run(
+        "compare", OLD, NEW, "--no-origins", "--no-trials", "--out", "out", "--", "baseline_fails.py"
+    )
     assert (result.code, result.verdicts) == (3, {"$ baseline_fails.py": "fixed"})
     assert "mscompat: Incomplete" in (project.folder / "out/summary.md").read_text()
 
@@ -52,7 +62,9 @@ def test_no_target_sees_anothers_writes_and_the_project_is_untouched(project):
     shutil.copytree(FAULTS / "project", project.folder, dirs_exist_ok=True)
     project.write("best.ckpt", "precious")
     before = snapshot(project.folder)
-    result = project.run("compare", OLD, NEW, "--scripts", "checks", "--pythonpath", ".", "--no-trials")
+    result = project.run(
+        "compare", OLD, NEW, "--no-origins", "--scripts", "checks", "--pythonpath", ".", "--no-trials"
+    )
     assert result.verdicts["project_cache.py"] == result.verdicts["project_logging.py"] == "changed"
     assert (result.cases["project_write.py"]["observed"]["files"], snapshot(project.folder)) == (1, before)
 
@@ -91,7 +103,7 @@ DIVERGING = {
 @pytest.mark.parametrize("name", quick_ones(DIVERGING, "trace_mixed_scale"))
 def test_trace_finds_it(project, name):
     shutil.copy(FAULTS / f"{name}.py", project.folder)
-    result = project.run("trace", OLD, NEW, "--no-trials", "--", f"{name}.py")
+    result = project.run("trace", OLD, NEW, "--no-origins", "--no-trials", "--", f"{name}.py")
     found = result.json["first_divergence"]
     assert (result.code, (found["stage"], found["step"], found["stream"])) == (1, DIVERGING[name])
 

@@ -63,7 +63,7 @@ def run(tmp_path_factory):
         project.write(f"scripts/{name}", text)
     project.write("pyproject.toml", "[tool.mscompat]\nscripts = ['scripts']\nmasks = ['pid \\d+']")
     before = snapshot(project.folder)
-    result = project.run("compare", OLD, NEW, "--repeat", "2")
+    result = project.run("compare", OLD, NEW, "--no-origins", "--repeat", "2")
     result.left_behind = project.leftovers(), snapshot(project.folder) != before
     return result
 
@@ -124,7 +124,7 @@ def test_hazards_yield_outcomes_and_disturb_nothing(project, releases):
     project.write("steady.py", (EXAMPLES / "scripts/seeded_shuffle.py").read_text())
     before = shared_objects()
     scripts = ["--scripts", EXAMPLES / "hazards", "--scripts", "steady.py"]
-    result = project.run("compare", *releases, *scripts, "--timeout", "20", "-n", "2")
+    result = project.run("compare", *releases, "--no-origins", *scripts, "--timeout", "20", "-n", "2")
     assert set(result.cases["steady.py"]["verdicts"]) == {"same"}
     assert result.summary("generator_hangs.py") == "still running after 20 s"
     assert result.summary("worker_sigkill.py") in ("killed by SIGTERM", "printed 'caught RuntimeError'")
@@ -143,7 +143,7 @@ def test_mode_reaches_scripts_and_cases(project):
 def test_scripts_import_the_project_through_pythonpath(project):
     project.write("src é/mine/__init__.py", IS_NEW)
     project.write("checks/uses.py", "import mine; print(mine.new)")
-    compare = ["compare", OLD, NEW, "--scripts", "checks", "--no-trials"]
+    compare = ["compare", OLD, NEW, "--no-origins", "--scripts", "checks", "--no-trials"]
     lost = project.run(*compare)
     assert lost.verdicts == {"uses.py": "untested"} and "cannot import mine. " in lost.out
     found = project.run(*compare, "--pythonpath", "src é")

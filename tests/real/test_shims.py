@@ -152,7 +152,7 @@ def test_both_watchdogs_entry_points_work_with_real_kills(like, release):
 
 def test_a_scripts_silent_change_is_named_by_a_trial_and_a_faulty_witness_is_not(project):
     script = EXAMPLES / "scripts" / "string_column_type.py"
-    result = project.run("compare", OLD, NEW, "--scripts", script)
+    result = project.run("compare", OLD, NEW, "--no-origins", "--scripts", script)
     assert (result.cases[script.name]["changes"], result.detail(script.name)["grounds"]) == (
         ["string-columns-as-arrays"],
         "shims",

@@ -16,7 +16,7 @@ NEVER_SHOW_A_LOSS = {"manual_updates", "augmented_autoencoder"}
 
 def trace(project, script, *arguments):
     shutil.copy(TRAINING / script, project.folder)
-    return project.run("trace", *arguments, "--", script.rpartition("/")[2])
+    return project.run("trace", "--no-origins", *arguments, "--", script.rpartition("/")[2])
 
 
 def test_the_examples_cover_every_stage_and_every_kind_of_data():
