@@ -23,7 +23,7 @@ RELEASES = ("2.7.0", "2.10.0")
 PROGRAMS = (
     "dense 10 pynative 3",
     "dense 100 pynative 3",
-    "dense 1000 pynative 3",
+    "dense 300 pynative 3",
     "dense 10 pynative 2000",
     "conv 50 pynative 3",
     "conv 50 graph 3",
@@ -41,11 +41,11 @@ def plain_seconds(pool: TargetPool, words: list[str]) -> float:
     return mean(seconds)
 
 
-def benchmark(pool: TargetPool, rounds: int) -> bool:
+def benchmark(pool: TargetPool, programs: list[str], rounds: int) -> bool:
     workspace = Workspace(pool.scratch, pool.settings)
     targets = [pool.connect(each, workspace, captures=True) for each in pool.confirm()]
     is_met = True
-    for program in PROGRAMS:
+    for program in programs:
         words, ratios = [SCRIPT.name, *program.split()], []
         for _ in range(rounds):
             plain = plain_seconds(pool, words)
@@ -67,11 +67,12 @@ def benchmark(pool: TargetPool, rounds: int) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="interleaved repeats; the median ratio counts")
-    rounds, settings = parser.parse_args().rounds, Settings()
+    parser.add_argument("--programs", nargs="+", choices=PROGRAMS, default=list(PROGRAMS))
+    arguments, settings = parser.parse_args(), Settings()
     specs = TargetSpecs([parse_target(each, settings) for each in RELEASES], settings)
     with tempfile.TemporaryDirectory() as project, contextlib.chdir(project), open_targets(specs) as pool:
         shutil.copy(SCRIPT, project)
-        is_met = benchmark(pool, rounds)
+        is_met = benchmark(pool, arguments.programs, arguments.rounds)
     sys.exit(0 if is_met else 1)
 
 

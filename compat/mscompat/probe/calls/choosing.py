@@ -14,7 +14,7 @@ from mscompat.protocol.calls import CallLog, CallWriter, LoggedCall
 from mscompat.protocol.job import Following
 
 # Up to these, every call is followed. Past them: the first from each line, and those near the focus.
-_EASY_CALLS, _EASY_BYTES = 3000, 128 << 20
+_EASY_CALLS, _EASY_BYTES = 600, 128 << 20
 _PER_STEP = 2  # calls from one line, near the focus
 MAX_CALLS = 300_000
 _PATIENCE = 20  # times `Following.seconds`, for a run that does not come to its focus
