@@ -30,8 +30,8 @@ class PairOrigins:
         if not self.settings.origins or is_known or not (lead := lead_of(pair, verdict)):
             return
         observers = pair.before.observer, pair.after.observer
-        evidence = {each.info.evidence for each in observers}
-        if "modelled" in evidence or "measured" not in evidence:
+        is_modelled = any(each.info.evidence == "modelled" for each in observers)
+        if is_modelled or not any(each.can_vary for each in observers):
             return
         sides = [
             own if isinstance(own, Target) else self.stand_in(own, other)
