@@ -24,6 +24,10 @@ def printable(text: str) -> str:
     return text.encode("utf-8", "backslashreplace").decode()
 
 
+def error_line(error: BaseException) -> str:
+    return "{type}: {message}".format(**describe_error(error))
+
+
 def describe_error(error: BaseException) -> dict[str, str]:
     """The exception's type, and the message of the one at the root of its `raise ... from` chain."""
     chain = [error]

@@ -72,11 +72,11 @@ class BackwardBlamer:
         if call.kind != "layer":
             return Blame("call", side, call, call, True, computed_by=computed_by)
         alone = self._only_in_one(side, call)
-        if alone and any(each.is_checked for each in logs.children(side, call)):
+        is_innermost = not any(each.is_checked for each in logs.children(side, call))
+        if alone and not is_innermost:
             return Blame(
                 "call", *alone, _if_operator(alone[1]), True, is_between=True, computed_by=computed_by
             )
-        is_innermost = not any(each.is_checked for each in logs.children(side, call))
         operator = logs.main_operator(side, call) if is_innermost else None
         return Blame("call", side, call, operator, True, computed_by=computed_by)
 

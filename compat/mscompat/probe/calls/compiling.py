@@ -31,7 +31,7 @@ from mscompat.probe.capture.hooks import optimizer_types
 from mscompat.probe.capture.reach import ByIdentity, ReachFinder
 from mscompat.probe.capture.sites import Sites
 from mscompat.protocol.calls import CallWriter, LoggedCall, StoredArray, Trial
-from mscompat.protocol.events import describe_error, printable
+from mscompat.protocol.events import error_line, printable
 from mscompat.protocol.sketch import Array
 
 MAX_SECONDS = 300
@@ -167,7 +167,7 @@ class CompiledTrials:
                 is_layer = isinstance(function, self._mindspore.nn.Cell)
                 compiled = self._results(sample, function if is_layer else self._mindspore.jit(function))
         except Exception as error:
-            return _Parted(None, None, "{type}: {message}".format(**describe_error(error)))
+            return _Parted(None, None, error_line(error))
         return _furthest_apart(compiled, uncompiled)
 
     def _results(self, sample: _Repeatable, function: Callable[..., Any]) -> Results:

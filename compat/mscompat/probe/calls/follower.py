@@ -6,7 +6,6 @@ result. This side only logs and forces. `judge/origins` compares the logs.
 
 from __future__ import annotations
 
-import linecache
 import os
 import re
 import sys
@@ -35,10 +34,8 @@ from mscompat.probe.capture.reach import ByIdentity, Reach
 from mscompat.probe.capture.sites import NOWHERE, Sites, caller, stream_label
 from mscompat.probe.capture.weights import STATE, TRAINABLE, KnownWeights, Weight
 from mscompat.protocol.calls import FAILING, CallWriter, LoggedCall
-from mscompat.protocol.events import describe_error, printable
+from mscompat.protocol.events import error_line, printable
 from mscompat.protocol.job import Following
-
-_MAX_TEXT_CHARS = 200
 
 
 class Followers:
@@ -100,11 +97,8 @@ class Followers:
         """The innermost of the program's lines that an error has passed so far."""
         steps = reversed(list(traceback.walk_tb(error.__traceback__)))
         paths = ((frame.f_code.co_filename, line) for frame, line in steps)
-        return next((self.source_line(*each) for each in paths if not self.sites.is_foreign(each[0])), None)
-
-    def source_line(self, path: str, line: int) -> tuple[str, int, str]:
-        text = linecache.getline(path, line).strip()[:_MAX_TEXT_CHARS]
-        return printable(self.sites.name_of(path)), line, printable(text)
+        own = (each for each in paths if not self.sites.is_foreign(each[0]))
+        return next((self.sites.source_line(*each) for each in own), None)
 
     def is_called_by_program(self) -> bool:
         frame = caller("numpy")
@@ -133,7 +127,7 @@ class Follower:
         self._chooser = Chooser(following, self._writer, first)
         self._forcing = Forcing(self._writer, shared.taps, self._begin_backward)
         self._compiled = CompiledTrials(shared.mindspore, shared.uncompiled, shared.sites, self._writer)
-        self._stages = StageTrials(shared.mindspore, shared.layers.makings, shared.speller)
+        self._stages = StageTrials(shared.mindspore, shared.sites, shared.layers.makings, shared.speller)
         self._weights, self._nudged = KnownWeights(ByIdentity()), set(following.nudged)
         self._stack: list[_Open] = []
         self._count, self._place, self._is_backward = 0, "", False
@@ -176,7 +170,7 @@ class Follower:
                 self._stages.run(self._log_stage)
             self._compiled.run(self._forcing.first_values)
         except Exception as error:  # nobody would see it in an exit handler
-            self._writer.remark("fault", "{type}: {message}".format(**describe_error(error)))
+            self._writer.remark("fault", error_line(error))
 
     def _begin_backward(self) -> None:
         self._is_backward = True
@@ -208,7 +202,7 @@ class Follower:
             with self._muted:
                 return self._close(call, pairing, result, weights)
         except BaseException as error:
-            logged.error = "{type}: {message}".format(**describe_error(error))
+            logged.error = error_line(error)
             logged.raised_at = self._shared.where_raised(error)
             raise
         finally:
@@ -311,7 +305,7 @@ class Follower:
             logged.type = type(owner).__name__
             logged.made_at = printable("{}:{}".format(*making.site)) if making and making.site[0] else ""
         if frame:
-            logged.file, logged.line, logged.text = shared.source_line(
+            logged.file, logged.line, logged.text = shared.sites.source_line(
                 frame.f_code.co_filename, frame.f_lineno
             )
             logged.type = logged.type or frame.f_code.co_name

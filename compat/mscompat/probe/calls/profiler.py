@@ -6,7 +6,6 @@ MindSpore is made to finish each operator before it goes on, so on a device too 
 from __future__ import annotations
 
 import _thread
-import linecache
 import os
 import resource
 import sys
@@ -30,7 +29,6 @@ from mscompat.protocol.events import emit, printable
 _MAX_ACCOUNTS = 20_000  # of one process; a program that makes ever new kinds of layers could have no end
 _TIME_SLICE = 0.001  # in less time than this, other work has hardly had the core
 _SAMPLING_SECONDS = 0.01
-_MAX_TEXT_CHARS = 200
 
 
 class Owner(NamedTuple):
@@ -122,8 +120,7 @@ class Profiler:
         if self._thread == threading.get_ident():
             return self._unseen(call) if self._is_backward else self._time(call)
         # MindSpore's own threads and data workers run beside the program, which pays only by waiting.
-        is_native = type(threading.current_thread()).__name__ == "_DummyThread"
-        if is_native or self._sites.is_inside_pipeline() or not self._turn.acquire(blocking=False):
+        if not self._sites.is_of_the_program() or not self._turn.acquire(blocking=False):
             return self._unseen(call)
         self._thread = threading.get_ident()
         if not self._is_sampling:
@@ -249,14 +246,15 @@ class Profiler:
 
     def _charge(self, account: Account, cpu: float, elapsed: float, size: float) -> dict[str, object]:
         lines = dict(self._lines[account])  # a copy, as the sampling may not have stopped yet
-        path, line = max(lines, key=lines.__getitem__, default=(account.path, account.line))
+        busiest = max(lines, key=lines.__getitem__, default=(account.path, account.line))
+        file, line, text = self._sites.source_line(*busiest)
         return {
             **account.owner._replace(made_at=printable(account.owner.made_at))._asdict(),
             "operator": account.operator,
             "is_backward": account.is_backward,
-            "file": printable(self._sites.name_of(path)),
+            "file": file,
             "line": line,
-            "text": printable(linecache.getline(path, line).strip()[:_MAX_TEXT_CHARS]),
+            "text": text,
             "calls": self._calls[account],
             "cpu": max(0.0, cpu),  # an import in one account may be taken off in the next
             "elapsed": max(0.0, elapsed),

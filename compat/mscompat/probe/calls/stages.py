@@ -6,7 +6,6 @@ The stages of a pipeline run in native threads and hand their rows straight on, 
 from __future__ import annotations
 
 import copy
-import linecache
 import random
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -20,8 +19,8 @@ from mscompat.probe.calls.spelling import UNKNOWN, Speller
 from mscompat.probe.capture import tensors
 from mscompat.probe.capture.batches import operation_of
 from mscompat.probe.capture.reach import ByIdentity
+from mscompat.probe.capture.sites import Sites
 from mscompat.protocol.calls import CallWriter, LoggedCall, Operand, Operands
-from mscompat.protocol.events import printable
 
 MAX_DATASETS, MAX_ROWS, MAX_BYTES = 4, 256, 32 << 20  # the last two are of one stage
 _SEED = 1
@@ -30,8 +29,8 @@ LogStage = Callable[[LoggedCall, Rows, bool], Rows]
 
 
 class StageTrials:
-    def __init__(self, mindspore: Any, makings: ByIdentity[Making], speller: Speller) -> None:
-        self._dataset, self._makings, self._speller = mindspore.dataset, makings, speller
+    def __init__(self, mindspore: Any, sites: Sites, makings: ByIdentity[Making], speller: Speller) -> None:
+        self._dataset, self._sites, self._makings, self._speller = mindspore.dataset, sites, makings, speller
         self._datasets: dict[int, Any] = {}
 
     @staticmethod
@@ -111,8 +110,7 @@ class StageTrials:
         else:
             logged.code = self._speller.object(stage) if making else UNKNOWN
         if making:
-            logged.file, logged.line = printable(making.site[0]), making.site[1]
-            logged.text = printable(linecache.getline(making.path, logged.line).strip())
+            logged.file, logged.line, logged.text = self._sites.source_line(making.path, making.site[1])
         return logged
 
 

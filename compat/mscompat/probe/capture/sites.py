@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import linecache
 import os
 import re
 import sys
@@ -10,11 +11,14 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from types import FrameType
 
+from mscompat.protocol.events import printable
+
 Site = tuple[str, int]
 NOWHERE: Site = ("", 0)
 _OURS = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
 _STANDARD = os.path.dirname(os.__file__) + os.sep
 _MINDSPORE = f"{os.sep}mindspore{os.sep}"
+_MAX_TEXT_CHARS = 200
 
 
 class Sites:
@@ -53,6 +57,11 @@ class Sites:
 
     def name_of(self, path: str) -> str:
         return self.shown(path) or path.rpartition(f"-packages{os.sep}")[2]
+
+    def source_line(self, path: str, line: int) -> tuple[str, int, str]:
+        """The file's name, the line and its code, as they are shown."""
+        text = linecache.getline(path, line).strip()[:_MAX_TEXT_CHARS]
+        return printable(self.name_of(path)), line, printable(text)
 
     def is_library(self, path: str) -> bool:
         """Of MindSpore, of mscompat, or frozen into Python."""

@@ -15,7 +15,7 @@ from mindspore import nn, ops
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mscompat.probe.tasks.workloads import Laps, as_workload, require
-from mscompat.protocol.events import describe_error
+from mscompat.protocol.events import error_line
 
 _IMAGES, _TOKENS = (8, 64, 56, 56), (16, 128, 512)
 _TOLERANCE = 0.02  # of the whole result's size; a device may compute in half precision
@@ -110,7 +110,7 @@ def operators(job: dict[str, Any]) -> str:
         try:
             calls[part] = _warmed_up(*part.rsplit(" ", 1), is_checked=job["is_first"])
         except Exception as error:  # the others can still be timed
-            failures[part] = "{type}: {message}".format(**describe_error(error))
+            failures[part] = error_line(error)
     while not laps.cpu_marks:
         laps.end_one()
     for lap in range(job["laps"]):
