@@ -24,7 +24,7 @@ PROGRAMS = (
     "dense 10 pynative 3",
     "dense 100 pynative 3",
     "dense 300 pynative 3",
-    "dense 10 pynative 2000",
+    "dense 10 pynative 300",
     "conv 50 pynative 3",
     "conv 50 graph 3",
 )

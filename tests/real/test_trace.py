@@ -244,3 +244,16 @@ def test_tracing_changes_no_result(project, tmp_path, pair, mode):
         subprocess.run([installed(release) / "bin/python", path, "plain"], cwd=tmp_path, check=True)
     plain, traced = ((tmp_path / name).read_text().splitlines() for name in ("plain", "traced"))
     assert list(map(json.loads, traced[:2])) == list(map(json.loads, plain))
+
+
+@pytest.mark.parametrize("step", [43, pytest.param(50, marks=pytest.mark.matrix)], ids=["late", "last"])
+def test_an_update_that_differs_between_two_readings_of_the_weights_gets_its_exact_step(project, step):
+    once = f"""
+        for number in range(1, 51):
+            train(number)
+            if NEWER and number == {step}:
+                net.bias.set_data(net.bias + 0.5)
+    """
+    script(project, LOOP, once)
+    result = project.run("trace", OLD, NEW, "--no-trials", "--no-origins", "--", "train.py")
+    assert (result.code, place(result.json["first_divergence"])) == (1, ("update", step)), result.out

@@ -24,7 +24,7 @@ rng = np.random.RandomState(0)
 
 @pytest.fixture
 def writer(tmp_path):
-    return CallWriter(str(tmp_path), "first", "", ())
+    return CallWriter(str(tmp_path), "first", "")
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_a_log_that_a_crash_cut_short_shows_the_call_that_had_begun(writer, tmp_
 def test_a_later_run_stores_only_what_the_first_lacks(writer, tmp_path):
     known = rng.rand(100)
     writer.begin(LoggedCall(0, None, "", "read", "", inputs={"x0": Operand(writer.store("float64", known))}))
-    second = CallWriter(str(tmp_path), "second", "", ["first"])
+    second = CallWriter(str(tmp_path), "second", "", "first")
     assert (second.store("float64", known).load() == known).all()
     assert second.stored_bytes == 0
     assert (second.store("float64", known[::-1]).load() == known[::-1]).all()
@@ -83,7 +83,7 @@ def test_a_long_training_is_followed_at_its_start_at_its_focus_and_in_its_evalua
     places = ["gradient", "update"] * 1000 + ["evaluate"] * 1000
     expected = [0, 1, 996, 997, 998, 999, 2000]  # steps 1, 499 and 500
     assert followed(tmp_path, writer, places, step=500, occurrence=500) == expected
-    second = CallWriter(str(tmp_path), "second", "", ["first"])
+    second = CallWriter(str(tmp_path), "second", "", "first")
     assert followed(tmp_path, second, places, read_log(str(tmp_path), "first", "")) == expected
 
 

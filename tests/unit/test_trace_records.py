@@ -106,7 +106,7 @@ def test_the_writer_goes_on_if_the_program_reuses_its_descriptors(tmp_path):
     with open(tmp_path / "theirs", "wb") as theirs:
         writer.record("weights", 1, weights(1, w=1)[2], at=AT)
         for number in set(os.listdir("/dev/fd")) - before:
-            if os.path.realpath(f"/dev/fd/{number}").endswith((".npy", ".records")):
+            if os.path.realpath(f"/dev/fd/{number}").endswith(".records"):
                 os.dup2(theirs.fileno(), int(number))
         writer.record("weights", 2, weights(2, w=2)[2], at=AT)
     records = TracedRun(0, options, Exited(0, []), 0, None).records()

@@ -33,6 +33,7 @@ _ENTRY_EVENTS = {
     "os.symlink": ((1, 2),),
 }
 _CONTENT_EVENTS = ("os.truncate", "os.chmod", "os.chown", "os.utime", "sqlite3.connect")
+_EVENTS = frozenset({"open", "shutil.rmtree", *_ENTRY_EVENTS, *_CONTENT_EVENTS})
 _MAX_READ = 10_000
 _SYSTEM = ("/dev/", "/proc/", "/sys/")
 
@@ -104,7 +105,9 @@ def is_within(path: str, folder: str) -> bool:
 
 def watch_files(job: Job) -> None:
     if job.protected:
-        sys.addaudithook(_FileWatch(job).on_event)
+        on_event = _FileWatch(job).on_event
+        # Each `id()` is an event too. Python looks an attribute up on the hook, which is slow for a method.
+        sys.addaudithook(lambda event, arguments: on_event(event, arguments) if event in _EVENTS else None)
 
 
 class _FileWatch:

@@ -4,7 +4,7 @@
     RUN-STREAM.npy     the arrays, one after another in NumPy's format
 
 A call is written as it begins, so that a crash shows where it was. The runs of one search share a folder, and
-an array that an earlier run has stored is not stored again.
+an array that the first run has stored is not stored again.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ import glob
 import json
 import os
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Literal, NamedTuple
@@ -191,7 +191,7 @@ def _read(path: str) -> CallLog | None:
 
 
 class CallWriter:
-    def __init__(self, folder: str, run: str, label: str, earlier_runs: Sequence[str]) -> None:
+    def __init__(self, folder: str, run: str, label: str, first_run: str = "") -> None:
         for number in count(1):  # threads and processes may share a label, and only one can create the file
             self.stream = f"{label} #{number}" if number > 1 else label
             stem = _stem(folder, run, self.stream)
@@ -203,8 +203,8 @@ class CallWriter:
         self._arrays = open(f"{stem}.npy", "wb", buffering=0)  # noqa: SIM115
         self._write({"stream": self.stream})
         self._remarked: set[str] = set()
-        self.earlier = [read_log(folder, each, self.stream) for each in earlier_runs]
-        self._known = {each.content: each for log in self.earlier if log for each in log.arrays()}
+        self.first = read_log(folder, first_run, self.stream) if first_run else None
+        self._known = {each.content: each for each in self.first.arrays()} if self.first else {}
 
     @property
     def stored_bytes(self) -> int:

@@ -10,6 +10,9 @@ from typing import Literal
 # How a run's time and memory are measured: "beside" its capture, or "alone". The other two also charge them
 # to its "layers"; and to do so for compiled code too, they run that "uncompiled".
 Timing = Literal["beside", "alone", "layers", "uncompiled"]
+# To read all weights can take as long as a step. Where that is spaced, it is done in these first steps, and
+# then once in so many.
+FIRST_STEPS, SPACING = 32, 8
 
 
 @dataclass(frozen=True)
@@ -18,14 +21,15 @@ class Following:
 
     folder: str
     run: str  # the name of this run's logs
-    earlier_runs: Sequence[str] = ()  # it is forced to the values of the first
+    first_run: str = ""  # the run to whose values it is forced, unless it is the first itself
     max_bytes: int = 0
     seconds: float = 0.0  # after so long it may be stopped, once it is past its focus
     # The focus, where the difference was first seen: a training step, or else the nth call from some line.
     step: int = 0
     occurrence: int = 0
     tries_stages: bool = False  # of its datasets
-    nudged: Sequence[int] = ()  # calls of the first run whose values are nudged. It stops after the last
+    nudged: Sequence[int] = ()  # calls of the first run whose values are nudged
+    awaited: Sequence[int] = ()  # calls of the first run. It stops when they have all ended
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class CaptureOptions:
     steps: int | None = None  # stop before the step after this one
     stream: str | None = None  # the one process or thread that `steps` is for, if not all
     finish_passes: bool = False  # after such a stop, read on to the end of each dataset's pass
+    spaced_until: int = 0  # before this step, gradients and weights are recorded only at some steps
     seed: int | None = None
     no_dropout: bool = False
     clock_rate: float = 0.0  # unless 0, the clock is set to another date and runs this much faster
@@ -56,6 +61,9 @@ class CaptureOptions:
 
     following: Following | None = None
     timing: Timing | None = None
+
+    def records_weights_at(self, step: int) -> bool:
+        return not (FIRST_STEPS < step < self.spaced_until and step % SPACING)
 
 
 @dataclass(frozen=True)

@@ -100,8 +100,9 @@ class DriftCheck:
         anchors, every = _choose_anchors(self.ours, self.runner.store_bytes)
         if not anchors:
             raise SetupError("the runs drift apart, and checking that needs their weights kept; raise --disk")
-        keeping = replace(self.rerun_options, anchors=anchors, keep=("anchors",), finish_passes=True)
-        taking = replace(self.rerun_options, anchors=anchors, take=(*self.rerun_options.take, "anchors"))
+        options = replace(self.rerun_options, anchors=anchors, spaced_until=0)
+        keeping = replace(options, keep=("anchors",), finish_passes=True)
+        taking = replace(options, take=(*options.take, "anchors"))
         ours = self._run(0, "keeping its weights", keeping)
         theirs = self._run(1, "stepping from the kept weights", replace(taking, finish_passes=True))
         return DriftCheck(self.runner, self.gauge, ours, theirs, taking, every)

@@ -18,7 +18,7 @@ from mscompat.features.trace.describing import describe
 from mscompat.features.trace.drift_check import DriftCheck
 from mscompat.features.trace.origins import find_origins
 from mscompat.features.trace.result import Divergence, Drift, Ending, LossPoint, Trace
-from mscompat.features.trace.runs import STAGES, TracedRun, TraceRequest, TraceRunner
+from mscompat.features.trace.runs import NO_LIMIT, STAGES, TracedRun, TraceRequest, TraceRunner
 from mscompat.features.trace.search import DivergenceSearch, RecordPair, TraceFinding, record_pairs, search
 from mscompat.judge.arrays import tolerance_for
 from mscompat.judge.captured_gaps import Gauge
@@ -26,7 +26,7 @@ from mscompat.judge.judging import Comparers, own_words_of
 from mscompat.judge.reruns import Runs, TargetPair
 from mscompat.judge.verdicts import least_observed
 from mscompat.protocol.events import printable
-from mscompat.protocol.job import CaptureOptions
+from mscompat.protocol.job import FIRST_STEPS, CaptureOptions
 from mscompat.records.observation import CapturedValue, Observation, ran, summarize
 from mscompat.records.results import ACCEPTABLE, PairDetail, Verdict
 from mscompat.report.terminal import some
@@ -93,7 +93,15 @@ class _Tracer:
 
     def run(self) -> None:
         """Each process or thread that trains or evaluates is followed in turn, up to the first answer."""
-        self.first_runs = self._run_both()
+        for path in self.request.command.shared_paths():
+            self.result.notes.append(
+                f"{printable(path)} is outside the project, so all runs share it, uncopied"
+            )
+        self.first_runs = self._run_both("tracing", spaced_until=self.request.steps or NO_LIMIT)
+        if _parts_late(self.first_runs):
+            self.first_runs.ours.discard()
+            self.first_runs.theirs.discard()
+            self.first_runs = self._run_both("tracing again, with the weights of every step", spaced_until=0)
         both, result = self.first_runs, self.result
         runs = both.ours, both.theirs
         result.observed, result.identical = least_observed([run.ending for run in runs]), True
@@ -174,13 +182,14 @@ class _Tracer:
             self._report(decisive, decisive.finding)
         return agreed
 
-    def _run_both(self) -> DriftCheck:
-        request, result = self.request, self.result
-        ours = self.runner.run(0, "tracing", CaptureOptions(keep=request.replay, finish_passes=True))
-        rerun_options = CaptureOptions(
-            take=request.replay, steps=max(ours.last_step - 1, 0) if ours.is_full else None
+    def _run_both(self, why: str, spaced_until: int) -> DriftCheck:
+        request, result, options = self.request, self.result, CaptureOptions(spaced_until=spaced_until)
+        ours = self.runner.run(0, why, replace(options, keep=request.replay, finish_passes=True))
+        rerun_options = replace(
+            options, take=request.replay, steps=max(ours.last_step - 1, 0) if ours.is_full else None
         )
-        theirs = self.runner.run(1, "tracing", replace(rerun_options, finish_passes=True))
+        theirs = self.runner.run(1, why, replace(rerun_options, finish_passes=True))
+        result.endings = []
         for run, info in zip((ours, theirs), result.targets, strict=True):
             failure = summarize(run.ending) if run.has_failed else None
             result.endings.append(
@@ -194,8 +203,6 @@ class _Tracer:
             rerun_options = replace(
                 rerun_options, steps=max(int(reached) - 1, 0) if theirs.is_full else int(reached)
             )
-        for path in request.command.shared_paths():
-            result.notes.append(f"{printable(path)} is outside the project, so all runs share it, uncopied")
         tolerance = tolerance_for(Options(), request.settings, *(each.device for each in result.targets))
         gauge = Gauge(tolerance, bool(ours.remarks["half"] or theirs.remarks["half"]))
         return DriftCheck(self.runner, gauge, ours, theirs, rerun_options)
@@ -234,6 +241,17 @@ class _Tracer:
             if own and own.rounded_from is None:
                 where = f"{own.stage}, step {own.step}"
                 self.result.notes.append(f"on {self.runner.name(1)} it does not repeat itself: {where}")
+
+
+def _parts_late(check: DriftCheck) -> bool:
+    """Whether the runs first part after a step whose weights were not recorded, and may have differed."""
+    for name in check.ours.streams:
+        ours, theirs = check.ours.of(name), check.theirs.of(name)
+        if ours.last_step > FIRST_STEPS:
+            found = search(ours, theirs, check.gauge).finding
+            if found.step > FIRST_STEPS if found else ours.has_failed != theirs.has_failed:
+                return True
+    return False
 
 
 def _computes(run: TracedRun) -> bool:

@@ -21,7 +21,7 @@ from mscompat.judge.origins.gaps import ArrayJudge
 from mscompat.judge.origins.paired_logs import NEW, OLD, Blame, PairedLogs
 from mscompat.judge.reruns import SEED
 from mscompat.probe.cleanup import remove_tree
-from mscompat.protocol.calls import CallLog, read_logs
+from mscompat.protocol.calls import CallLog, LoggedCall, read_logs
 from mscompat.protocol.job import Following
 from mscompat.records.observation import Killed, Missing, Observation, TimedOut, ran, summarize
 from mscompat.records.results import Layer, Origin
@@ -30,7 +30,6 @@ from mscompat.targets.target import Target
 
 MAX_BYTES = 16 << 30  # of one run's arrays, and never more than a quarter of the free space
 MAX_ORIGINS = 500
-_RUNS = ("first", "second", "nudged")
 _TIME_FACTOR, _GRACE_SECONDS = 1.2, 2  # so that a program which runs at its usual speed is not stopped
 _NOT_FOUND = "no origin was found: given the same inputs, each layer and operator gave the same result"
 
@@ -100,7 +99,7 @@ class OriginSearch:
         blamed = [(logs, blames_in(logs, (deaths[OLD], deaths[NEW]))) for logs in streams]
         if not (self.lead.has_failed or all(map(ran, self.endings))):  # forcing itself has made it fail
             blamed = [(logs, [each for each in blames if each.kind != "error"]) for logs, blames in blamed]
-        nudged = self._nudged_logs(each for _, blames in blamed for each in blames)
+        nudged = self._nudged_logs(blamed)
         self._conclude(
             [(logs, self._without_rounding(logs, blames, nudged.get(logs.stream))) for logs, blames in blamed]
         )
@@ -114,20 +113,23 @@ class OriginSearch:
     def _names(self) -> list[str]:
         return [each.info.name for each in self.targets]
 
-    def _logs_of(self, side: int, run: str, why: str, nudged: Sequence[int] = ()) -> dict[str, CallLog]:
+    def _logs_of(
+        self, side: int, run: str, why: str, nudged: Sequence[int] = (), awaited: Sequence[int] = ()
+    ) -> dict[str, CallLog]:
         assert self._folder
         self.say(f"{self._names[side]}: {why}")
         lead, room = self.lead, min(MAX_BYTES, shutil.disk_usage(self._folder).free // 4)
         following = Following(
             folder=str(self._folder),
             run=run,
-            earlier_runs=_RUNS[: _RUNS.index(run)],
+            first_run="" if run == "first" else "first",
             max_bytes=room,
             seconds=_TIME_FACTOR * lead.seconds + _GRACE_SECONDS,
             step=lead.step,
             occurrence=lead.occurrence,
             tries_stages=lead.has_other_data,
             nudged=nudged,
+            awaited=awaited,
         )
         seed = SEED if self.conditions.seed is None else self.conditions.seed
         conditions = dataclasses.replace(self.conditions, seed=seed, following=following)
@@ -149,13 +151,15 @@ class OriginSearch:
 
         return [each for each in blames if not each.is_doubtful or is_beyond_rounding(each)]
 
-    def _nudged_logs(self, blames: Iterable[Blame]) -> dict[str, CallLog]:
+    def _nudged_logs(self, blamed: list[tuple[PairedLogs, list[Blame]]]) -> dict[str, CallLog]:
         """Run a target again with the inputs of the doubtful calls nudged, to see how those round."""
-        calls = (each.computed_by or each.seen_at for each in blames if each.is_doubtful)
-        numbers = sorted({call.partner for call in calls if call and call.partner is not None})
-        if not numbers:
+        doubtful = [(logs, each) for logs, blames in blamed for each in blames if each.is_doubtful]
+        nudged = _partners(each.computed_by or each.seen_at for _, each in doubtful)
+        if not nudged:
             return {}
-        return self._logs_of(self._faster, "nudged", "measuring how some layers round", numbers)
+        awaited = _partners(_shown_by(logs, each) for logs, each in doubtful)
+        why = "measuring how some layers round"
+        return self._logs_of(self._faster, "nudged", why, nudged, sorted({*nudged, *awaited}))
 
     @property
     def _faster(self) -> int:
@@ -198,3 +202,18 @@ class OriginSearch:
             yield "not all of the compiled code was tried, as that took too long"
         for fault in (log.remarks["fault"] for log in logs if "fault" in log.remarks):
             yield f"not all of the compiled code was tried: {real_cause(Redactor(self.settings).text(fault))}"
+
+
+def _partners(calls: Iterable[LoggedCall | None]) -> list[int]:
+    return sorted({call.partner for call in calls if call and call.partner is not None})
+
+
+def _shown_by(logs: PairedLogs, blame: Blame) -> LoggedCall | None:
+    """The call at whose end the blamed value is in the log. A gradient comes long after its own call."""
+    calls, call = logs.logs[NEW].calls, blame.seen_at
+    if call and blame.operand[0].endswith("gradients"):
+        while call.kind != "gradient":
+            if call.parent is None:  # a later call differentiates it
+                return next(each for each in reversed(calls) if each.partner is not None)
+            call = calls[call.parent]
+    return call

@@ -38,7 +38,7 @@ class Chooser:
         self._first_places = {call.key.rpartition(" #")[0] for call in roots}
         # The first run's last call that this run needs, if it need not run to its end.
         is_cut = bool(first and first.remarks.get("stopped"))
-        last = max(following.nudged, default=len(first.calls) if first and is_cut else -1)
+        last = max(following.awaited, default=len(first.calls) if first and is_cut else -1)
         self._last = next((call for call in reversed(roots) if call.number <= last), None)
         self._is_done = False
 

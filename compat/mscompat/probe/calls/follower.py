@@ -52,6 +52,8 @@ class Followers:
         """`name` gives that of this process, and `leave` ends it."""
         self.mindspore, self.following, self.sites = mindspore, following, sites
         self._name, self.leave = name, leave
+        # Each result is read at once, and to wait for it in a queue takes longer than the operator.
+        mindspore.set_context(pynative_synchronize=True)
         self.layers = Layers(mindspore, sites)
         for base in (
             mindspore.ops.Primitive,
@@ -78,7 +80,7 @@ class Followers:
             follower.finish()
         if self.following.run == FAILING and (error := getattr(sys, "last_value", None)):
             scripts = failing_scripts(error, self.mindspore, self.sites, self.speller)
-            CallWriter(self.following.folder, FAILING, FAILING, ()).remark(FAILING, scripts)
+            CallWriter(self.following.folder, FAILING, FAILING).remark(FAILING, scripts)
 
     def _on_call(self, call: Invocation) -> Any:
         follower = self._followers.get(threading.get_ident())
@@ -121,14 +123,15 @@ class _Open:
 class Follower:
     def __init__(self, shared: Followers, label: str, is_worker: bool) -> None:
         self._shared, self._muted, following = shared, shared.interceptor.muted, shared.following
-        self._writer = CallWriter(following.folder, following.run, label, following.earlier_runs)
-        first = self._writer.earlier[0] if self._writer.earlier else None
+        self._writer = CallWriter(following.folder, following.run, label, following.first_run)
+        first = self._writer.first
         self._partners = {(each.scope, each.key): each for each in first.calls} if first else {}
         self._chooser = Chooser(following, self._writer, first)
         self._forcing = Forcing(self._writer, shared.taps, self._begin_backward)
         self._compiled = CompiledTrials(shared.mindspore, shared.uncompiled, shared.sites, self._writer)
         self._stages = StageTrials(shared.mindspore, shared.sites, shared.layers.makings, shared.speller)
         self._weights, self._nudged = KnownWeights(ByIdentity()), set(following.nudged)
+        self._awaited = set(following.awaited)
         self._stack: list[_Open] = []
         self._count, self._place, self._is_backward = 0, "", False
         # Which thread, or which process of a pool, gets which work is up to chance.
@@ -141,8 +144,7 @@ class Follower:
     def follow_outermost(self, call: Invocation) -> Any:
         chooser = self._chooser
         if chooser.should_stop() and not self._shared.taps.is_recording():
-            self._writer.remark("stopped")
-            self._shared.leave()
+            self._stop()
         self._forcing.forget_values()
         self._is_backward = False
         # A layer goes by its place alone, so that it has a partner even if the program makes another kind.
@@ -171,6 +173,10 @@ class Follower:
             self._compiled.run(self._forcing.first_values)
         except Exception as error:  # nobody would see it in an exit handler
             self._writer.remark("fault", error_line(error))
+
+    def _stop(self) -> None:
+        self._writer.remark("stopped")
+        self._shared.leave()
 
     def _begin_backward(self) -> None:
         self._is_backward = True
@@ -209,6 +215,10 @@ class Follower:
             logged.has_ended = True
             self._stack.pop()
             self._writer.end(logged)
+            if logged.partner in self._awaited:
+                self._awaited.remove(logged.partner)
+                if not self._awaited:
+                    self._stop()
 
     def _run(self, call: Invocation, logged: LoggedCall, arguments: Any, keywords: Any) -> Any:
         if logged.kind in ("layer", "compiled", "gradient"):
@@ -330,7 +340,7 @@ class Follower:
         return None if partner is None else self._partners.get((partner, logged.key))
 
     def _first_run_of(self, logged: LoggedCall) -> LoggedCall | None:
-        first = self._writer.earlier[0] if self._writer.earlier else None
+        first = self._writer.first
         return first.calls[logged.partner] if first and logged.partner is not None else None
 
     def _take_note(self, call: Invocation, logged: LoggedCall) -> None:

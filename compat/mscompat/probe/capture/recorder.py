@@ -67,6 +67,7 @@ class Recorder:
         self.known = KnownWeights(process.made_at)
         self.is_evaluating = False  # inside Model.eval
         self._step: _OpenStep | None = None
+        self._unrecorded: _OpenStep | None = None  # stands for all steps since weights were last recorded
         self._steps = self._calls = self._inits = 0
         self._unclaimed: deque[tuple[int, list[Any]]] = deque(maxlen=_CLAIMABLE)
         self._known_classes: set[type] = set()
@@ -110,6 +111,8 @@ class Recorder:
     def finish(self, has_failed: bool) -> None:
         if self._step and (self._step.is_updated or not has_failed):
             self._close_step()
+        if self._unrecorded and not has_failed:
+            self._record_weights(self._unrecorded)
         self.writer.finish()
 
     def _gradients(self, reach: Reach, run: Call, arguments: tuple[Any, ...], loss_in: LossIn) -> Any:
@@ -129,7 +132,7 @@ class Recorder:
         else:
             results, gradients = [], output
         self._record_forward(results, claims)
-        if named := self._named(gradients, reach):
+        if self._options.records_weights_at(self._steps) and (named := self._named(gradients, reach)):
             self.writer.record("gradients", self._steps, named, at=self._sites.here())
         return output
 
@@ -210,10 +213,18 @@ class Recorder:
         assert self._step
         step, self._step = self._step, None
         weights = self.known.weights(step.reach)
-        self.writer.record("weights", self._steps, map(_item, weights), at=step.at)
+        if self._unrecorded:  # it may have trained another network
+            step.reach.add(self._unrecorded.reach)
+        self._unrecorded = step
+        if is_due := self._options.records_weights_at(self._steps):
+            self._record_weights(step)
         took = self._steering.exchange("anchors", self._steps, weights)
-        if self._steering.nudge(self._steps + 1, weights, are_new=False) or took:
+        if (self._steering.nudge(self._steps + 1, weights, are_new=False) or took) and is_due:
             self._record_base(weights)
+
+    def _record_weights(self, step: _OpenStep) -> None:
+        self.writer.record("weights", self._steps, map(_item, self.known.weights(step.reach)), at=step.at)
+        self._unrecorded = None
 
     def _record_base(self, weights: list[Weight]) -> None:
         """Record what the next update starts from, if we have moved the weights since they were recorded."""

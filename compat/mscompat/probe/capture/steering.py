@@ -103,7 +103,8 @@ class Steering:
 
     def exchange(self, topic: str, key: int, weights: Sequence[Weight]) -> bool:
         """Keep these weights for another run, or take those that one kept. Says whether it took any."""
-        if topic == "anchors" and self._anchors and key not in self._anchors:
+        is_wanted = topic in self._options.keep or topic in self._options.take
+        if not is_wanted or (topic == "anchors" and self._anchors and key not in self._anchors):
             return False
         weights = [each for each in weights if each.role != SETTING]
         if topic in self._options.keep:

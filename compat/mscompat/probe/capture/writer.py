@@ -1,12 +1,15 @@
 """Write the values of one thread of one process: a stream. It lasts for one command, so it has no version.
 
-    STEM.records   a line of JSON for the stream itself, and then one for each record
-    STEM.npy       the arrays, one after another, each flat and in NumPy's format
+    STEM.records   a line of JSON for the stream itself, and then the records
     STEM.remarks   what is said of the stream as a whole
 
-A record's `fields` are left out while they stay as they were in the last record of its kind. For each field,
+A record is a line with the size of its arrays, the arrays (each flat and in NumPy's format), and a line of
+JSON. Its `fields` are left out while they stay as they were in the last record of its kind. For each field,
 `kept` has the digest, the level of the sketch, its checksum and its offset. A batch adds an array of
 checksums, one for each row of each column.
+
+This runs at every training step. Each system call, and each NumPy call on a long array, also hands the GIL to
+the data pipeline, so it makes few of either.
 """
 
 from __future__ import annotations
@@ -46,6 +49,7 @@ from mscompat.protocol.sketch import (
 RESULTS = ("forward", "call", "output", "metric", "leave", "printed")
 _RECOUNT_BYTES = 8 << 20  # other streams fill the folder too
 _REMEMBERED = 4096  # arrays that need not be written again
+_SIZE_LINE = b"%015d\n"  # of one length, as the offsets of the arrays are worked out before their size
 _MAX_PIECES = 1024  # that the kernel takes in one call
 
 Piece = Any  # bytes, or an array of them
@@ -79,17 +83,14 @@ class Writer:
             name = f"{self._label} #{number}" if number > 1 else self._label
             # Processes with one label may start at once, and only one can create the file.
             with suppress(FileExistsError), open(self._path(name, "records"), "x", encoding="ascii") as file:
-                file.write(json.dumps({"stream": name, "is_worker": self._is_worker}) + "\n")
+                self._offset = file.write(json.dumps({"stream": name, "is_worker": self._is_worker}) + "\n")
                 break
         return name
 
     @cached_property
-    def _files(self) -> dict[str, _GrowingFile]:
+    def _file(self) -> _GrowingFile:
         # There may be thousands of workers, and a process has only so many descriptors.
-        return {
-            suffix: _GrowingFile(self._path(self.stream, suffix), stays_open=not self._is_worker)
-            for suffix in ("npy", "records")
-        }
+        return _GrowingFile(self._path(self.stream, "records"), stays_open=not self._is_worker)
 
     def record(
         self, kind: str, step: int, items: Iterable[NamedValue] = (), rows: int = 0, **facts: object
@@ -110,16 +111,23 @@ class Writer:
         if self._last_fields.get(kind) != fields:
             self._last_fields[kind] = fields
             header["fields"] = [(printable(name), *rest) for name, *rest in fields]
+        file = self._file
         pieces: list[Piece] = []
-        header["kept"] = [self._keep(pieces, kind, array, item.role) for item, _, array in arrays]
+        self._advance(len(_SIZE_LINE % 0))
+        start = self._offset
+        checksums = [
+            np.array(row_checksums(array, rows), np.uint32) if rows else None for *_, array in arrays
+        ]
+        header["kept"] = [
+            self._keep(pieces, kind, array, item.role, of_rows)
+            for (item, _, array), of_rows in zip(arrays, checksums)
+        ]
         if rows:
-            checksums = [each for _, _, array in arrays for each in row_checksums(array, rows)]
-            header["checksums"] = self._append(pieces, np.array(checksums, np.uint32))
-        line = json.dumps(header).encode() + b"\n"
-        self._used += len(line)
+            header["checksums"] = self._append(pieces, np.array(checksums, np.uint32).ravel())
+        size, line = self._offset - start, json.dumps(header).encode() + b"\n"
+        self._advance(len(line))
         try:
-            self._files["npy"].add(pieces)
-            self._files["records"].add([line])
+            file.add([_SIZE_LINE % size, *pieces, line])
         except OSError:  # the disk is full, which is no error of the program's
             self._used = self._options.max_bytes + 1
             self._drop([])
@@ -135,7 +143,10 @@ class Writer:
         if self._dropped:
             self.remark("dropped", (self._dropped, self._dropped_digest))
 
-    def _keep(self, pieces: list[Piece], kind: str, array: Array, role: str) -> tuple[int, int, int, int]:
+    def _keep(
+        self, pieces: list[Piece], kind: str, array: Array, role: str, of_rows: Array | None
+    ) -> tuple[int, int, int, int]:
+        """`of_rows` has the checksum of each row, if it is a column of a batch."""
         numbers = numbers_of(array)
         # As the cap comes near, less of each array is kept, so that the end of a long run is still seen.
         if self._used > self._options.max_bytes * 3 / 4:
@@ -147,13 +158,16 @@ class Writer:
         level = level_for(numbers.size, wanted)
         # An optimizer's state is up to two thirds of what a step leaves, and to read it all would slow the
         # run. It matters only through the weights, which show the rest of it one step later.
-        if role == SLOT and level_for(numbers.size, LONG) == LONG:
-            array = numbers = sample_of(numbers)
         mark = 0
-        if kind == "weights" and numbers.dtype.kind == "f" and level_for(numbers.size, LONG) == LONG:
-            # Updated weights are judged by their sketch alone, so its digest will do, and saves a pass.
-            mark, numbers = sketch(numbers, LONG)
-            array = numbers
+        if level_for(numbers.size, LONG) == LONG:
+            if role == SLOT:
+                array = numbers = sample_of(numbers)
+            elif kind == "weights" and numbers.dtype.kind == "f":
+                # Updated weights are judged by their sketch alone, so its digest will do, and saves a pass.
+                mark, numbers = sketch(numbers, LONG)
+                array = numbers
+            elif of_rows is not None and numbers.dtype.kind == "f":
+                array = of_rows
         digest = digest_of(array) ^ mark
         key = digest, level, numbers.size, numbers.dtype
         if key not in self._known:
@@ -166,16 +180,16 @@ class Writer:
     def _append(self, pieces: list[Piece], numbers: Array) -> int:
         offset, header = self._offset, _npy_header(numbers.dtype, numbers.size)
         pieces += header, numbers.view(np.uint8)
-        size = len(header) + numbers.nbytes
+        self._advance(len(header) + numbers.nbytes)
+        return offset
+
+    def _advance(self, size: int) -> None:
         self._offset += size
         self._used += size
-        return offset
 
     def _recount(self) -> None:
         if self._counted_at + _RECOUNT_BYTES < self._used <= self._options.max_bytes:
-            files = (
-                each for each in os.scandir(self._options.folder) if each.name.endswith((".npy", ".records"))
-            )
+            files = (each for each in os.scandir(self._options.folder) if each.name.endswith(".records"))
             self._counted_at = self._used = sum(each.stat().st_size for each in files)
 
     def _drop(self, arrays: list[Array]) -> None:

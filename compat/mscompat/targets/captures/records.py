@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 import numpy as np
@@ -49,10 +49,6 @@ class Stream:
     is_worker: bool
     path: Path  # of its records
 
-    @property
-    def arrays(self) -> str:
-        return str(self.path.with_suffix(".npy"))
-
     @cached_property
     def remarks(self) -> dict[str, list[Any]]:
         remarks, path = defaultdict(list), self.path.with_suffix(".remarks")
@@ -63,10 +59,10 @@ class Stream:
 
     def records(self) -> Iterator[Written]:
         layouts: dict[str, Layout] = {}
-        source = self.arrays
+        source = str(self.path)
         with self.path.open("rb") as file:
             file.readline()
-            while (header := file.readline()).endswith(b"\n"):  # or the run was killed as it wrote
+            while header := _next_header(file):
                 facts = msgspec.json.decode(header)
                 kind, (path, line) = facts["kind"], facts.get("at", ("", 0))
                 if "fields" in facts:
@@ -93,6 +89,14 @@ class Stream:
                     )
                 ]
                 yield Written(layouts[kind], values, facts, file.tell())
+
+
+def _next_header(file: BinaryIO) -> bytes:
+    """Empty at the end, also if the run was killed as it wrote."""
+    if not (size := file.readline()).endswith(b"\n"):
+        return b""
+    file.seek(int(size), io.SEEK_CUR)
+    return header if (header := file.readline()).endswith(b"\n") else b""
 
 
 def streams_in(folder: str) -> list[Stream]:
