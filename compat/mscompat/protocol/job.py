@@ -12,7 +12,7 @@ from typing import Literal
 Timing = Literal["beside", "alone", "layers", "uncompiled"]
 # To read all weights can take as long as a step. Where that is spaced, it is done in these first steps, and
 # then once in so many.
-FIRST_STEPS, SPACING = 32, 8
+FIRST_STEPS, SPACING = 16, 32
 
 
 @dataclass(frozen=True)
