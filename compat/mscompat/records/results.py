@@ -49,8 +49,9 @@ INCOMPLETE = frozenset({Verdict.UNTESTED, Verdict.NOT_RUN, Verdict.FIXED})
 
 
 # What ties a difference to its changes: the case is their witness, the error is one that only they cause,
-# or a rerun with those changes turned round, by their shims or in the reference, left no difference.
-Grounds = Literal["witness", "error", "shims", "reference", "unexplained"]
+# or a rerun with those changes turned round, by their shims or in the reference, left no difference. Or else
+# the API snapshots differ as the error says, or `scan` reports the line of each origin.
+Grounds = Literal["witness", "error", "api", "shims", "reference", "scan", "unexplained"]
 
 
 Sink = Literal["on", "off", "mixed"]
@@ -271,6 +272,7 @@ class PairDetail(Struct, omit_defaults=True):
     rerun: str = ""  # the command line that runs this case again
     changes: list[str] = []  # the ids of the known changes that explain it
     grounds: Grounds | None = None  # what shows that those are the cause
+    api_change: str = ""  # the name or signature that explains it, if the catalogue has no entry for that
     causes: list[Cause] = []  # the description and remedy of each of `changes`
     histogram: Histogram | None = None  # the sizes of the gaps
     picture: Picture | None = None  # the first image that differs

@@ -24,7 +24,11 @@ HEADINGS = {
     Verdict.NOT_RUN: ("was not compared", "bold yellow"),
     Verdict.FIXED: ("failed, now runs, so no result was compared", "bold yellow"),
 }
-_CONFIRMATIONS = {"shims": " (confirmed with its shim)", "reference": " (found on the reference)"}
+_CONFIRMATIONS = {
+    "shims": " (confirmed with its shim)",
+    "reference": " (found on the reference)",
+    "scan": " (`scan` finds it at the origin)",
+}
 
 
 def target_lines(target: TargetInfo) -> Iterator[Text]:
@@ -124,6 +128,8 @@ def _cause_lines(detail: PairDetail, before: TargetInfo, after: TargetInfo) -> I
         yield line(f"    {NO_CHANGE_CONFIRMED}")
     elif detail.grounds == "unexplained":
         yield line("    ", ("unexplained", "bold"), ": no catalogued change is shown to cause it")
+    if detail.api_change:
+        yield line("    change: ", ("in the API", "bold"), f": {detail.api_change}")
     for change_id in detail.changes:
         what = stored_cause(change_id, before.release, after.release).title
         confirmed = _CONFIRMATIONS.get(str(detail.grounds), "")

@@ -72,7 +72,7 @@ def make_plan(
     if not specs.is_recording and shard.number == 1:  # the one shard that is never empty
         cases += _absent_cases(selection, settings, golden_files(endpoints))
     releases = {endpoint.info.release for endpoint in endpoints if not endpoint.info.error}
-    may_run_reference = any_works(live) and settings.trials and not specs.shims and len(releases) > 1
+    may_run_reference = any_works(live) and settings.trials and len(releases) > 1
     return Plan(cases, settings, endpoints, scratch, specs.is_recording, may_run_reference)
 
 
