@@ -138,7 +138,8 @@ def test_changes_lists_what_lies_between_in_either_direction(project):
     down = {each["id"]: each for each in project.run("changes", "2.5.0", "2.4.10").json["changes"]}
     assert (down["batch-sampler"]["kind"], down["batch-sampler"]["direction"]) == ("breaking", "goes")
     whole = {each["id"]: each["direction"] for each in project.run("changes").json["changes"]}
-    assert (whole.keys(), whole["mindrecord-hash-check"]) == (catalogue().keys(), "passes")
+    crossed = {change.id for change in CHANGES if not change.is_standing}
+    assert (whole.keys(), whole["mindrecord-hash-check"]) == (crossed, "passes")
 
 
 def test_changes_does_not_vouch_for_releases_beyond_the_catalogue(project):

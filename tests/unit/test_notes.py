@@ -43,7 +43,7 @@ def test_the_notes_are_up_to_date(project):
 def test_each_change_is_told_once_and_in_its_step():
     told = Counter(anchor for _, anchor, _ in entries())
     gone = [f"{change.id}-gone" for change in catalogue().values() if change.until]
-    assert told == Counter([*catalogue(), *gone])
+    assert told == Counter([*(change.id for change in catalogue().values() if not change.is_standing), *gone])
     pages = {anchor: page for page, anchor, _ in entries()}
     expected = {
         "dense-default-init": "2.0.0-to-2.2.14.md",

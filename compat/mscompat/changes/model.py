@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from packaging.version import Version
 
 from .patching import Patch
+from .releases import EARLIEST
 from .rules import NameRule, Rule, ScanSample
 
 # silent: other results, no error. breaking: what ran now raises. added: a new feature.
@@ -46,6 +47,7 @@ class Change:
     title_when_gone: str = ""
     kind_when_gone: Kind | None = None
     symptoms: tuple[str, ...] = ()  # patterns for "ErrorType: message" that have no other cause
+    is_unsteady: bool = False  # a release that has it gives other results from run to run
     split_from: str = ""  # the id of an entry that once held it. Users' results and comments may have that
 
     declared: bool | None = None  # whether upstream's release notes mention it; None is "not checked"
@@ -72,6 +74,11 @@ class Change:
         """The evidence for `declared`, in words."""
         read = f"the notes of {self.notes_read} were read" if self.notes_read else ""
         return "; ".join(filter(None, [read, self.declared_note]))
+
+    @property
+    def is_standing(self) -> bool:
+        """Whether it is a fault of every release that is covered, so that no upgrade crosses it."""
+        return self.since == EARLIEST and not self.until
 
     def is_in(self, version: str) -> bool | None:
         """Whether that release has this change; None if that is not known."""

@@ -14,6 +14,10 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 UNKNOWN: Any = object()  # in place of a constant that cannot be read from the code
 SEEDS = "set_seed dataset.config.set_seed"  # for `beside`, where a change only alters seeded draws
+DTYPES = frozenset(
+    {f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)}
+    | {"bfloat16", "float16", "float32", "float64"}
+)
 
 Container = Literal["list", "tuple", "dict", "generator", "array"]
 # api: a name in MindSpore. result: what a call of such a name returned. foreign: a name in another package.
@@ -31,6 +35,7 @@ class Value:
     kind: ValueKind = "unknown"
     constant: Any = UNKNOWN
     path = ""  # of an "api" or "foreign" name, in full
+    dtype = ""  # of an "array", if NumPy was told one of `DTYPES`
     is_container = False  # on every way through the code
     is_complete = False  # a container of which every item is known
     is_exact = False  # a "result" that comes straight from its class, as in `Tensor(x)`
@@ -69,7 +74,10 @@ class Value:
 
 
 class Use(NamedTuple):
-    """A call of one of MindSpore's names, or a read of one of its properties."""
+    """A call of one of MindSpore's names, or a read of one of its properties.
+
+    An operator on a tensor is a call too: `a * b` is `Tensor.__mul__`, with `a` as the receiver.
+    """
 
     name: str  # the last part of the path
     matches: Callable[[str], bool]  # whether it is the name at a path, whose last part may hold `*`
@@ -130,6 +138,8 @@ class Place(NamedTuple):
     is_in_loop: bool
     handled: set[str]  # the errors that enclosing `except` clauses name
     mentions: Callable[[str], bool]  # whether the file has that text anywhere
+    # The enclosing function, if `jit` is given it, or if it is a method that a Cell's `construct` may call.
+    compiled_function: Callable[[], ast.FunctionDef | ast.AsyncFunctionDef | None]
 
 
 class Edit(NamedTuple):
@@ -192,10 +202,11 @@ class Rule(NamedTuple):
     when: Callable[[Use], object] = lambda use: True
     at: str = ""  # in place of `api`. The last part of a path may hold `*`
     # What must be done with the result: `.name`, `()`, `[]`, `[:]`, `/`, `+` (other arithmetic),
-    # `==` (any comparison), `edit` (in place), `array` (to NumPy), or `?name` (set, or tested with `in`).
+    # `==` (any comparison), `edit` (in place), `array` (to NumPy), `?name` (set, or tested with `in`),
+    # `=name` (an attribute is set), or `operand` (it is handed to an operator or a layer).
     then: str = ""
     where: Callable[[Place], object] = lambda place: True
-    beside: str = ""  # the project must also call one of these
+    beside: str = ""  # the project must also call one of these. To turn graph mode on counts as `jit`
     is_broad: bool = False  # it matches nearly every use, so it is listed once for a file
     error: str = ""  # the type of error that is raised. Without one, the change is silent
     needs_change: bool = False  # the error is raised on releases without the change

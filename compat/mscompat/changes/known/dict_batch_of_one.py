@@ -1,13 +1,6 @@
 from ..model import Change, Evidence
-from ..rules import Rule, ScanSample, Use
-from ..support.scanning import source_values
-
-
-def _batches_dicts(use: Use) -> bool:
-    may_keep_remainder = use.constant("drop_remainder", False) is not True
-    is_generated = "source" in (use.head or use).given
-    return may_keep_remainder and is_generated and any(each.kind == "dict" for each in source_values(use))
-
+from ..rules import Rule, ScanSample
+from ..support.scanning import may_batch_one_dict
 
 CHANGE = Change(
     id="dict-batch-of-one",
@@ -21,8 +14,11 @@ CHANGE = Change(
     remedy="Remove any code that adds the axis, or pass `drop_remainder=True`.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared_note="no notes of 2.4.10 were found, and the others do not mention it",
-    witnesses=("dataset/conversions.py::last_batch_of_dicts",),
+    witnesses=(
+        "dataset/conversions.py::last_batch_of_dicts",
+        "operators/reported.py::dict_that_is_batched_in_two_epochs",
+    ),
     no_shim="rows are stacked in C++, and the old shape disagreed with that of the other batches",
-    scan=(Rule(_batches_dicts),),
+    scan=(Rule(may_batch_one_dict),),
     scan_samples=(ScanSample("ds.GeneratorDataset([{}(a=1)]).batch(2)", found="dict", not_found="make"),),
 )

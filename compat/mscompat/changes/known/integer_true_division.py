@@ -13,7 +13,10 @@ CHANGE = Change(
     remedy="Use `//` for whole quotients, and cast to float for others.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared_note="no notes of 2.4.10 were found, and the others do not mention it",
-    witnesses=("model/tensors.py::dividing_integers",),
+    witnesses=(
+        "model/tensors.py::dividing_integers",
+        "operators/python_numbers.py::divided_by_an_integer_out_of_range",
+    ),
     last_without="2.0.0",
     no_shim="graphs do not go through the methods of Tensor, so the two modes would disagree",
     scan=(

@@ -22,6 +22,7 @@ CHANGE = Change(
         "surface/layers/normalizing.py::seeded_dropout",
         "surface/layers/activations.py::slopes_of_rrelu",
         "surface/layers/losses.py::sampled_softmax_with_a_seed",
+        "operators/reported.py::first_masks_of_seeded_dropout",
     ),
     last_without="2.0.0",
     no_shim="the generators are inside the kernels",

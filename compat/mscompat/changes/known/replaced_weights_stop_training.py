@@ -19,14 +19,13 @@ def undo(patch: Patch) -> None:
         replaced.add(id(parameter))
         return original(parameter, data)
 
-    def __call__(optimizer: Any, *args: Any, **kwargs: Any) -> Any:
+    @patch.wrap(nn.Optimizer, "__call__")
+    def compiled_again(original: Callable[..., Any], optimizer: Any, *args: Any, **kwargs: Any) -> Any:
         own = {id(each) for each in (*optimizer.parameters, *optimizer.get_parameters())} if replaced else ()
         if replaced.intersection(own):
             replaced.difference_update(own)
             optimizer._create_time = time.time_ns()  # part of the key of its compiled update
-        return nn.Cell.__call__(optimizer, *args, **kwargs)
-
-    patch.set(nn.Optimizer, "__call__", __call__)
+        return original(optimizer, *args, **kwargs)
 
 
 def _is_while_training(place: Place) -> bool:

@@ -47,7 +47,7 @@ CHANGE = Change(
     scan=(
         Rule(
             lambda use: is_uninitialized(use) and not _is_zeros(use),
-            at="common.initializer.initializer",
+            at="common.initializer.initializer Tensor",
             then=THEN_RESHAPED,
             fix=add_init_data,
         ),

@@ -27,9 +27,11 @@ def uses_default_init(use: Use) -> bool:
 
 
 def is_uninitialized(use: Use) -> bool:
-    """Whether `initializer` gives a tensor that has no values yet. A Tensor is handed back as it is."""
+    """Whether the call gives a tensor that has no values yet. `initializer` hands a Tensor back as it is."""
     init = use.argument("init")
     is_recipe = init.kind == "constant" or init.is_instance("common.initializer.Initializer")
+    if use.name == "Tensor":
+        is_recipe = use.passes("init")
     return is_recipe and ".init_data" not in use.followed_by
 
 
@@ -75,6 +77,12 @@ def source_values(use: Use) -> list[Value]:
     methods = (each.method(name) for each in sources for name in ("__getitem__", "__iter__"))
     results = [each.returned() for each in (*sources, *methods) if each and each.kind == "function"]
     return [part for each in (*sources, *results) for part in each.contents(depth=5)]
+
+
+def may_batch_one_dict(batch: Use) -> bool:
+    may_be_one = batch.constant("drop_remainder", False) is not True or batch.constant("batch_size") == 1
+    is_generated = "source" in (batch.head or batch).given
+    return may_be_one and is_generated and any(each.kind == "dict" for each in source_values(batch))
 
 
 def gives_tensors(iterator: Use) -> bool:

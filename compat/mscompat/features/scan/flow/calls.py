@@ -3,9 +3,10 @@
 import ast
 from dataclasses import replace
 
+from mscompat.changes.rules import DTYPES
 from mscompat.features.scan.flow import probes
 from mscompat.features.scan.flow.expressions import element_of, holder_of, member
-from mscompat.features.scan.flow.results import CELL, TELLING_METHODS, TENSOR
+from mscompat.features.scan.flow.results import CELL, TELLING_METHODS, TENSOR, is_jit, turns_graph_mode_on
 from mscompat.features.scan.flow.statements import import_module, store_attribute, value_of
 from mscompat.features.scan.flow.values import (
     GUESS,
@@ -32,6 +33,8 @@ from mscompat.features.scan.flow.values import (
 from mscompat.features.scan.flow.walk import Frame, call_function, evaluate, evaluates
 
 _UNKNOWN: list[Value] = [None] * 3
+# They are given a tensor, and do not compute with its values.
+_READ_NO_VALUES = {"initializer", "tensor", "assign_value", "set_data", "zeros_like", "ones_like"}
 _PASS_ON = {"iter", "reversed", "copy.copy", "copy.deepcopy", "tqdm.tqdm", "tqdm.auto.tqdm"}
 
 
@@ -125,7 +128,20 @@ def _call_api(frame: Frame, callee: Api, given: Arguments, node: ast.Call) -> Va
     maker = receiver.made_by if type(receiver) is Instance else None
     use = Call(symbol, given, receiver, callee.doubt, maker and (maker.head or maker))
     checker.call(frame, use, node)
-    return frame.project.results.of_call(use)
+    if is_jit(callee) and given.positional and type(function := given.positional[0]) is Function:
+        function.is_jitted = True
+    elif turns_graph_mode_on(use) and frame.reach.after:
+        checker.used.add(frame.project.results.jit)
+    result = frame.project.results.of_call(use)
+    if symbol.kind == "function" and is_instance(result, TENSOR) and symbol.name not in _READ_NO_VALUES:
+        _hand_over(frame, given, node)
+    return result
+
+
+def _hand_over(frame: Frame, given: Arguments, node: ast.Call) -> None:
+    for operand in given.positional:
+        if type(operand) is Instance and operand.made_by:
+            frame.project.checker.follow(frame, operand.made_by, node, "operand")
 
 
 def _call_instance(frame: Frame, callee: Instance, given: Arguments, node: ast.Call) -> Value:
@@ -136,6 +152,7 @@ def _call_instance(frame: Frame, callee: Instance, given: Arguments, node: ast.C
     is_cell = callee.symbol.is_a(CELL)
     if not (is_cell or callee.symbol.is_a("mindspore.ops.Primitive")):
         return None
+    _hand_over(frame, given, node)
     if given.keywords and not is_explained:  # by position, layers take more than their signatures say
         method_symbol = callee.symbol.child("construct" if is_cell else "__call__", "instance")
         checker.call(frame, Call(method_symbol, given, callee, callee.doubt or GUESS), node)
@@ -147,6 +164,8 @@ def _call_on_container(frame: Frame, container: Items, method: str, given: Argum
     key = string_in(first)
     if method in ("get", "pop") and key is not None:
         return doubted(container.keys.pop(key, None) if method == "pop" else container.keys.get(key))
+    if method == "astype" and container.kind == "array":
+        return replace(container, dtype=_numpy_dtype(given))
     if method == "copy":
         return replace(container, keys={**container.keys})
     if not frame.reach.after:
@@ -191,12 +210,20 @@ def _call_foreign(frame: Frame, path: str, given: Arguments, node: ast.Call) -> 
     if path in ("numpy.array", "numpy.asarray"):
         if type(first) is Instance and first.made_by and is_instance(first, TENSOR):
             frame.project.checker.follow(frame, first.made_by, node, "array")
-        return Items("array", [first], is_open=True) if type(first) in (Items, Const) else None
+        if type(first) in (Items, Const):
+            return Items("array", [first], is_open=True, dtype=_numpy_dtype(given))
+    if path.startswith("numpy.") and (dtype := _numpy_dtype(given)):
+        return Items("array", [None], is_open=True, is_certain=False, dtype=dtype)
     if path == "functools.partial" and type(first) is Api:
         _call_api(frame, first, replace(given, positional=given.positional[1:], has_star=True), node)
     if path == "importlib.import_module" and (dotted := string_in(first)) is not None:
         return None if dotted.startswith(".") else import_module(frame, dotted, node)[1]
     return None
+
+
+def _numpy_dtype(given: Arguments) -> str:
+    paths = (each.path for each in (*given.positional, *given.keywords.values()) if type(each) is Foreign)
+    return next((name for path in paths if (name := path.removeprefix("numpy.")) in DTYPES), "")
 
 
 def _get_attribute(frame: Frame, holder: Value, name: str, given: Arguments, node: ast.Call) -> Value:

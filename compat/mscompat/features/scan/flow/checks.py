@@ -11,6 +11,7 @@ from mscompat.changes import Change, catalogue
 from mscompat.changes.rules import Fix, Place, Rule, full_paths
 from mscompat.features.scan.editing import move
 from mscompat.features.scan.flow.guards import UNDECIDED_TEST, Reachability, TryBody, Unit
+from mscompat.features.scan.flow.results import CELL
 from mscompat.features.scan.flow.rule_view import RuleView
 from mscompat.features.scan.flow.values import (
     GUESS,
@@ -213,6 +214,12 @@ class Checker:
             self.used.add(use.symbol)
         return self.follow(at, use, node, "")
 
+    def operate(self, at: Position, method: str, left: Value, right: Value, node: Node) -> None:
+        """Apply the rules for an operator, as for a call of that method of Tensor."""
+        if method in self._by_name:
+            symbol = self.root.child("Tensor").child(method, "instance")
+            self.follow(at, Call(symbol, Arguments([right]), left, GUESS), node, "")
+
     def follow(self, at: Position, use: Call, node: Node, then: str, given: Arguments | None = None) -> bool:
         """Apply the rules for what is `then` done with a use's result. Returns whether that raises."""
         by_event = self._rules(use.symbol)
@@ -241,6 +248,7 @@ class Checker:
             is_in_loop=at.loops > 0,
             handled={error for attempt in at.attempts for error in attempt.errors},
             mentions=lambda text: source is not None and source.mentions(text),
+            compiled_function=lambda: at.function.tree() if at.function and may_be_compiled(at) else None,
         )
 
     def note_text_comparison(self, at: Position, node: Node) -> None:
@@ -285,6 +293,13 @@ class Checker:
             self.faults[key] = fault
         self.faults[key].callers_guard = min(guards, default=None)
         return self.faults[key]
+
+
+def may_be_compiled(at: Position) -> bool:
+    function = at.function
+    if function is None or function.is_jitted:
+        return function is not None
+    return function.owner is not None and function.name[:2] != "__" and function.owner.derives_from(CELL)
 
 
 def _is_by_shape(fault: Fault) -> bool:

@@ -34,6 +34,17 @@ from mscompat.features.scan.flow.walk import Frame, evaluate, evaluates, explore
 from mscompat.features.scan.source import Node
 from mscompat.features.scan.symbols import Step
 
+_OPERATORS: dict[type, str] = {
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.Div: "truediv",
+    ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
+    ast.Lt: "lt",
+    ast.Gt: "gt",
+}
+
 
 @evaluates(ast.Constant)
 def _constant(frame: Frame, node: ast.Constant) -> Value:
@@ -54,9 +65,17 @@ def holder_of(frame: Frame, node: ast.Attribute) -> Value:
     """What stands before the dot."""
     inner = node.value
     if node.attr in CHAINED_NAMES and isinstance(inner, ast.Attribute):
-        owner = evaluate(frame, inner.value) or frame.project.results.by_chain(inner.attr, node.attr)
+        owner = evaluate(frame, inner.value)
+        # PyTorch has some of these chains too.
+        if owner is None and (node.attr != "requires_grad" or _is_of_mindspore_alone(frame)):
+            owner = frame.project.results.by_chain(inner.attr, node.attr)
         return member(frame, owner, inner.attr, inner)
     return evaluate(frame, inner)
+
+
+def _is_of_mindspore_alone(frame: Frame) -> bool:
+    source = frame.module.source
+    return source is not None and source.mentions("mindspore") and not source.mentions("import torch")
 
 
 @evaluates(ast.Tuple, ast.List, ast.Set)
@@ -122,6 +141,7 @@ def _binary(frame: Frame, node: ast.BinOp) -> Value:
 def combine(frame: Frame, left: Value, right: Value, node: ast.BinOp | ast.AugAssign) -> Value:
     if type(left) is Instance or type(right) is Instance:
         _operate(frame, left, right, node, "/" if type(node.op) is ast.Div else "+")
+        _call_operator(frame, node.op, left, right, node)
         if type(left) is Instance and is_instance(left, DATASET):
             return Instance(frame.project.results.dataset, left.made_by, left.doubt)
         return _tensor(frame, left) or _tensor(frame, right)
@@ -136,11 +156,12 @@ def combine(frame: Frame, left: Value, right: Value, node: ast.BinOp | ast.AugAs
 @evaluates(ast.Compare)
 def _compare(frame: Frame, node: ast.Compare) -> Value:
     left, result = evaluate(frame, node.left), None
-    for comparator in node.comparators:
+    for operator, comparator in zip(node.ops, node.comparators, strict=True):
         right = evaluate(frame, comparator)
         if type(left) is Instance or type(right) is Instance:
             asked = string_in(left)
             _operate(frame, left, right, node, "==" if asked is None else f"?{asked}")
+            _call_operator(frame, operator, left, right, node)
             result = _tensor(frame, left) or _tensor(frame, right)
         left = right
     return result
@@ -150,6 +171,17 @@ def _operate(frame: Frame, left: Value, right: Value, node: Node, then: str) -> 
     for operand, other in ((left, right), (right, left)):
         if type(operand) is Instance and operand.made_by:
             frame.project.checker.follow(frame, operand.made_by, node, then, Arguments([other]))
+
+
+def _call_operator(frame: Frame, operator: ast.AST, left: Value, right: Value, node: Node) -> None:
+    if name := _OPERATORS.get(type(operator)):
+        frame.project.checker.operate(frame, f"__{name}__", left, right, node)
+
+
+def edit_in_place(frame: Frame, target: Value, value: Value, node: ast.AugAssign) -> None:
+    """Compiled code works on tensors, so there a value of which nothing is known is taken for one."""
+    if (name := _OPERATORS.get(type(node.op))) and (target is None or _tensor(frame, target)):
+        frame.project.checker.operate(frame, f"__i{name}__", target, value, node)
 
 
 def _tensor(frame: Frame, operand: Value) -> Value:
@@ -162,6 +194,8 @@ def _unary(frame: Frame, node: ast.UnaryOp) -> Value:
     operand = evaluate(frame, node.operand)
     if type(node.op) is ast.USub and type(operand) is Const and isinstance(operand.value, int | float):
         return Const(-operand.value)
+    if type(node.op) is ast.USub and type(operand) is Instance and operand.made_by:
+        frame.project.checker.follow(frame, operand.made_by, node, "operand")
     return None if type(node.op) is ast.Not else _tensor(frame, operand)
 
 

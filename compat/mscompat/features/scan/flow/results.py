@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from mscompat.features.scan.flow.values import (
     GUESS,
+    Api,
     Arguments,
     Call,
+    Const,
     Doubt,
     Instance,
     Items,
     Value,
     contents,
+    is_instance,
     is_none,
     string_in,
 )
@@ -19,6 +22,7 @@ from mscompat.features.scan.symbols import Symbol
 
 DATASET, MODEL, CELL = "mindspore.dataset.Dataset", "mindspore.train.Model", "mindspore.nn.Cell"
 TENSOR, PARAMETER = "mindspore.Tensor", "mindspore.Parameter"
+_OPTIMIZER = "mindspore.nn.Optimizer"
 _WRITER, _PAGE = "mindspore.mindrecord.FileWriter", "mindspore.mindrecord.MindPage"
 
 
@@ -51,7 +55,12 @@ _SHAPES = {
     "original_args": _ResultShape("mindspore.train.RunContext"),
 }
 # What is chained to a name can be telling too, as in `weight.data.set_data`.
-_CHAINS = {("data", "set_data"): PARAMETER, ("item", "asnumpy"): TENSOR}
+_CHAINS = {
+    **{("data", name): PARAMETER for name in ("set_data", "assign_value", "requires_grad")},
+    ("item", "asnumpy"): TENSOR,
+}
+# So can an attribute that is set to a tensor.
+_SETTINGS = {"momentum": "mindspore.nn.SGD", "learning_rate": "mindspore.nn.SGD"}
 TELLING_METHODS = frozenset(_SHAPES)
 CHAINED_NAMES = frozenset(last for _, last in _CHAINS)
 
@@ -73,6 +82,7 @@ class Results:
     def __init__(self, root: Symbol) -> None:
         self._root = root
         self.dataset, self.parameter = root.at(DATASET), root.at(PARAMETER)
+        self.jit = root.child("jit")
         self.tensor = Instance(root.at(TENSOR), doubt=GUESS)
         self._kind_of_result = cache(_kind_of_result)
 
@@ -89,6 +99,12 @@ class Results:
     def by_chain(self, name: str, following: str) -> Instance | None:
         owner = _CHAINS.get((name, following))
         return Instance(self._root.at(owner), doubt=Doubt(following)) if owner else None
+
+    def by_setting(self, name: str, value: Value) -> Instance | None:
+        if name not in _SETTINGS or not is_instance(value, TENSOR):
+            return None
+        owner = self._root.at(_SETTINGS[name])
+        return Instance(owner, Call(owner, Arguments(has_star=True), doubt=GUESS), GUESS)
 
     def owner_of(self, method: str) -> Symbol | None:
         return self._root.at(_SHAPES[method].owner) if method in _SHAPES else None
@@ -112,7 +128,23 @@ class Results:
 
     def of_attribute(self, use: Call) -> Instance:
         """Of a property, or of what a constructor sets."""
-        return Instance(self.parameter if use.symbol.name in _WEIGHTS else None, use, use.doubt)
+        name = use.symbol.name
+        is_parameter = name in _WEIGHTS or (name in _SETTINGS and is_instance(use.receiver, _OPTIMIZER))
+        return Instance(self.parameter if is_parameter else None, use, use.doubt)
+
+
+def is_jit(value: Value) -> bool:
+    """Whether it is the decorator, with or without arguments."""
+    named = value.made_by if type(value) is Instance else value
+    return isinstance(named, Api | Call) and named.symbol.name in ("jit", "ms_function")
+
+
+def turns_graph_mode_on(use: Call) -> bool:
+    """A mode that cannot be read from the code may be graph mode."""
+    if use.symbol.name != "set_context" or "mode" not in use.arguments.keywords:
+        return False
+    mode = use.arguments.keywords["mode"]
+    return mode.value == 0 if type(mode) is Const else type(mode) is not Api or "GRAPH" in mode.symbol.name
 
 
 def _is_positional_map(method: str, given: Arguments) -> bool:

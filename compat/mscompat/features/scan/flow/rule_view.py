@@ -68,6 +68,7 @@ class _WalkedValue(rules.Value):
                     value.is_certain,
                     not value.is_open,
                 )
+                self.dtype = value.dtype
             case Instance():
                 self.is_exact = value.is_exact
             case Api():

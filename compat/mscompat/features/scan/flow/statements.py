@@ -4,14 +4,21 @@ import ast
 import builtins
 from dataclasses import replace
 
-from mscompat.features.scan.flow.expressions import combine, element_of, member_of_api
+from mscompat.features.scan.flow.expressions import (
+    combine,
+    edit_in_place,
+    element_of,
+    holder_of,
+    member_of_api,
+)
 from mscompat.features.scan.flow.folding import fold
 from mscompat.features.scan.flow.guards import Unit
-from mscompat.features.scan.flow.results import CELL, TELLING_METHODS, TENSOR
+from mscompat.features.scan.flow.results import CELL, TELLING_METHODS, TENSOR, is_jit
 from mscompat.features.scan.flow.values import (
     GUESS,
     MAX_ITEMS,
     Api,
+    Arguments,
     Class,
     Const,
     Foreign,
@@ -56,7 +63,9 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
     if type(target) is ast.Name:
         frame.scope.bind(target.id, value)
     elif type(target) is ast.Attribute:
-        store_attribute(frame, evaluate(frame, target.value), target.attr, value)
+        holder = holder_of(frame, target)
+        _note_setting(frame, holder, target, value)
+        store_attribute(frame, holder, target.attr, value)
     elif type(target) is ast.Subscript:
         _store_item(frame, target, value)
     elif type(target) is ast.Starred:
@@ -64,6 +73,12 @@ def assign(frame: Frame, target: ast.expr, value: Value) -> None:
     elif isinstance(target, ast.Tuple | ast.List):
         for element, part in zip(target.elts, _unpacked(frame, value, target), strict=True):
             assign(frame, element, part)
+
+
+def _note_setting(frame: Frame, holder: Value, target: ast.Attribute, value: Value) -> None:
+    for each in options(holder or frame.project.results.by_setting(target.attr, value)):
+        if type(each) is Instance and each.made_by:
+            frame.project.checker.follow(frame, each.made_by, target, f"={target.attr}", Arguments([value]))
 
 
 def _unpacked(frame: Frame, value: Value, target: ast.Tuple | ast.List) -> list[Value]:
@@ -139,7 +154,9 @@ def _assign_in_place(frame: Frame, node: ast.AugAssign) -> None:
     old = evaluate(frame, node.target)
     if type(old) is Instance and old.made_by:
         frame.project.checker.follow(frame, old.made_by, node, "edit")
-    value = combine(frame, old, evaluate(frame, node.value), node)
+    operand = evaluate(frame, node.value)
+    edit_in_place(frame, old, operand, node)
+    value = combine(frame, old, operand, node)
     if type(node.target) is not ast.Subscript:
         assign(frame, node.target, value)
 
@@ -235,6 +252,9 @@ def _define_function(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef)
         node.name,
         node,
     )
+    if any(map(is_jit, decorators)):
+        function.is_jitted = True
+        frame.project.checker.used.add(frame.project.results.jit)
     if is_new and not frame.is_quiet:
         frame.project.queue.append(function)
         if owner and node.name in TELLING_METHODS:

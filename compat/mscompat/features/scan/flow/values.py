@@ -92,6 +92,7 @@ class Items:
     keys: dict[str, Value] = field(default_factory=dict)
     is_open: bool = False  # it may hold more, or these in other places
     is_certain: bool = True  # otherwise the value may be no container at all
+    dtype: str = ""  # of an array
 
     def extend(self, items: Iterable[Value]) -> None:
         self.items = [*self.items, *items][:MAX_ITEMS]
@@ -118,6 +119,7 @@ class Function:
     kind: str  # its decorator, if that is staticmethod, classmethod or a property
     name: str
     pending: ast.FunctionDef | ast.AsyncFunctionDef | None  # until its turn in the queue
+    is_jitted: bool = False  # `jit` decorates it, or is called with it
     asks_by_name: bool = False  # it has a `hasattr` whose name may be its argument
     results: dict[object, Value] = field(default_factory=dict)  # by the arguments that it was walked with
 

@@ -1,0 +1,29 @@
+"""Operators in compiled code, where they may mean something else than in PyNative mode."""
+
+import mindspore as ms
+
+from mscompat import case
+
+
+@case
+def augmented_assignment():
+    @ms.jit
+    def residual(x):
+        out = x * 2
+        skip = out
+        out += 1
+        out *= 3
+        return out + skip
+
+    return residual(ms.Tensor([0.0, 1.0], ms.float32))
+
+
+@case
+def assigning_to_an_argument():
+    @ms.jit
+    def centred(x):
+        x -= 1
+        return x * 2
+
+    x = ms.Tensor([0.0, 1.0], ms.float32)
+    return centred(x), x
