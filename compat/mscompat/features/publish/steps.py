@@ -90,7 +90,7 @@ def recorded_build(release: str) -> str | None:
 
 def steps() -> list[Step]:
     """Oldest first. Each event is in exactly one."""
-    events = [ChangeEvent(change, True) for change in catalogue().values()]
+    events = [ChangeEvent(change, True) for change in catalogue().values() if not change.is_standing]
     events += [ChangeEvent(change, False) for change in catalogue().values() if change.until]
     found = [Step(*ends, tuple(e for e in events if e.falls_in(*ends))) for ends in pairwise(stops())]
     undated = tuple(each for each in events if not any(each.falls_in(s.start, s.end) for s in found))
