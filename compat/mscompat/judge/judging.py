@@ -16,7 +16,7 @@ from mscompat.cases.model import Case
 from mscompat.cases.observer import Conditions, Observer
 from mscompat.judge.acceptance import apply_acceptances, fingerprint, stale_message, text_fingerprint
 from mscompat.judge.arrays import tolerance_for
-from mscompat.judge.attribution import Explainer, ObservedSide
+from mscompat.judge.attribution import Explainer, ObservedSide, unsteady_faults
 from mscompat.judge.cost.of_pair import PairCosts, is_of_cost
 from mscompat.judge.details import attach_details
 from mscompat.judge.origins.of_pair import PairOrigins, StandIn
@@ -98,9 +98,16 @@ class Judge:
         if suspects or of_values:
             self._accept(result, runs, suspects, of_values)
         sides = [ObservedSide(each.observer, each.first, each.first_seed) for each in runs]
-        for at in suspects:
-            explainer = Explainer(case, pairs[at].comparer, self._reference, self.settings.trials)
-            details[at].changes, details[at].grounds = explainer.explain(sides[at], sides[at + 1])
+        for at, (pair, verdict, detail) in enumerate(zip(pairs, verdicts, details, strict=True)):
+            explainer = Explainer(case, pair.comparer, self._reference, self.settings.trials)
+            if at in suspects:
+                detail.changes, detail.grounds, detail.api_change = explainer.explain(*sides[at : at + 2])
+            elif found := _shims_that_tell(explainer, pair, verdict, *sides[at : at + 2]):
+                detail.changes, detail.grounds = found, "shims"
+                if verdict == Verdict.SAME:
+                    detail.notes.append(f"it differs without the shim for {' and '.join(found)}")
+            elif verdict == Verdict.FLAKY:
+                detail.notes += _known_unsteadiness(case, pair)
         result.changes = list(dict.fromkeys(change for detail in details for change in detail.changes))
         attach_details(result, case, sides, [pair.comparer for pair in pairs], self.redactor)
         try:
@@ -202,6 +209,24 @@ def own_words_of(observers: Sequence[Observer]) -> dict[str, str]:
     own = {info.release for info in infos} | (set.union(*versions) - set.intersection(*versions))
     words = {word: mark for each in observers for word, mark in each.own_words.items()}
     return words | {each: "<version>" for each in own if each and each.count(".") > 1}
+
+
+def _shims_that_tell(
+    explainer: Explainer, pair: TargetPair, verdict: Verdict, before: ObservedSide, after: ObservedSide
+) -> list[str]:
+    """For a verdict that is no plain difference: the changes that its shims show to be behind it."""
+    if verdict == Verdict.SAME:
+        return explainer.shims_needed(before, after) if after.shimmed else []
+    unsteady = [each for each in (pair.before, pair.after) if each.unsteady()]
+    if verdict != Verdict.FLAKY or len(unsteady) != 1 or unsteady[0].seed_helps:
+        return []
+    return explainer.steadied_by(*((after, before) if unsteady[0] is pair.before else (before, after)))
+
+
+def _known_unsteadiness(case: Case, pair: TargetPair) -> list[str]:
+    unsteady = (each for each in (pair.before, pair.after) if each.unsteady() and not each.seed_helps)
+    faults = {fault.id: fault for each in unsteady for fault in unsteady_faults(each.observer.info, case)}
+    return [f"the known fault {each.id} may be the cause: {each.title}" for each in faults.values()]
 
 
 def _confirm_alone(runs: Runs) -> None:

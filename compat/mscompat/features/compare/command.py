@@ -1,6 +1,7 @@
 """The `compare`, `check` and `record` commands."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
@@ -61,10 +62,16 @@ def _judge(
     from mscompat.features.compare.text import run_lines
     from mscompat.report.progress import TerminalProgress
     from mscompat.run.jobs import compare_targets
+    from mscompat.run.plan import Selection
 
     request = replace(options.request(targets, command_words(context)), shims=shims)
+    selections: list[Selection] = []
     with TerminalProgress() as progress:
-        run = compare_targets(request, progress)
+        run = compare_targets(request, progress, selections.append)
+    if any(detail.origins for case in run.cases for detail in case.details):
+        from mscompat.features.compare.scanned import explain_by_scan
+
+        explain_by_scan(run, {case.id: Path(case.root) for each in selections for case in each.cases})
     reasons = (outcome.summary for case in run.cases for outcome in case.outcomes if not outcome.runs)
     destinations.deliver(run, run_lines(run), unless_own_fault(run.exit_code, reasons))
 

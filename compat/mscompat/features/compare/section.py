@@ -25,6 +25,8 @@ _FIXED = "it failed on the first target, so no result was compared"
 _GROUNDS = {
     "witness": "this case is the catalogue's own example of the change",
     "error": "only this change is known to give this error",
+    "api": "the two releases' APIs differ just as the error says",
+    "scan": "`scan` reports it on each line at which the difference arises",
     "shims": "a rerun with its shim left no difference",
     "reference": "a rerun on the NumPy model, with the change turned round, left no difference",
 }
@@ -83,7 +85,9 @@ def case_rows(case: CaseResult, targets: Sequence[TargetInfo], columns: Sequence
             continue
         before, after = targets[at : at + 2]
         facts = [("Verdict", verdict.value), ("Accepted because", detail.accepted)] if detail.accepted else []
-        if detail.changes and detail.grounds in _GROUNDS:
+        if detail.api_change:
+            facts.append(("Change in the API", detail.api_change))
+        if detail.grounds in _GROUNDS:
             facts.append(("Why this cause", _GROUNDS[detail.grounds]))
         sides = f"Before ({side_of(before)})", f"After ({side_of(after)})"
         yield Row(

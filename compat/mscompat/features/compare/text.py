@@ -179,7 +179,8 @@ def _timeline_lines(run: Run) -> Iterator[Text]:
 
 
 def _explanation_hint(run: Run) -> Iterator[Text]:
-    details = [detail for case in run.cases for detail in case.details if detail.grounds]
+    judged = (pair for case in run.cases for pair in zip(case.verdicts, case.details, strict=True))
+    details = [detail for verdict, detail in judged if detail.grounds and verdict != Verdict.SAME]
     if details:
         explained = sum(detail.grounds != "unexplained" for detail in details)
         whole = count(len(details), "difference")
@@ -187,7 +188,7 @@ def _explanation_hint(run: Run) -> Iterator[Text]:
         if located := sum(bool(detail.origins) for detail in details):
             tally = (
                 f"The origin was found for {located} of {whole}. "
-                f"A catalogued change is confirmed for {explained or 'none'}."
+                f"The cause is confirmed for {explained or 'none'}."
             )
         if any(case.changes for case in run.cases):
             tally += " `mscompat explain CHANGE` says what to do."
