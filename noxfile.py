@@ -36,6 +36,7 @@ BENCHMARKS = [
     ("benchmark_api", "api_speed.py", "`mscompat api` against griffe"),
     ("benchmark_capture", "capture_cost.py", "what comparing a command costs, on real and on large runs"),
     ("benchmark_cost", "cost_alarms.py", "whether `compare` names planted slow layers, and no others"),
+    ("benchmark_discover", "discover_speed.py", "the time and the reach of a whole `mscompat discover`"),
     ("benchmark_origins", "origin_cost.py", "the time that the search for origins takes"),
     ("benchmark_reduce", "reduce_cost.py", "the time that `mscompat reduce` takes on ResNet-50"),
     ("benchmark_scan", "scan_speed.py", "`mscompat scan` against a bare `ast.parse`"),

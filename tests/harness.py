@@ -20,6 +20,7 @@ OLD, NEW = "2.7.0", "2.10.0"
 CHECKOUT = Path(__file__).parents[1]
 EXAMPLES = CHECKOUT / "tests" / "examples"
 WITH_JSON = ("compare", "check", "record", "doctor", "changes", "explain", "coverage", "trace", "api", "scan")
+WITH_JSON += ("discover",)
 MSCOMPAT = [sys.executable, "-m", "mscompat"]
 
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from packaging.version import Version
 
+from .calls import CallRule
 from .patching import Patch
 from .releases import EARLIEST
 from .rules import NameRule, Rule, ScanSample
@@ -64,6 +65,8 @@ class Change:
     scan: tuple[Rule | NameRule, ...] = ()  # how `mscompat scan` finds the lines that it touches
     scan_samples: tuple[ScanSample, ...] = ()  # needed if there is a `Rule`
     no_scan: str = ""  # why there is no rule
+
+    calls: tuple[CallRule, ...] = ()  # the calls of `mscompat discover` that it explains
 
     def __post_init__(self) -> None:
         if self.declared is False and not self.notes_read:

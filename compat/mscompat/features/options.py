@@ -41,6 +41,9 @@ SuiteName = Annotated[
 ]
 Keyword = Annotated[str | None, Option("-k", metavar="EXPR", help="Select by id, as pytest does.")]
 CaseIds = Annotated[Words, Option(metavar="ID", help="Select the case with exactly this id.")]
+Workers = Annotated[
+    str, Option("-n", metavar="N", help="Cases to run at once; auto is one per core, up to 8.")
+]
 NoOrigins = Annotated[
     bool, Option("--no-origins", help="Do not rerun a difference to find its layer and line.")
 ]
@@ -122,9 +125,7 @@ class RunOptions(TargetOptions):
     suite: SuiteName = None
     keyword: Keyword = None
     only: CaseIds = None
-    workers: Annotated[
-        str, Option("-n", metavar="N", help="Cases to run at once; auto is one per core, up to 8.")
-    ] = "auto"
+    workers: Workers = "auto"
     timeout: Annotated[float | None, Option(metavar="S", help="Seconds for each run of a case.")] = None
     repeat: Annotated[int | None, Option(metavar="N", help="Run every case at least N times.")] = None
     golden: Annotated[str | None, Option(metavar="DIR", help="The folder of goldens.")] = None
@@ -150,9 +151,7 @@ class RunOptions(TargetOptions):
         from mscompat.run.shards import Shard
         from mscompat.targets.spec import are_all_modelled
 
-        if self.workers != "auto" and not (self.workers.isdecimal() and int(self.workers) <= MAX_WORKERS):
-            raise UsageError(f"-n takes auto or a number up to {MAX_WORKERS}, not {self.workers!r}")
-        workers = None if self.workers == "auto" else int(self.workers)
+        workers = worker_count(self.workers)
         hosts, shard = self._hosts(workers), None if self.shard is None else Shard.parse(self.shard)
         settings = override(
             self.settings(),
@@ -223,6 +222,13 @@ class RunOptions(TargetOptions):
             *as_typed({"--no-trials": self.no_trials, "--no-origins": self.no_origins}),
             *as_typed({"--no-cost": self.no_cost, **values}),
         ]
+
+
+def worker_count(typed: str) -> int | None:
+    """None for `auto`."""
+    if typed != "auto" and not (typed.isdecimal() and int(typed) <= MAX_WORKERS):
+        raise UsageError(f"-n takes auto or a number up to {MAX_WORKERS}, not {typed!r}")
+    return None if typed == "auto" else int(typed)
 
 
 def as_typed(options: Mapping[str, object]) -> list[str]:

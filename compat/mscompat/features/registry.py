@@ -182,6 +182,22 @@ FEATURES = (
         ],
     ),
     Feature(
+        ".discover.command:app",
+        [Subcommand("discover", LOOK_UP, "Try every operator on two releases, and list what changed.")],
+        [
+            JsonFormat(
+                "discover",
+                ".discover.result:Discovery",
+                InReport(
+                    "discoveries",
+                    {"groups"},
+                    ".discover.text:discovery_lines",
+                    ".discover.section:discovery_section",
+                ),
+            )
+        ],
+    ),
+    Feature(
         ".changes:app",
         [
             Subcommand("changes", LOOK_UP, "List the known changes between two releases."),

@@ -21,7 +21,7 @@ from mscompat.records.results import CaseResult, HostInfo
 from mscompat.report.terminal import count
 from mscompat.run.plan import Plan, any_works
 from mscompat.run.scheduler import CrashSafeScheduler
-from mscompat.run.worker import CaseSession
+from mscompat.run.worker import CASE_WORKER, CaseSession
 from mscompat.targets import machine
 from mscompat.targets.machine import WorkerSlot
 from mscompat.targets.pool import TargetPool
@@ -94,15 +94,17 @@ class CollectedResults:
     hosts: list[HostInfo]
 
 
-def execute(plan: Plan, pool: TargetPool, workers: int | None, progress: Progress) -> CollectedResults:
-    """Run the plan on this machine. A single worker is this process."""
+def execute(
+    plan: Plan, pool: TargetPool, workers: int | None, progress: Progress, worker: str = CASE_WORKER
+) -> CollectedResults:
+    """Run the plan on this machine. A single worker is this process. `worker` names a class of `Worker`."""
     wanted = default_workers() if workers is None else workers
     wanted = max(1, min(wanted, len(plan.cases))) if any_works(plan.endpoints) else 1
     slots = pool.slots(wanted)
     if len(slots) < wanted:
         progress.say(f"{count(len(slots), 'worker')}, as each needs a device of its own")
-    local = LocalWorkers(plan, slots)
-    plugins: list[object] = [CaseSession(plan, slots[0], progress.say)]
+    local = LocalWorkers(plan, slots, worker)
+    plugins: list[object] = [CaseSession(plan, slots[0], progress.say, worker)]
     arguments = [*HERE]
     if len(slots) > 1:
         plugins += [local, Retries()]
@@ -126,8 +128,8 @@ def run_pytest(plugins: list[object], arguments: Sequence[str]) -> int:
 class LocalWorkers:
     """A plugin that gives each xdist worker the plan and a slot. The workers share our targets' servers."""
 
-    def __init__(self, plan: Plan, slots: Sequence[WorkerSlot]) -> None:
-        self._plan, self._free = plan, list(slots)
+    def __init__(self, plan: Plan, slots: Sequence[WorkerSlot], worker: str = CASE_WORKER) -> None:
+        self._plan, self._free, self._worker = plan, list(slots), worker
         self._taken: dict[object, WorkerSlot] = {}
         self._starting = ExitStack()
         self.lost = 0
@@ -149,6 +151,7 @@ class LocalWorkers:
         self._taken[node] = self._free.pop(0)
         node.workerinput["mscompat_slot"] = msgspec.json.encode(self._taken[node])
         node.workerinput["mscompat_plan"] = msgspec.json.encode(self._plan)
+        node.workerinput["mscompat_worker"] = self._worker
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any, error: object) -> None:

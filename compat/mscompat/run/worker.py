@@ -6,7 +6,8 @@ The worker is this process, or a process of pytest-xdist on this machine or anot
 from collections.abc import Callable, Generator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, Protocol
 
 import msgspec
 import pytest
@@ -29,26 +30,44 @@ from mscompat.targets.spec import TargetSpecs, parse_target
 from mscompat.targets.target import Target
 from mscompat.targets.workspace import Workspace
 
+CASE_WORKER = f"{__name__}:CaseWorker"
+
+
+class Worker(Protocol):
+    """What runs the cases of a plan. It is made in its own process, with the arguments of `CaseWorker`."""
+
+    @property
+    def is_interrupted(self) -> bool: ...
+
+    def run(self, case: Case) -> CaseResult: ...
+
+    def close(self) -> None: ...
+
 
 class CaseSession:
     """A pytest plugin that runs a plan's cases in place of the usual tests."""
 
     def __init__(
-        self, plan: Plan, slot: WorkerSlot | None = None, say: Callable[[str], None] = lambda _: None
+        self,
+        plan: Plan,
+        slot: WorkerSlot | None = None,
+        say: Callable[[str], None] = lambda _: None,
+        worker: str = CASE_WORKER,
     ) -> None:
         """`say` tells the user what a long case is doing."""
         self.plan, self._slot, self._say = plan, slot or WorkerSlot(None), say
-        self._worker: CaseWorker | None = None
+        self._make_worker: Callable[..., Worker] = resolve_name(worker)
+        self._worker: Worker | None = None
         self.selected: list[str] = []
 
     def run_case(self, case: Case) -> CaseResult:
         # Made late, as xdist's controller and `--collect-only` have this plugin too, and run nothing.
-        self._worker = self._worker or CaseWorker(self.plan, self._slot, self._say)
+        self._worker = self._worker or self._make_worker(self.plan, self._slot, self._say)
         return self._worker.run(case)
 
     @property
     def is_interrupted(self) -> bool:
-        return bool(self._worker and self._worker.judge.is_interrupted)
+        return bool(self._worker and self._worker.is_interrupted)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
@@ -82,7 +101,7 @@ def join_as_worker(config: pytest.Config, worker_input: dict[str, Any]) -> None:
     """In an xdist worker on this machine: take up the plan that `LocalWorkers` sent."""
     plan = msgspec.json.decode(worker_input["mscompat_plan"], type=Plan)
     slot = msgspec.json.decode(worker_input["mscompat_slot"], type=WorkerSlot)
-    config.pluginmanager.register(CaseSession(plan, slot))
+    config.pluginmanager.register(CaseSession(plan, slot, worker=worker_input["mscompat_worker"]))
 
 
 class CaseItem(pytest.Item):
@@ -126,6 +145,10 @@ class CaseWorker:
         self._stand_ins = StandIns(plan.settings, workspace)
         self.judge = Judge(self._observers, plan.settings, self._reference, self._stand_ins.of, say)
         self._run = self.judge.sample if plan.recording else self.judge.compare
+
+    @property
+    def is_interrupted(self) -> bool:
+        return self.judge.is_interrupted
 
     def run(self, case: Case) -> CaseResult:
         try:

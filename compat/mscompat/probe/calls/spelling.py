@@ -52,7 +52,8 @@ _SIGNS = {
     "or": "|",
     "xor": "^",
 }
-_FORMS = {
+# How a program writes the special methods of a tensor, which is {0}.
+OPERATOR_FORMS = {
     **{f"__{name}__": f"{{0}} {sign} {{1}}" for name, sign in _SIGNS.items()},
     **{f"__r{name}__": f"({{1}}) {sign} {{0}}" for name, sign in _SIGNS.items()},
     **{f"__i{name}__": f"{{0}} {sign}= {{1}}" for name, sign in _SIGNS.items()},
@@ -83,7 +84,7 @@ class Speller:
         words = self._arguments(call.arguments, call.keywords, numbers)
         owner, _, method = call.name.rpartition(".")
         if owner == "Tensor" and words:
-            form = _FORMS.get(method, "")
+            form = OPERATOR_FORMS.get(method, "")
             if form.count("{") == len(words) and not call.keywords:
                 return form.format(*words)
             return f"{words[0]}.{method}({', '.join(words[1:])})"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import json
 import os
 import runpy
 import sys
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from mscompat.probe.marker import case
+from mscompat.probe.tasks import Orders
 from mscompat.protocol.events import describe_error, emit, printable
 
 _MAX_CHARS = 100_000
@@ -56,13 +56,7 @@ def _run(script: str, stem: str, keeps_arrays: bool) -> dict[str, object]:
     return {"text": text, "rest": rest, "arrays": printer.arrays, "error": error, "wrote": wrote}
 
 
-class _Orders(dict[str, Any]):
-    """A table of rows that has every key: the key is the orders, as JSON."""
-
-    __missing__ = staticmethod(json.loads)
-
-
-@case(each=_Orders())  # type: ignore[untyped-decorator]
+@case(each=Orders())  # type: ignore[untyped-decorator]
 def batch(orders: dict[str, Any]) -> int:
     """It runs the first script, and then as many more as there is time for."""
     process, deadline = os.getpid(), time.monotonic() + orders["seconds"]

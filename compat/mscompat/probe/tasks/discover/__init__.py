@@ -1,0 +1,1 @@
+"""What `discover` runs inside a target."""

@@ -1,0 +1,165 @@
+"""The parts of `discover` that need no MindSpore."""
+
+import ast
+import random
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from mscompat.base.errors import UsageError
+from mscompat.base.settings import Settings
+from mscompat.cases.model import Options
+from mscompat.changes.calls import CallRule
+from mscompat.features.discover import seeds, variations
+from mscompat.features.discover.calls import Argument, Array, Call
+from mscompat.features.discover.explaining import traits_of
+from mscompat.features.discover.grouping import clusters_of
+from mscompat.features.discover.outcomes import Leaf, Outcome, OutcomeJudge
+from mscompat.features.discover.surface import Member, Parameter, stem_of
+from mscompat.features.discover.sweeping import Disagreement
+from mscompat.features.discover.used_names import used_by
+from mscompat.judge.arrays import tolerance_for
+
+X = Array("float32", (2,), ("1.5", "-2"))
+CALL = Call("ops.f", (Argument(X),))
+JUDGE = OutcomeJudge(tolerance_for(Options(), Settings(), "CPU"))
+RAISED, DIED = Outcome(error="TypeError", message="no"), Outcome(died="killed by SIGSEGV")
+
+
+def gave(*numbers, dtype="float32"):
+    return Outcome("Tensor", (Leaf(dtype, (len(numbers),), np.array(numbers, dtype).tobytes()),))
+
+
+def member(path, kind):
+    parameters = (
+        Parameter("mode", "'a'", ("'a'", "'b'"), kind in ("class", "layer")),
+        Parameter("n", "1", (), False),
+    )
+    return Member(path, kind, path, "", (), "", parameters)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "symptom"),
+    [
+        (gave(1, np.nan), gave(1.000001, np.nan), None),
+        (gave(1, 2, 0), gave(1, 2, 1e-7), None),
+        (gave(1, 2), gave(1.001, 2), "values"),
+        (gave(1e30, 1, 1), gave(1e30, 1, 1.01), "values"),
+        (gave(1e-9, 2e-9), gave(0, 0), "values"),
+        (gave(2**60, dtype="int64"), gave(2**60 + 1, dtype="int64"), "values"),
+        (gave(1), gave(np.inf), "not finite"),
+        (gave(1), gave(1, dtype="float16"), "dtype"),
+        (gave(1), gave(1, 1), "shape"),
+        (gave(1), replace(gave(1), layout="(Tensor)"), "layout"),
+        (gave(1), RAISED, "broke"),
+        (RAISED, DIED, "crashed"),
+        (DIED, gave(1), "fixed"),
+        (RAISED, Outcome(error="ValueError", message="other words"), None),
+    ],
+)
+def test_how_two_outcomes_differ(before, after, symptom):
+    assert JUDGE.symptom(CALL, before, after) == symptom
+
+
+def test_an_unsteady_output_hides_neither_its_dtype_nor_the_other_outputs():
+    def pair(first, second, dtype="float32"):
+        return Outcome("(Tensor, Tensor)", gave(first).leaves + gave(second, dtype=dtype).leaves)
+
+    steady = JUDGE.steady_part(CALL, pair(1, 5), pair(1, 6))
+    others = pair(1, 7), pair(2, 7), pair(1, 7, "int32")
+    assert [JUDGE.symptom(CALL, steady, each) for each in others] == [None, "values", "dtype"]
+
+
+@pytest.mark.parametrize(
+    ("path", "kind"),
+    [
+        ("ops.f", "function"),
+        ("ops.F", "class"),
+        ("nn.F", "layer"),
+        ("nn.F", "optimizer"),
+        ("Tensor", "function"),
+        ("Tensor.T", "property"),
+        *((f"Tensor.{name}", "method") for name in ("f_", "__iadd__", "__rsub__", "__setitem__", "__neg__")),
+    ],
+)
+def test_every_generated_call_is_python_that_sets_result(path, kind):
+    own, generator = member(path, kind), random.Random(0)
+    started = (seeds.candidates(own, []) or seeds.guesses(own))[::7]
+    varied = [each for seed in started for each in variations.of_arguments(seed, own)]
+    calls = started + [each for each in varied if seeds.fits(own, each.arguments)]
+    calls += [each for seed in started for each in variations.of_data(seed, own, generator)]
+    calls += variations.compiled(calls, generator)
+    assert len(calls) > 20
+    for call in calls:
+        assert "result" in compile(ast.parse(call.code), "call", "exec").co_names, call.code
+
+
+def test_a_large_example_is_scaled_down_with_its_channels():
+    images = Argument(replace(X, shape=(1, 120, 1024, 640)))
+    example = Call("nn.F", (Argument("120", is_setup=True), Argument("3", is_setup=True), images))
+    (channels, kernel, scaled), *_ = (
+        each.arguments for each in seeds.candidates(member("nn.F", "layer"), [example])
+    )
+    assert scaled.value.size <= seeds.MAX_ELEMENTS
+    assert (int(channels.value), kernel.value) == (scaled.value.shape[1], "3")
+
+
+def test_the_spellings_of_one_operation_share_a_stem():
+    paths = "ops.ACos", "mint.arccos", "Tensor.acos_", "ops.AcosExt", "ops.inplace_acos"
+    assert {stem_of(each) for each in paths} == {"acos"} != {stem_of("ops.acosh")}
+
+
+def test_calls_are_grouped_by_what_they_have_in_common():
+    def found(name, symptom, *edits, failure=""):
+        return Disagreement(replace(CALL, name=name, edits=edits), symptom, failure, True)
+
+    disagreements = [
+        found("ops.tanh", "values"),
+        found("Tensor.tanh", "values", "0-d", "dtype"),
+        found("ops.exp", "values"),
+        found("ops.mul", "dtype", "0-d"),
+        found("ops.div", "dtype", "0-d"),
+        found("ops.sum", "broke", failure="TypeError: For 'ReduceSum', the axis[3] must be below 2"),
+        found("ops.max", "broke", failure="TypeError: For 'ArgMax', the axis[-1] must be below 0"),
+        found("ops.min", "broke", failure="TypeError: For 'ArgMin', keep_dims is gone"),
+        found("ops.known", "dtype", "0-d"),
+    ]
+    clusters = clusters_of(disagreements, lambda each: ("a-change",) * (each.call.name == "ops.known"))
+    assert {
+        (*sorted(each.call.name for each in cluster.members), *cluster.changes) for cluster in clusters
+    } == {
+        ("Tensor.tanh", "ops.tanh"),
+        ("ops.exp",),
+        ("ops.div", "ops.mul"),
+        ("ops.max", "ops.sum"),
+        ("ops.min",),
+        ("ops.known", "a-change"),
+    }
+
+
+def test_a_rule_needs_its_name_its_symptom_its_traits_and_its_error():
+    call = Call("ops.div", (Argument(replace(X, dtype="int32")), Argument("5"), Argument("'floor'", "mode")))
+    rule = CallRule("mint.* ops.div", "broke", "int32|int64 floor python-int -gradient", "Init Failed")
+    facts = call.name, "broke", set(traits_of(call)), "RuntimeError: Init Failed"
+    assert rule.fits(*facts)
+    for field, other in zip(rule._fields, ("ops.divide", "values", "int32 -floor", "Shape"), strict=True):
+        assert not rule._replace(**{field: other}).fits(*facts)
+
+
+def test_the_names_that_a_project_may_call(tmp_path):
+    source = "import numpy as np\r\nfrom mindspore.ops import clamp as é\r\nimport mindspore.nn as layers\r\n"
+    source += "getattr(layers, 'GELU')()(é(x).softmax(0)) + np.tanh(1)\r\n"
+    (tmp_path / "mödel.py").write_text(source, "utf-8-sig")
+    used = ["ops.clamp", "nn.GELU", "Tensor.softmax", "Tensor.__add__"]
+    assert list(filter(used_by([tmp_path]), [*used, "ops.tanh", "mint.clamp", "nn.ReLU"])) == used
+
+
+@pytest.mark.parametrize(
+    ("files", "why"), [({}, "no Python file"), ({"a.py": "def ("}, "a.py:1: syntax error")]
+)
+def test_a_project_that_cannot_be_read_is_refused(tmp_path, files, why):
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    with pytest.raises(UsageError, match=why):
+        used_by([tmp_path])
