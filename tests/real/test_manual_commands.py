@@ -30,6 +30,7 @@ CHOOSES_CASES = "--cases|--scripts|--pytest|--only|-k|--suite devices|--"
 SHORTENED = {
     rf"mscompat (compare|check|record|nightly|coverage)\b(?!.* ({CHOOSES_CASES}) )": FEW,
     r"mscompat .* --suite devices": "-k sunk",
+    r"mscompat discover(?!.* --only)": "--only Tensor.__mul__",
     r"mscompat nightly(?!.*speed)": "--no-speed",
     r"mscompat (speed|nightly.* --accept-speed)": "--rounds 5",
     r"mscompat speed": "--json speed.json",

@@ -32,7 +32,7 @@ from mscompat.targets.machine import local_name
 from mscompat.targets.pool import TargetPool, open_targets
 from mscompat.targets.spec import TargetSpecs
 
-_BATCHES = 150  # so that a process has a dozen names, and its start is a small part of its time
+_BATCHES = 80  # so that a process has some thirty names, and its start is a small part of its time
 _MOST_SUSPECTS = 4  # of one group
 
 

@@ -36,6 +36,7 @@ _SPECIAL_FLOATS: tuple[tuple[str, ...], ...] = (
 )
 _SPECIAL_INTEGERS = (("0",), ("-1", "1", "0", "-7", "2"), ("2147483647", "-2147483648", "1e3", "127", "255"))
 _MOST_VARIED = 3  # of a call's tensors, one at a time
+_COMPILED_SAMPLE = 6
 _LONG = 67  # elements in a row: more than a vector register holds, and with some left over
 
 
@@ -44,20 +45,20 @@ def of_arguments(seed: Call, member: Member) -> Iterator[Call]:
     for at, argument in enumerate(seed.arguments):
         for edit, value in _other_values(seed, at, _parameter_of(seed, at, member)):
             yield _edited(seed.with_argument(at, replace(argument, value=value)), edit)
-    yield from _of_mixed_dtypes(seed)
-    if seed.edits:
+    if not seed.edits:
+        yield from _with_more_keywords(seed, member)
+    if seed.kind == "optimizer":  # it compiles itself, so each call is slow
         return
-    given = {each.name for at in range(len(seed.arguments)) if (each := _parameter_of(seed, at, member))}
-    for parameter in member.parameters:
-        if parameter.name not in given and parameter.default is not None:
-            for value in _choices(parameter, parameter.default, seed):
-                added = Argument(value, parameter.name, parameter.is_setup)
-                yield _edited(seed.with_argument(len(seed.arguments), added), "keyword")
-    yield from _spelled_otherwise(seed, member)
-    yield from _of_shapes(seed)
+    yield from _of_mixed_dtypes(seed)
+    if not seed.edits:
+        yield from _spelled_otherwise(seed, member)
+        yield from _of_shapes(seed)
 
 
 def of_data(call: Call, member: Member, generator: random.Random) -> Iterator[Call]:
+    if call.kind == "optimizer":
+        yield from [] if call.edits else [_edited(_retyped(call, "float16"), "dtype")]
+        return
     last = call.edits[-1] if call.edits else ""
     yield from (_edited(_retyped(call, dtype), "dtype") for dtype in _DTYPES_AFTER.get(last, ()))
     if call.edits in ((), ("example",), ("keyword",)):
@@ -76,14 +77,14 @@ def of_data(call: Call, member: Member, generator: random.Random) -> Iterator[Ca
 
 def _differentiated(call: Call, form: Form = "gradient") -> list[Call]:
     has_gradient = call.kind == "layer" or any(each.is_float for each in call.arrays)
-    return [_in_form(call, form)] if has_gradient and call.kind != "optimizer" else []
+    return [_in_form(call, form)] if has_gradient else []
 
 
 def compiled(calls: list[Call], generator: random.Random) -> Iterator[Call]:
-    """To compile takes as long as a hundred calls, so it is done for the first and for a sample."""
+    """To compile is slow, so it is done for the first call; for `+` and its like, also for a sample."""
     plain = [each for each in calls if each.form == "plain"]
-    is_operator = bool(plain) and plain[0].name.endswith("__")  # such as `+`, which every program has
-    sample = generator.sample(plain[1:], min(len(plain[1:]), 8 if is_operator else 1))
+    others = [each for each in plain[1:] if each.name.endswith("__")]
+    sample = generator.sample(others, min(len(others), _COMPILED_SAMPLE))
     yield from (_in_form(each, "compiled") for each in plain[:1] + sample)
 
 
@@ -143,6 +144,15 @@ def _choices(parameter: Parameter | None, code: str, seed: Call) -> Iterator[Val
     elif (value is None or code == UNKNOWN) and not (parameter and parameter.choices):
         yield from ("0", "-1", "0.5", "True")
         yield from seed.arrays[:1]
+
+
+def _with_more_keywords(seed: Call, member: Member) -> Iterator[Call]:
+    given = {each.name for at in range(len(seed.arguments)) if (each := _parameter_of(seed, at, member))}
+    for parameter in member.parameters:
+        if parameter.name not in given and parameter.default is not None:
+            for value in _choices(parameter, parameter.default, seed):
+                added = Argument(value, parameter.name, parameter.is_setup)
+                yield _edited(seed.with_argument(len(seed.arguments), added), "keyword")
 
 
 def _spelled_otherwise(seed: Call, member: Member) -> Iterator[Call]:

@@ -31,6 +31,7 @@ _NOT_SELF_CONTAINED = re.compile(r"communication|distributed|\binit\(|download|h
 _SETS_CONTEXT = re.compile(r"[\w.]*set_(context|device|seed)\(")
 _MAX_VALUES = 61  # a prime, so that they do not line up with the rows when they are repeated
 _MAX_ELEMENTS = 1 << 16  # of a tensor that another operator is run on, to make an argument
+_OFTEN_FORGOTTEN = ("Tensor", "Parameter", "ops", "nn", "mint")  # imports
 _ATTRIBUTE, _CALL = "_noted_attribute_", "_noted_call_"
 
 
@@ -69,9 +70,8 @@ class ExampleReader:
         self._wanted = {id(self._members[each]): each for each in (*relatives, path) if each in self._members}
         self._noted = []
         self._seed()
-        # Many examples forget an import.
-        namespace = {name: vars(mindspore).get(name) for name in ("Tensor", "ops", "nn", "mint")}
-        namespace.update(mindspore=mindspore, ms=mindspore, np=np, __name__="example")
+        namespace = {name: vars(mindspore).get(name) for name in _OFTEN_FORGOTTEN}
+        namespace.update(mindspore=mindspore, ms=mindspore, mstype=mindspore.dtype, np=np, __name__="example")
         namespace.update({_ATTRIBUTE: self._attribute, _CALL: self._callable})
         for source in (each for each in sources if not _SETS_CONTEXT.match(each)):
             with suppress(Exception):
@@ -125,6 +125,12 @@ class ExampleReader:
             return _array(value)
         if isinstance(value, (tuple, list)) and value and all(map(tensors.is_tensor, value)):
             return list(map(_array, value))
+        if isinstance(value, mindspore.CSRTensor):
+            return (
+                f"ms.CSRTensor{self._speller.value((value.indptr, value.indices, value.values, value.shape))}"
+            )
+        if isinstance(value, mindspore.COOTensor):
+            return f"ms.COOTensor{self._speller.value((value.indices, value.values, value.shape))}"
         return self._speller.value(value)
 
 
