@@ -1,5 +1,8 @@
 """Breaks that users of MindSpore have reported."""
 
+import zlib
+from pathlib import Path
+
 import mindspore as ms
 import mindspore.dataset as ds
 import numpy as np
@@ -19,16 +22,13 @@ def dict_that_is_batched_in_two_epochs():
 @case(may_raise=AttributeError)
 def checking_a_checkpoint():
     check = ms.check_checkpoint
-    ms.save_checkpoint(nn.Dense(2, 2, "ones", "zeros"), "good.ckpt", crc_check=True)
-    with (
-        open("good.ckpt", "rb") as good,
-        open("flipped.ckpt", "wb") as flipped,
-        open("cut.ckpt", "wb") as cut,
-    ):
-        content = good.read()
-        flipped.write(content.replace(b"\x80\x3f", b"\x80\x40"))
-        cut.write(content[:20])
-    return [check(name) for name in ("good.ckpt", "flipped.ckpt", "cut.ckpt", "other.txt")]
+    ms.save_checkpoint(nn.Dense(2, 2, "ones", "zeros"), "plain.ckpt")
+    content = Path("plain.ckpt").read_bytes()
+    crc = b"crc_num" + zlib.crc32(content).to_bytes(10, "big")  # as `crc_check=True` appends it
+    Path("with_crc.ckpt").write_bytes(content + crc)
+    Path("flipped.ckpt").write_bytes(content.replace(b"\x80\x3f", b"\x80\x40") + crc)
+    Path("cut.ckpt").write_bytes(content[:20])
+    return {name: check(f"{name}.ckpt") for name in ("plain", "with_crc", "flipped", "cut")}
 
 
 @case(may_raise=(ImportError, TypeError))

@@ -11,7 +11,7 @@ CHANGES = {
     "origins/floor_div_integer_scalar": "floor-division-refuses-wider-operand",
     "origins/all_labels_ignored_gradient": "masked-gradient-is-zero",
     "origins/graph_residual_in_place": "compiled-assignment-edits-in-place",
-    "reported/generator_primitive_arguments": "generator-primitive-without-state",
+    "reported/generator_primitive_arguments": "generator-primitive-takes-state",
     "reported/parameter_data_freeze": "parameter-data-is-a-tensor",
     "reported/tensor_with_pending_initializer": "uninitialized-tensor-raises",
     "reported/reused_dict_row_batch_shape": "batch-of-one-leaves-dict-alone",

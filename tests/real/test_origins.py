@@ -154,7 +154,9 @@ def test_trace_names_the_origin_and_not_its_victim(project, name):
     result = project.run("trace", OLD, NEW, "--no-trials", "--", f"{name}.py")
     found = result.json["first_divergence"]
     assert_origins(found["origins"], SCRIPTS[name], project.folder)
-    assert found["suspects"] == (["fast-gelu-gradient-is-finite"] if "gelu" in name else [])
+    assert found["suspects"] == [
+        "fast-gelu-gradient-is-finite" if "gelu" in name else "replaced-setting-reads-freed-memory"
+    ]
 
 
 @pytest.mark.matrix

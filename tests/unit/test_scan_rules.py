@@ -60,7 +60,7 @@ def test_a_rule_finds_its_sample_and_not_the_near_miss(tmp_path, change, sample)
     ]
     way = [change.last_without or earlier[-1], change.since]
     if any(rule.needs_change for rule in call_rules(change)):
-        way = [change.since, change.until] if change.until else way[::-1]
+        way.reverse()
     path, upgrade = tmp_path / "sample.py", Upgrade(*way)
 
     def is_found(filling):

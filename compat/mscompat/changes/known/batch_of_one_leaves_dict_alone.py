@@ -1,6 +1,14 @@
 from ..model import Change, Evidence
-from ..rules import Rule, ScanSample
+from ..rules import Rule, ScanSample, Use
 from ..support.scanning import may_batch_one_dict
+
+
+def _reads_such_batches(iterator: Use) -> bool:
+    stage = iterator.receiver.made_by()
+    while stage and stage.name != "batch":
+        stage = stage.receiver.made_by()
+    return stage is not None and may_batch_one_dict(stage)
+
 
 CHANGE = Change(
     id="batch-of-one-leaves-dict-alone",
@@ -15,7 +23,14 @@ CHANGE = Change(
     declared_note="the notes were not read for this change",
     witnesses=("operators/reported.py::dict_that_is_batched_in_two_epochs",),
     no_shim="the old behaviour damaged the source's data",
-    scan=(Rule(may_batch_one_dict),),
+    scan=(
+        Rule(may_batch_one_dict),
+        # The shapes show where the batches are read, and `compare` gives that line as the origin.
+        Rule(
+            _reads_such_batches,
+            at="dataset.Dataset.create_dict_iterator dataset.Dataset.create_tuple_iterator",
+        ),
+    ),
     scan_samples=(
         ScanSample(
             "ds.GeneratorDataset([dict(a=1)]).batch({})",

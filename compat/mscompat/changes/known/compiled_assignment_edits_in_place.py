@@ -23,8 +23,15 @@ def undo(patch: Patch) -> None:
 
 
 def _edits_shared_tensor(place: Place) -> bool:
-    function = place.compiled_function()
-    return bool(function and isinstance(place.node, ast.AugAssign) and is_shared(function, place.node))
+    function, edit = place.compiled_function(), place.node
+    if function is None or not isinstance(edit, ast.AugAssign):
+        return False
+    # A value of unknown type that a method counts up or down is far more often an int than a tensor.
+    is_method = [each.arg for each in function.args.args[:1]] == ["self"]
+    is_counting = isinstance(edit.op, (ast.Add, ast.Sub)) and type(place.use.positional[0].constant) is int
+    if is_method and is_counting and place.use.receiver.kind == "unknown":
+        return False
+    return is_shared(function, edit)
 
 
 _BLOCK = "ms.set_context(mode=ms.GRAPH_MODE)\nclass Block(nn.Cell):\n  def construct(self, x):\n    "
@@ -59,17 +66,20 @@ CHANGE = Change(
         ),
     ),
     scan_samples=(
-        ScanSample(_BLOCK + "y = f(x); skip = {}\n    y += 1\n    return y + skip", found="y", not_found="x"),
+        ScanSample(
+            _BLOCK + "y = x * 2; skip = {}\n    y += 1\n    return y + skip", found="y", not_found="x"
+        ),
         ScanSample(
             _BLOCK + "skip = x\n    x = {}\n    x *= 2\n    return x + skip", found="x", not_found="f(x)"
         ),
         ScanSample(
             _BLOCK
-            + "x = f(x); kept = []\n    for f in fs:\n      x += 1\n      kept.append({})\n    return kept",
+            + "x = x * 2; kept = []\n    for f in fs:\n      x += 1\n      kept.append({})\n    return kept",
             found="x",
             not_found="f(x)",
         ),
         ScanSample(_BLOCK.replace("GRAPH", "{}") + "x -= 1", found="GRAPH", not_found="PYNATIVE"),
+        ScanSample(_BLOCK.replace("x)", "x, n=0)") + "{} += 1", found="x", not_found="n"),
         ScanSample("@{}\ndef step(x):\n  x /= 2", found="ms.jit", not_found="timed"),
         ScanSample("def step(x):\n  x /= 2\nms.jit({})", found="step", not_found="other"),
     ),

@@ -37,5 +37,8 @@ CHANGE = Change(
     undo=undo,
     shim_limits=f"It brings the wrong quotients back. {NOT_COMPILED}",
     scan=on_operands(_does_not_fit, spelt("div", "divide", "true_divide", "__truediv__"), "ops.Div"),
-    scan_samples=(ScanSample("Tensor(x, ms.uint8) / {}", found="256", not_found="255"),),
+    scan_samples=(
+        ScanSample("Tensor(x, ms.uint8) / {}", found="256", not_found="255"),
+        ScanSample("Tensor(load().astype(np.{})) / 256", found="uint8", not_found="int16"),
+    ),
 )

@@ -30,6 +30,7 @@ CHANGE = Change(
         ScanSample("Tensor(x, ms.float16) * Tensor({}, ms.float32)", found="8.0", not_found="[8.0]"),
         ScanSample("ops.Mul()(Parameter(Tensor(8.0), 's'), Tensor(x).{}())", found="half", not_found="float"),
         ScanSample("ops.mul(Tensor(np.ones(2, np.{})), Tensor(3))", found="int32", not_found="float32"),
+        ScanSample("Tensor(x).half() * Tensor(np.{}(8))", found="float32", not_found="float16"),
         ScanSample("net.to_float(ms.{}); loss * Tensor(8.0)", found="float16", not_found="float32"),
     ),
 )

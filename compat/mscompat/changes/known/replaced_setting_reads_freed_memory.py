@@ -7,16 +7,17 @@ from weakref import WeakKeyDictionary
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import Rule, ScanSample, Use
+from ..support.layers import wrap_optimizer_call
 
 _SETTINGS = ("momentum", "learning_rate")
 
 
 def undo(patch: Patch) -> None:
-    from mindspore import Tensor, nn
+    from mindspore import Tensor
 
     in_use: WeakKeyDictionary[Any, dict[int, list[Any]]] = WeakKeyDictionary()
 
-    @patch.wrap(nn.Optimizer, "__call__")
+    @wrap_optimizer_call(patch)
     def keeping_memory(original: Callable[..., Any], optimizer: Any, *args: Any, **kwargs: Any) -> Any:
         result = original(optimizer, *args, **kwargs)
         compiled_at = optimizer._create_time  # another shim moves it, to have the update compiled again

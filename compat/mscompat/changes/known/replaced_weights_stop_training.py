@@ -7,10 +7,11 @@ from typing import Any
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import Place, Rule, ScanSample
+from ..support.layers import wrap_optimizer_call
 
 
 def undo(patch: Patch) -> None:
-    from mindspore import Parameter, nn
+    from mindspore import Parameter
 
     replaced: set[int] = set()
 
@@ -19,7 +20,7 @@ def undo(patch: Patch) -> None:
         replaced.add(id(parameter))
         return original(parameter, data)
 
-    @patch.wrap(nn.Optimizer, "__call__")
+    @wrap_optimizer_call(patch)
     def compiled_again(original: Callable[..., Any], optimizer: Any, *args: Any, **kwargs: Any) -> Any:
         own = {id(each) for each in (*optimizer.parameters, *optimizer.get_parameters())} if replaced else ()
         if replaced.intersection(own):

@@ -24,6 +24,15 @@ def require_cpu() -> None:
         raise Unavailable("the change was measured on the CPU alone, and its shim is for that device")
 
 
+def wrap_optimizer_call(patch: Patch) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """As `patch.wrap`. The inherited method is looked up at each call, as others may patch Cell later."""
+    from mindspore import nn
+
+    if "__call__" not in vars(nn.Optimizer):
+        patch.set(nn.Optimizer, "__call__", lambda *args, **kwargs: nn.Cell.__call__(*args, **kwargs))
+    return patch.wrap(nn.Optimizer, "__call__")
+
+
 def defaults_to_none(layer: type) -> bool:
     return inspect.signature(vars(layer)["__init__"]).parameters["weight_init"].default is None
 

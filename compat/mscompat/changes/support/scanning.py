@@ -51,6 +51,8 @@ def is_integer(value: Value) -> bool:
 def makes_integers(use: Use) -> bool:
     if dtypes := use.names("dtype"):
         return all("int" in each for each in dtypes)
+    if dtype := use.argument("input_data").dtype:
+        return "int" in dtype
     containers = ("list", "tuple", "dict", "generator", "array")
     leaves = [each for each in use.within("input_data") if each.kind not in containers]
     return use.name == "Tensor" and all(type(each.constant) is int for each in leaves)

@@ -80,6 +80,8 @@ def is_scalar_tensor(value: Value) -> bool:
     if maker.name in _REDUCTIONS:
         return len(maker.positional) + len(maker.keywords) == (not maker.matches("Tensor.*"))
     source = _input_of(maker)
+    if source.kind == "array":  # it is 0-d if it was made of a number
+        source = source.contents(depth=1)[-1]
     if maker.name in _WRAPPERS and (is_number(source) or maker.name == "scalar_to_tensor"):
         return True
     return maker.name in (*_WRAPPERS, *_CASTS, "astype", "to", "cast") and is_scalar_tensor(source)

@@ -47,6 +47,8 @@ def _call(frame: Frame, node: ast.Call) -> Value:
     holder, given = _receiver(frame, target), _arguments(frame, node)
     if type(holder) is Items:
         return _call_on_container(frame, holder, target.attr, given)
+    if holder is None and target.attr == "astype" and (dtype := _numpy_dtype(given)):
+        return _array_of(dtype)
     if holder is None or (
         type(holder) is Instance and (holder.symbol is None or holder is frame.project.results.tensor)
     ):
@@ -213,12 +215,18 @@ def _call_foreign(frame: Frame, path: str, given: Arguments, node: ast.Call) -> 
         if type(first) in (Items, Const):
             return Items("array", [first], is_open=True, dtype=_numpy_dtype(given))
     if path.startswith("numpy.") and (dtype := _numpy_dtype(given)):
-        return Items("array", [None], is_open=True, is_certain=False, dtype=dtype)
+        return _array_of(dtype)
+    if path.startswith("numpy.") and (dtype := path.removeprefix("numpy.")) in DTYPES:
+        return _array_of(dtype, first)
     if path == "functools.partial" and type(first) is Api:
         _call_api(frame, first, replace(given, positional=given.positional[1:], has_star=True), node)
     if path == "importlib.import_module" and (dotted := string_in(first)) is not None:
         return None if dotted.startswith(".") else import_module(frame, dotted, node)[1]
     return None
+
+
+def _array_of(dtype: str, content: Value = None) -> Items:
+    return Items("array", [content], is_open=True, is_certain=False, dtype=dtype)
 
 
 def _numpy_dtype(given: Arguments) -> str:

@@ -4,18 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from ..model import Change, Evidence
-from ..patching import Patch, Unavailable
+from ..patching import Patch
 from ..rules import Rule, ScanSample
 
 _STEP = 0  # the command that only hands back the seed and the offset
 
 
-def port(patch: Patch) -> None:
+def undo(patch: Patch) -> None:
     from mindspore.ops import Primitive
     from mindspore.ops.operations import _inner_ops
-
-    if not hasattr(_inner_ops, "Generator"):
-        raise Unavailable("this release has no such primitive")
 
     @patch.wrap(_inner_ops.Generator, "__init__")
     def with_optional_state(original: Callable[..., None], self: Any, *args: Any, **kwargs: Any) -> None:
@@ -35,27 +32,22 @@ def port(patch: Patch) -> None:
 
 
 CHANGE = Change(
-    id="generator-primitive-without-state",
-    title="The private `Generator` primitive is built with no arguments",
-    title_when_gone="The private `Generator` primitive needs a seed and an offset when it is built",
+    id="generator-primitive-takes-state",
+    title="The private `Generator` primitive needs a seed and an offset when it is built",
     api=("mindspore.ops.operations._inner_ops.Generator",),
     kind="internal",
-    last_without="2.0.0",
-    since="2.5.0",
-    until="2.8.0",
-    seen="Adapters that imitate PyTorch build it as `Generator()`. From 2.8.0, that raises TypeError.",
+    since="2.8.0",
+    seen="Adapters that imitate PyTorch build it as `Generator()`. That now raises TypeError.",
     remedy="Use `mindspore.Generator`.",
-    evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119", "2.7.2", "2.8.0")),
+    evidence=Evidence(measured=("2.7.2", "2.8.0")),
     declared_note="the notes were not read for this change",
     witnesses=("operators/reported.py::building_the_generator_primitive",),
     symptoms=(r"Generator\.__init__\(\) missing 2 required positional arguments: 'seed' and 'offset'",),
-    port=port,
-    no_shim="it only adds to what programs can do",
+    undo=undo,
     scan=(
         Rule(
             lambda use: not (use.positional or use.keywords or use.has_unpacking),
             error="TypeError",
-            needs_change=True,
         ),
     ),
     scan_samples=(
