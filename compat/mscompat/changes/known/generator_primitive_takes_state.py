@@ -11,7 +11,7 @@ _STEP = 0  # the command that only hands back the seed and the offset
 
 
 def undo(patch: Patch) -> None:
-    from mindspore.ops import Primitive
+    from mindspore.ops import Primitive, auto_generate
     from mindspore.ops.operations import _inner_ops
 
     @patch.wrap(_inner_ops.Generator, "__init__")
@@ -28,7 +28,7 @@ def undo(patch: Patch) -> None:
             return original(self, cmd, inputs)
         if cmd == _STEP:
             return inputs[0], inputs[1]
-        return original(_inner_ops.Generator(*inputs[:2]), cmd, inputs)
+        return auto_generate.Generator()(cmd, inputs)
 
 
 CHANGE = Change(

@@ -22,6 +22,8 @@ def is_shared(function: ast.FunctionDef | ast.AsyncFunctionDef, edit: ast.AugAss
     if any(isinstance(each, tuple) for each in edited):
         return True
     holders = {name for name, objects in held.items() if objects & edited}
+    if not holders:
+        return False
     loops = (each for each in ast.walk(function) if isinstance(each, (ast.For, ast.While)))
     start = min((each.lineno for each in loops if _spans(each, edit.lineno)), default=edit.lineno + 1)
     reads = (each for each in ast.walk(function) if isinstance(each, ast.Name) and each.id in holders)

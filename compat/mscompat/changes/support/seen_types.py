@@ -97,7 +97,10 @@ def is_wider(dtype: str, than: str) -> bool:
 
 def has_wider_scalar_tensor(operands: list[Value], place: Place) -> bool:
     for scalar, other in either_way(operands):
-        if is_scalar_tensor(scalar) and other.kind != "constant" and not is_scalar_tensor(other):
+        may_be_tensor = (
+            other.kind == "unknown" or other.is_instance("Tensor") or other.is_instance("Parameter")
+        )
+        if may_be_tensor and is_scalar_tensor(scalar) and not is_scalar_tensor(other):
             # The type of what flows through a network is seldom in sight, so go by what its file speaks of.
             guess = "float16" if place.mentions("float16") or place.mentions(".half(") else ""
             if is_wider(dtype_of(scalar), dtype_of(other) or guess):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from mscompat.changes.rules import DTYPES
 from mscompat.features.scan.flow import probes
 from mscompat.features.scan.flow.expressions import element_of, holder_of, member
-from mscompat.features.scan.flow.results import CELL, TELLING_METHODS, TENSOR, is_jit, turns_graph_mode_on
+from mscompat.features.scan.flow.results import CELL, JIT_NAMES, TELLING_METHODS, TENSOR, turns_graph_mode_on
 from mscompat.features.scan.flow.statements import import_module, store_attribute, value_of
 from mscompat.features.scan.flow.values import (
     GUESS,
@@ -130,12 +130,13 @@ def _call_api(frame: Frame, callee: Api, given: Arguments, node: ast.Call) -> Va
     maker = receiver.made_by if type(receiver) is Instance else None
     use = Call(symbol, given, receiver, callee.doubt, maker and (maker.head or maker))
     checker.call(frame, use, node)
-    if is_jit(callee) and given.positional and type(function := given.positional[0]) is Function:
+    if symbol.name in JIT_NAMES and given.positional and type(function := given.positional[0]) is Function:
         function.is_jitted = True
-    elif turns_graph_mode_on(use) and frame.reach.after:
+    elif symbol.name == "set_context" and turns_graph_mode_on(use) and frame.reach.after:
         checker.used.add(frame.project.results.jit)
     result = frame.project.results.of_call(use)
-    if symbol.kind == "function" and is_instance(result, TENSOR) and symbol.name not in _READ_NO_VALUES:
+    gives_tensor = type(result) is Instance and result.symbol is frame.project.results.tensor.symbol
+    if gives_tensor and symbol.kind == "function" and symbol.name not in _READ_NO_VALUES:
         _hand_over(frame, given, node)
     return result
 

@@ -4,6 +4,7 @@ import ast
 import builtins
 from dataclasses import replace
 
+from mscompat.features.scan.flow.checks import may_be_compiled
 from mscompat.features.scan.flow.guards import UNDECIDED_TEST
 from mscompat.features.scan.flow.results import CHAINED_NAMES, DATASET, TENSOR
 from mscompat.features.scan.flow.values import (
@@ -174,13 +175,16 @@ def _operate(frame: Frame, left: Value, right: Value, node: Node, then: str) -> 
 
 
 def _call_operator(frame: Frame, operator: ast.AST, left: Value, right: Value, node: Node) -> None:
-    if name := _OPERATORS.get(type(operator)):
+    # Arithmetic is everywhere, and a rule can tell nothing unless it is known what made an operand.
+    is_telling = (type(left) is Instance and left.made_by) or (type(right) is Instance and right.made_by)
+    if is_telling and (name := _OPERATORS.get(type(operator))):
         frame.project.checker.operate(frame, f"__{name}__", left, right, node)
 
 
 def edit_in_place(frame: Frame, target: Value, value: Value, node: ast.AugAssign) -> None:
     """Compiled code works on tensors, so there a value of which nothing is known is taken for one."""
-    if (name := _OPERATORS.get(type(node.op))) and (target is None or _tensor(frame, target)):
+    name = _OPERATORS.get(type(node.op))
+    if name and may_be_compiled(frame) and (target is None or _tensor(frame, target)):
         frame.project.checker.operate(frame, f"__i{name}__", target, value, node)
 
 

@@ -61,6 +61,7 @@ _CHAINS = {
 }
 # So can an attribute that is set to a tensor.
 _SETTINGS = {"momentum": "mindspore.nn.SGD", "learning_rate": "mindspore.nn.SGD"}
+JIT_NAMES = ("jit", "ms_function")
 TELLING_METHODS = frozenset(_SHAPES)
 CHAINED_NAMES = frozenset(last for _, last in _CHAINS)
 
@@ -136,12 +137,12 @@ class Results:
 def is_jit(value: Value) -> bool:
     """Whether it is the decorator, with or without arguments."""
     named = value.made_by if type(value) is Instance else value
-    return isinstance(named, Api | Call) and named.symbol.name in ("jit", "ms_function")
+    return (type(named) is Api or type(named) is Call) and named.symbol.name in JIT_NAMES
 
 
 def turns_graph_mode_on(use: Call) -> bool:
-    """A mode that cannot be read from the code may be graph mode."""
-    if use.symbol.name != "set_context" or "mode" not in use.arguments.keywords:
+    """For a call of `set_context`. A mode that cannot be read from the code may be graph mode."""
+    if "mode" not in use.arguments.keywords:
         return False
     mode = use.arguments.keywords["mode"]
     return mode.value == 0 if type(mode) is Const else type(mode) is not Api or "GRAPH" in mode.symbol.name

@@ -252,7 +252,7 @@ def _define_function(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef)
         node.name,
         node,
     )
-    if any(map(is_jit, decorators)):
+    if decorators and any(map(is_jit, decorators)):
         function.is_jitted = True
         frame.project.checker.used.add(frame.project.results.jit)
     if is_new and not frame.is_quiet:
