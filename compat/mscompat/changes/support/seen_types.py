@@ -80,6 +80,8 @@ def is_scalar_tensor(value: Value) -> bool:
     if maker.name in _REDUCTIONS:
         return len(maker.positional) + len(maker.keywords) == (not maker.matches("Tensor.*"))
     source = _input_of(maker)
+    if source.kind == "array":  # it is 0-d if it was made of a number
+        source = source.contents(depth=1)[-1]
     if maker.name in _WRAPPERS and (is_number(source) or maker.name == "scalar_to_tensor"):
         return True
     return maker.name in (*_WRAPPERS, *_CASTS, "astype", "to", "cast") and is_scalar_tensor(source)
@@ -95,7 +97,10 @@ def is_wider(dtype: str, than: str) -> bool:
 
 def has_wider_scalar_tensor(operands: list[Value], place: Place) -> bool:
     for scalar, other in either_way(operands):
-        if is_scalar_tensor(scalar) and other.kind != "constant" and not is_scalar_tensor(other):
+        may_be_tensor = (
+            other.kind == "unknown" or other.is_instance("Tensor") or other.is_instance("Parameter")
+        )
+        if may_be_tensor and is_scalar_tensor(scalar) and not is_scalar_tensor(other):
             # The type of what flows through a network is seldom in sight, so go by what its file speaks of.
             guess = "float16" if place.mentions("float16") or place.mentions(".half(") else ""
             if is_wider(dtype_of(scalar), dtype_of(other) or guess):
