@@ -31,8 +31,6 @@ def clusters_of(
             key: Key = changes
         elif not each.is_repeated:
             key = "order", stem
-        elif each.symptom == "fixed":  # nobody has to act on these, so they are sorted coarsely
-            key = each.symptom, *sorted(features)[:1]
         elif each.symptom == "broke":
             key = each.symptom, masked(each.failure)
         else:
@@ -48,6 +46,8 @@ def clusters_of(
 
 def _own_key(each: Disagreement, features: set[str]) -> Key:
     shared, verdict = features & _SHARED_EDITS, verdict_of(each.symptom)
+    if verdict == Verdict.FIXED:  # nobody has to act on these, so they are sorted coarsely
+        return verdict, *sorted(features)[:1]
     if shared and verdict == Verdict.CHANGED:
         return each.symptom, each.call.form, *sorted(shared)
     return verdict, stem_of(each.call.name), "gradient" in features

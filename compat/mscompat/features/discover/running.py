@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +22,8 @@ from mscompat.records.observation import Exited, Killed, Observation, Returned, 
 from mscompat.targets.target import Target
 
 # For one call. An accelerator first opens its device, and may compile a kernel.
-_SECONDS = {True: 10, False: 300}
+_SECONDS, _DEVICE_SECONDS = 10, 300
+_BULK_CPU_SECONDS = 3  # ends an endless loop sooner. A call is confirmed without this limit
 _JOB_SECONDS = 3600.0
 T = TypeVar("T")
 
@@ -75,18 +77,25 @@ class CallRunner:
             ending = self._start(job, left, journal, disturbance)
             reader.read()
             # If the crash was the doing of an earlier call, the repeats will show that.
-            if first := next((key for key in left if key not in known), None):
+            first = next((key for key in left if key not in known), None)
+            if first and not (isinstance(ending, Returned) and first != next(iter(left))):
                 if not isinstance(ending, Killed | Exited):
                     raise SetupError(f"{self.name} could not run the calls: {summarize(ending)}")
-                how = summarize(ending).replace("killed by SIGALRM", "no answer in time")
+                how = re.sub("killed by SIG(ALRM|PROF)", "no answer in time", summarize(ending))
                 with journal.open("ab") as file:
                     file.write(b"\n" + msgspec.json.encode(_Line(first, {"died": how})) + b"\n")
                 reader.read()
         return [known[key] for key in keys]
 
     def _start(self, job: str, work: dict[str, str], journal: Path, disturbance: int) -> Observation:
-        folder, seconds = self._target.new_folder(), _SECONDS[self._target.info.device == "CPU"]
-        orders = {"work": work, "journal": str(journal), "seconds": seconds, "disturbance": disturbance}
+        folder, is_cpu = self._target.new_folder(), self._target.info.device == "CPU"
+        orders = {
+            "work": work,
+            "journal": str(journal),
+            "disturbance": disturbance,
+            "seconds": _SECONDS if is_cpu else _DEVICE_SECONDS,
+            "cpu_seconds": _BULK_CPU_SECONDS if is_cpu and len(work) > 2 else 0,
+        }
         try:
             (folder / "orders.json").write_bytes(msgspec.json.encode(orders))
             return _observe(self._target, job, folder / "orders.json")

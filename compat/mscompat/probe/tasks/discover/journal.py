@@ -20,6 +20,7 @@ def read_orders(path: str) -> Any:
 
 
 def work_through(orders: dict[str, Any], do: Callable[[str], dict[str, Any]]) -> int:
+    """It stops early if an error has left MindSpore unusable. The controller then starts a new process."""
     warnings.simplefilter("ignore")
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if mindspore.get_context("device_target") == "CPU":  # a device maps its own memory into the process
@@ -32,5 +33,16 @@ def work_through(orders: dict[str, Any], do: Callable[[str], dict[str, Any]]) ->
         journal.write(b"\n")  # the last process may have been killed in the middle of a line
         for key, work in orders["work"].items():
             signal.alarm(orders["seconds"])
-            journal.write(json.dumps({"key": key, "outcome": do(work)}).encode() + b"\n")
+            signal.setitimer(signal.ITIMER_PROF, 0 if "@ms.jit" in work else orders["cpu_seconds"])
+            outcome = do(work)
+            journal.write(json.dumps({"key": key, "outcome": outcome}).encode() + b"\n")
+            if "error" in outcome and not _is_usable():
+                break
     return 0
+
+
+def _is_usable() -> bool:
+    try:
+        return bool((mindspore.Tensor([1.0, 2.0])[1] + 1).asnumpy() == 3)
+    except Exception:
+        return False
