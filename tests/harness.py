@@ -7,6 +7,7 @@ import subprocess
 import sys
 import textwrap
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -14,6 +15,7 @@ import pytest
 
 from mscompat.base.settings import Settings, override
 from mscompat.targets.install.provision import Recipe
+from mscompat.targets.install.reference import ReferenceRecipe
 from mscompat.targets.spec import parse_target
 
 OLD, NEW = "2.7.0", "2.10.0"
@@ -113,6 +115,20 @@ def installed(release, *packages):
     recipe = Recipe(parse_target(release, settings), settings)
     with recipe.provide(print):
         return recipe.environment.folder
+
+
+@cache
+def reference_environment():
+    recipe = ReferenceRecipe(parse_target(f"reference@{NEW}", Settings()), Settings())
+    with recipe.provide(print):
+        return recipe.environment.folder
+
+
+def home_with_the_reference(home):
+    """A cache that holds the reference's environment and nothing else, so that it starts with no index."""
+    (home / "envs").mkdir(parents=True)
+    (home / "envs" / reference_environment().name).symlink_to(reference_environment())
+    return str(home)
 
 
 def copy_of(release, destination):

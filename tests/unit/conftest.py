@@ -2,6 +2,8 @@
 
 import pytest
 
+from harness import home_with_the_reference
+
 
 def pytest_itemcollected(item):
     if not any(item.get_closest_marker(name) for name in ("slow", "matrix")):
@@ -13,7 +15,7 @@ def no_real_release(tmp_path_factory):
     """Hide the installed releases and the package index, so that a test which needs one fails everywhere."""
     empty = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("MSCOMPAT_HOME", str(empty / "mscompat"))
+        patch.setenv("MSCOMPAT_HOME", home_with_the_reference(empty / "mscompat"))
         patch.setenv("UV_CACHE_DIR", str(empty / "uv"))
         patch.setenv("UV_OFFLINE", "1")
         yield

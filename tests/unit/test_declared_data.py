@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from harness import home_with_the_reference
 from mscompat.base.cache import cache_home
 from mscompat.base.errors import SetupError, UsageError
 from mscompat.cases import download
@@ -277,7 +278,7 @@ def test_a_fetched_cache_serves_a_host_that_may_not_download(project, server):
     assert (second.code, [file["status"] for file in second.json["files"]]) == (0, ["cached", "copied"])
 
     shutil.copytree(project.folder / "home" / "data", project.folder / "far" / "data")
-    project.env |= {"MSCOMPAT_HOME": str(project.folder / "far"), "MSCOMPAT_OFFLINE": "1"}
+    project.env |= {"MSCOMPAT_HOME": home_with_the_reference(project.folder / "far"), "MSCOMPAT_OFFLINE": "1"}
     run = project.run("compare", "reference@2.4.10", "reference@2.5.0", "--cases", "cases", "-n", "1")
     assert list(run.verdicts.values()) == ["same", "not-run", "not-run"]
     assert "has no file named 'c'" in run.detail("mine.py::misspells")["reason"]

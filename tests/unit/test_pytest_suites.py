@@ -30,13 +30,6 @@ def test_it(test_data):
 """
 
 
-@pytest.fixture
-def project(project):
-    """Without the plugins of our own environment, in which the reference runs: they are slow to load."""
-    project.write("pyproject.toml", "[tool.mscompat]\nenv = { PYTEST_DISABLE_PLUGIN_AUTOLOAD = '1' }\n")
-    return project
-
-
 @pytest.mark.parametrize(
     ("files", "here", "root"),
     [

@@ -1,14 +1,21 @@
 """The reference as a target. None of this needs MindSpore."""
 
+from contextlib import closing
 from itertools import pairwise
+from pathlib import Path
 
+import numpy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import NEW, quick_ones
+from mscompat.base.settings import Settings
+from mscompat.cases.discovery import choose_sources, discover
 from mscompat.changes import RECORDED, between
 from mscompat.judge.attribution import fewest
+from mscompat.run.worker import ReferenceRunner
+from mscompat.targets.workspace import Workspace
 
 pytestmark = pytest.mark.slow
 
@@ -34,7 +41,6 @@ def test_it_is_never_wrong_on_the_whole_surface(project, release):
 
 @pytest.mark.matrix
 def test_it_shows_every_change_between_the_releases_that_cannot_be_installed(project):
-    project.env |= {"MSCOMPAT_HOME": str(project.tmp / "home"), "UV_OFFLINE": "1"}
     crossed = [each for step in pairwise(UNINSTALLABLE) for each in between(*step)]
     # A change that is placed only between 2.2.14 and 2.4.0 is still certain for that step.
     expected = {change for change, _, is_certain in crossed if is_certain and change.kind != "docs"}
@@ -60,6 +66,11 @@ DECLINED = {
         "mindspore.vmap",
     ),
     "library": ("import mindspore, mindcv", "lacks mindcv"),
+    "wording": (
+        "import mindspore.dataset as ds\ntry:\n ds.config.set_seed(-1)\n"
+        "except ValueError as error:\n assert 'other words' in str(error)",
+        "the wording of errors",
+    ),
     "accident": (
         "from mindspore.train._checkpoint_file import _decoded; _decoded(b'')",
         "this use of mindspore.train._checkpoint_file._decoded",
@@ -76,6 +87,74 @@ def test_what_it_does_not_model_is_not_run_and_named(project):
     assert result.verdicts == {f"{name}.py": "not-run" for name in DECLINED} | {"own_error.py": "untested"}
     for name, (_, reason) in DECLINED.items():
         assert reason in result.detail(f"{name}.py")["reason"]
+
+
+def test_a_test_that_fails_on_the_wording_of_an_error_is_not_run(project):
+    project.write(
+        "tests/test_errors.py",
+        """
+        import unittest
+        import pytest
+        from mindspore.dataset import config
+
+        def test_match():
+            with pytest.raises(ValueError, match="other words"):
+                config.set_seed(-1)
+
+        def test_afterwards():
+            with pytest.raises(ValueError) as caught:
+                config.set_seed(-1)
+            assert "other words" in str(caught.value)
+
+        def test_unittest():
+            with unittest.TestCase().assertRaises(ValueError) as caught:
+                config.set_seed(-1)
+            assert "other words" in str(caught.exception)
+
+        def test_own_error():
+            with pytest.raises(ValueError) as caught:
+                int("x")
+            assert "other words" in str(caught.value)
+        """,
+    )
+    result = project.run("compare", "reference@2.4.0", "reference@2.5.0", "-n", 1, "--pytest", "tests")
+    verdicts = {key.rpartition("::test_")[2]: verdict for key, verdict in result.verdicts.items()}
+    assert verdicts.pop("own_error") == "untested"
+    assert verdicts == dict.fromkeys(["match", "afterwards", "unittest"], "not-run")
+
+
+def test_the_users_code_has_the_arithmetic_of_numpy_1(project):
+    project.write(
+        "scripts/promotes.py",
+        """
+        import mindspore.dataset as ds
+        import numpy as np
+
+        data = ds.GeneratorDataset([np.array(3, np.int32)], ["x"]).map(lambda x: x * 2)
+        assert data.output_types() == [np.int64]
+        print(np.uint8(200) + 300)  # NumPy 2 raises
+        """,
+    )
+    result = project.run("compare", "reference@2.4.0", "reference@2.5.0", "--scripts", "scripts", "-n", 1)
+    assert result.verdicts == {"promotes.py": "same"}, result.out
+
+
+def test_it_refuses_to_run_on_numpy_2(project):
+    check = ("check", f"reference@{NEW}", "-k", "string_column_type", "-n", 1)
+    result = project.run(*check, "--pythonpath", Path(numpy.__file__).parents[1])
+    assert result.code == 3 and f"its path has {numpy.__version__}" in result.json["targets"][1]["error"]
+
+    project.env["MSCOMPAT_HOME"] = str(project.tmp / "empty")  # and there is no index
+    result = project.run(*check)
+    assert result.code == 3 and "install `numpy<2` beside mscompat" in result.json["targets"][1]["error"]
+
+
+def test_a_difference_is_explained_even_where_numpy_1_cannot_be_installed(project, monkeypatch):
+    monkeypatch.setenv("MSCOMPAT_HOME", str(project.tmp / "empty"))
+    project.cases("@case\ndef version(): return __import__('numpy').__version__")
+    (case,) = discover(choose_sources([str(project.folder / "cases")], [], Settings()))
+    with closing(ReferenceRunner(Settings(), Workspace(project.tmp, Settings()))) as runner:
+        assert runner.observe(case).value == numpy.__version__
 
 
 def test_a_users_difference_is_traced_to_the_changes_that_it_needs(project):

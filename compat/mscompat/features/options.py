@@ -91,7 +91,7 @@ class TargetOptions:
         specs = [self._spec(name, settings) for name in names]
         if (self.extra or self.requirements) and not any(spec.is_installed_by_us for spec in specs):
             raise UsageError(
-                "--with and -r need a release or a wheel; your own environments are never modified"
+                "--with and -r need a release, a wheel or the reference; your environments are never modified"
             )
         return specs
 

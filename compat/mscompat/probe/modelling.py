@@ -8,6 +8,8 @@ import os
 import site
 import sys
 import sysconfig
+import traceback
+from collections.abc import Iterator
 from types import FrameType, TracebackType
 
 from mscompat.protocol.events import emit, printable
@@ -39,11 +41,17 @@ def report_not_modelled(reason: str) -> None:
 
 
 def disown_accident(error: BaseException) -> None:
-    """On the reference, an error stands for MindSpore's only if it was raised on purpose."""
+    """On the reference, an error stands for MindSpore's only if it was raised on purpose.
+
+    Even then only its type does, so an assertion that fails on its message shows nothing.
+    """
     if REPORT_VARIABLE not in os.environ or not isinstance(error, Exception):
         return
     if isinstance(error, ModuleNotFoundError) and error.name and error.name.split(".")[0] != "mindspore":
-        report_not_modelled(f"the reference runs in mscompat's own environment, which lacks {error.name}")
+        report_not_modelled(f"the reference's environment lacks {error.name}; `--with` installs a package")
+        return
+    if isinstance(error, AssertionError) and any(map(_may_be_ours, _errors_in_view(error))):
+        report_not_modelled("the reference does not model the wording of errors, which the program checks")
         return
     libraries = (sysconfig.get_path("stdlib"), *site.getsitepackages(), "<")
     ours: TracebackType | None = None  # our last step, unless the user's code has run since
@@ -58,3 +66,25 @@ def disown_accident(error: BaseException) -> None:
     if ours and dis.opname[ours.tb_frame.f_code.co_code[ours.tb_lasti]] != "RAISE_VARARGS":
         place = f"{ours.tb_frame.f_globals['__name__']}.{ours.tb_frame.f_code.co_name}"
         report_not_modelled(f"the reference does not model this use of {place} ({error!r:.200})")
+
+
+def _errors_in_view(failure: AssertionError) -> Iterator[object]:
+    """What a failed assertion may be about: the error being handled, and those that its function caught."""
+    yield failure.__context__
+    for frame, _ in traceback.walk_tb(failure.__traceback__):
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in ("_pytest", "pluggy", "mscompat"):
+            for value in frame.f_locals.values():
+                if type(value).__name__ == "ExceptionInfo":  # of `pytest.raises`
+                    yield from vars(value).get("_excinfo") or ()
+                elif type(value).__name__ == "_AssertRaisesContext":  # of unittest
+                    yield vars(value).get("exception")
+                elif value is not failure:
+                    yield value
+
+
+def _may_be_ours(error: object) -> bool:
+    if not isinstance(error, Exception):
+        return False
+    paths = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
+    # unittest takes the traceback away.
+    return not paths or any(path.startswith(REFERENCE + os.sep) for path in paths)

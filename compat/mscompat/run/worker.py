@@ -3,7 +3,10 @@
 The worker is this process, or a process of pytest-xdist on this machine or another. It is never a target.
 """
 
+import sys
 from collections.abc import Callable, Generator
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,7 +14,7 @@ from typing import Any
 import msgspec
 import pytest
 
-from mscompat.base.errors import MscompatError, own_fault
+from mscompat.base.errors import MscompatError, UsageError, own_fault
 from mscompat.base.settings import Settings
 from mscompat.cases.model import Case
 from mscompat.cases.observer import PLAIN, Conditions, Observer
@@ -24,8 +27,8 @@ from mscompat.report.summary import case_lines
 from mscompat.run.plan import Plan
 from mscompat.run.stand_ins import StandIns
 from mscompat.targets.machine import WorkerSlot
-from mscompat.targets.pool import TargetPool
-from mscompat.targets.spec import TargetSpecs, parse_target
+from mscompat.targets.pool import open_targets
+from mscompat.targets.spec import Spec, TargetSpecs, parse_target
 from mscompat.targets.target import Target
 from mscompat.targets.workspace import Workspace
 
@@ -149,13 +152,21 @@ class ReferenceRunner(Observer):
     """The reference, which helps to explain differences. It is started when it is first asked."""
 
     def __init__(self, settings: Settings, workspace: Workspace) -> None:
-        specs = TargetSpecs([parse_target(f"reference@{LATEST}", settings)], settings)
-        # Each job imports it anew, as another release, so there is nothing to import ahead.
-        self._pool, self._workspace = TargetPool(specs, lambda _: None, preload=False), workspace
+        self._settings, self._workspace, self._pools = settings, workspace, ExitStack()
 
     @cached_property
     def _target(self) -> Target:
-        return self._pool.connect(self._pool.start()[0].endpoint, self._workspace, captures=True)
+        spec = parse_target(f"reference@{LATEST}", self._settings)
+        with suppress(UsageError):  # the requirements were given for other targets
+            if not (target := self._start(spec)).info.error:
+                return target
+        # Here any NumPy will do, as an explanation counts only if it gives what both targets gave.
+        return self._start(replace(spec, path=Path(sys.executable)))
+
+    def _start(self, spec: Spec) -> Target:
+        # Each job imports it anew, as another release, so there is nothing to import ahead.
+        pool = self._pools.enter_context(open_targets(TargetSpecs([spec], self._settings), preload=False))
+        return pool.connect(pool.start()[0].endpoint, self._workspace, captures=True)
 
     def observe(self, case: Case, conditions: Conditions = PLAIN) -> Observation:
         if self._target.info.error:  # the difference stands, unexplained
@@ -163,7 +174,7 @@ class ReferenceRunner(Observer):
         return self._target.observe(case, conditions)
 
     def close(self) -> None:
-        self._pool.close()
+        self._pools.close()
 
 
 class _UnusableTarget(Observer):

@@ -12,6 +12,7 @@ from mscompat.cases.model import Case, Options
 from mscompat.cases.observer import Conditions
 from mscompat.records.observation import Missing, Observation, Returned, summarize
 from mscompat.records.results import ShimReport, TargetInfo
+from mscompat.targets.install.reference import is_numpy_1
 from mscompat.targets.spec import DISTRIBUTIONS, Spec
 from mscompat.targets.target import Target
 
@@ -58,7 +59,7 @@ def identify(target: Target, spec: Spec, prefix: Path | None) -> None:
     # Post-releases and local builds may leave their suffix out of `__version__`.
     if Version(imported.public) not in (Version(expected.public), Version(expected.base_version)):
         raise SetupError(f"mismatch: expected MindSpore {expected}, but {found}")
-    if prefix and not Path(facts["location"]).is_relative_to(prefix.resolve()):
+    if prefix and spec.is_real and not Path(facts["location"]).is_relative_to(prefix.resolve()):
         raise SetupError(f"mismatch: expected the MindSpore installed in {prefix}, but {found}")
     if spec.device not in (None, info.device):
         raise SetupError(f"mismatch: asked for the {spec.device} device, but MindSpore is on {info.device}")
@@ -66,12 +67,11 @@ def identify(target: Target, spec: Spec, prefix: Path | None) -> None:
         info.fell_back = used == Returned("CPU")
         raise SetupError(f"an operator does not run on the {info.device} device: {summarize(used)}")
     info.release = str(expected)
-    if spec.kind == "reference":  # the rest of mscompat's environment has no bearing on it
-        info.dependencies = {name: info.dependencies[name] for name in ("autograd", "numpy")}
-        if Version(info.dependencies["numpy"]).major > 1:
-            info.notes.append(
-                "runs on NumPy 2, where your own NumPy code may promote types unlike on NumPy 1"
-            )
+    if spec.kind == "reference":
+        if not is_numpy_1(numpy := info.dependencies["numpy"]):
+            raise SetupError(f"the reference needs NumPy 1, as real releases do, but its path has {numpy}")
+        if not prefix:  # the rest of mscompat's own environment has no bearing on it
+            info.dependencies = {name: info.dependencies[name] for name in ("autograd", "numpy")}
 
 
 def _on_its_device(target: Target, check: str) -> Observation:

@@ -2,6 +2,7 @@
 
 import compileall
 import os
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ from mscompat.probe.modelling import REFERENCE, RELEASE_VARIABLE
 from mscompat.targets import machine
 from mscompat.targets.identity import identify, try_shims
 from mscompat.targets.install.provision import Recipe
+from mscompat.targets.install.reference import ReferenceRecipe
 from mscompat.targets.install.releases import violated_pins
 from mscompat.targets.machine import HostDevices, WorkerSlot, assign_slots
 from mscompat.targets.server import Server, connect
@@ -81,13 +83,12 @@ class TargetPool:
         if sys.platform != "linux":
             raise UsageError("running MindSpore needs Linux; golden@ targets need nothing run")
         # All at first, so that a slip in a requirement is found before anything is installed.
-        recipes = [Recipe(spec, self.settings) if spec.is_installed_by_us else None for spec in specs]
+        recipes = [self._recipe(spec) for spec in specs]
         for spec, recipe in zip(specs, recipes, strict=True):
             info = spec.unstarted()
             self._started.append(StartedTarget(spec, Endpoint(info, device=spec.device, mode=spec.mode)))
             if (self.settings.extra_packages or self.settings.requirements) and not recipe:
-                whose = "mscompat's" if spec.kind == "reference" else "your"
-                info.notes.append(f"--with and -r do not apply: {whose} own environment is never modified")
+                info.notes.append("--with and -r do not apply: your own environment is never modified")
             try:
                 self._install_and_serve(self._started[-1], recipe)
             except SetupError as error:
@@ -162,19 +163,26 @@ class TargetPool:
             self._connected.pop().close()
         self._held.close()
 
+    def _recipe(self, spec: Spec) -> Recipe | None:
+        if not spec.is_installed_by_us:
+            return None
+        if spec.kind != "reference":
+            return Recipe(spec, self.settings)
+        recipe = ReferenceRecipe(spec, self.settings)
+        return recipe if recipe.is_needed else None
+
     def _install_and_serve(self, target: StartedTarget, recipe: Recipe | None) -> None:
         spec, endpoint = target.spec, target.endpoint
-        python = spec.path
+        python = spec.path or Path(sys.executable)
         if recipe:
             manifest = self._held.enter_context(recipe.provide(self._say))
             python, target.prefix = recipe.environment.python, recipe.environment.folder
             for pin in manifest.dropped_pins:
                 endpoint.info.notes.append(f"the pin {pin} gave way to other requirements")
-        assert python
         self._say(f"starting {spec.name}")
         target.python, endpoint.has_own_hash_seed = python, "PYTHONHASHSEED" in spec.env
         if spec.kind == "reference":
-            _compile_reference()
+            _compile_reference(python)
         # The second server imports MindSpore only if a rerun needs it.
         for hash_seed in HASH_SEEDS if self._preload else HASH_SEEDS[:1]:
             target.servers.append(self._serve(python, _variables(spec, hash_seed)))
@@ -218,8 +226,13 @@ def _variables(spec: Spec, hash_seed: str) -> dict[str, str]:
 
 
 @cache
-def _compile_reference() -> None:
+def _compile_reference(python: Path) -> None:
     """Targets write no bytecode and the controller never imports the reference, so nothing else would."""
-    if os.access(PACKAGE, os.W_OK):
-        for name in ("reference", "changes"):
-            compileall.compile_dir(PACKAGE / name, quiet=2)
+    if not os.access(PACKAGE, os.W_OK):
+        return
+    folders = [PACKAGE / "reference", PACKAGE / "changes"]
+    if python.samefile(sys.executable):
+        for folder in folders:
+            compileall.compile_dir(folder, quiet=2)
+    else:  # bytecode is for one version of Python
+        subprocess.run([python, "-I", "-m", "compileall", "-qq", *folders], check=False)

@@ -35,7 +35,7 @@ class Spec:
 
     @property
     def is_installed_by_us(self) -> bool:
-        return self.kind in ("release", "wheel")
+        return self.kind in ("release", "wheel") or (self.kind == "reference" and self.path is None)
 
     @property
     def is_real(self) -> bool:
@@ -82,7 +82,9 @@ def parse_target(name: str, settings: Settings) -> Spec:
     if named is None:
         return replace(spec, env=settings.env, device=settings.device, mode=settings.mode)
     if named.pins and not spec.is_installed_by_us:
-        raise UsageError(f"the target {name!r} has pins, but only a release or a wheel can take them")
+        raise UsageError(
+            f"the target {name!r} has pins, but only a release, a wheel or the reference takes them"
+        )
     return replace(
         spec,
         name=name,
@@ -120,7 +122,7 @@ def _plain(name: str, settings: Settings) -> Spec:
         release = _version(rest)
         if release is None or release_of(str(release)) not in map(release_of, MODELLED):
             raise UsageError(f"{name}: after reference@ comes one of {', '.join(MODELLED)}")
-        return Spec(name, "reference", release, Path(sys.executable))
+        return Spec(name, "reference", release)
     if release := _version(name):
         return Spec(name, "release", release)
     # Not resolved: a virtual environment's python is a link to one that lacks its packages.

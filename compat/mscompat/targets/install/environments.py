@@ -106,4 +106,5 @@ class Environment:
 
 
 def cached_environments() -> list[Environment]:
-    return [Environment(path.name) for path in sorted((cache_home() / "envs").glob("mindspore-*"))]
+    folders = (path for stem in ("mindspore", "reference") for path in cache_home().glob(f"envs/{stem}-*"))
+    return [Environment(path.name) for path in sorted(folders)]

@@ -41,17 +41,16 @@ class Recipe:
         self.pins = [pin.requirement for pin in releases.pins_for(spec.release)]
         self.packages = sorted({_requirement(text) for text in (*spec.pins, *settings.extra_packages)})
         self.files = [Path(os.path.abspath(path)) for path in settings.requirements]
-        identity: list[object] = [
-            platform.machine(),
-            self.mindspore,
-            spec.path and stamp(spec.path),
-            self.pins,
-            self.packages,
-        ]
+        wheel = spec.path and stamp(spec.path)
+        self.environment = self._environment(f"mindspore-{self.release}", self.mindspore, wheel, self.pins)
+
+    def _environment(self, stem: str, *holds: object) -> Environment:
+        """The one that `holds` these things, and the user's dependencies."""
+        identity = [platform.machine(), *holds, self.packages]
         if self.files:  # a path inside such a file is relative to the working directory
             identity += [os.getcwd(), list(_contents(self.files, set()))]
         key = hashlib.sha256(repr(identity).encode()).hexdigest()[:8]
-        self.environment = Environment(f"mindspore-{self.release}-{key}")
+        return Environment(f"{stem}-{key}")
 
     def provide(self, say: Callable[[str], None]) -> AbstractContextManager[Manifest]:
         waiting = f"waiting for another run's {self.environment.name}"
@@ -62,12 +61,18 @@ class Recipe:
         try:
             python = self._create()
             kept = self._install()
-            local_files = self._review()
+            self._refuse_another_mindspore()
+            local_files = self._track_local_packages()
         except UvError as error:
             raise SetupError(f"could not install MindSpore {self.release}: {error}") from None
-        requested = [*kept, *self.packages, *(f"-r {path}" for path in self.files)]
         dropped = [pin for pin in self.pins if pin not in kept]
-        return Manifest(python, requested, dropped, local_files)
+        return Manifest(python, [*kept, *self._users_requests()], dropped, local_files)
+
+    def _users_requests(self) -> list[str]:
+        return [*self.packages, *(f"-r {path}" for path in self.files)]
+
+    def _users_arguments(self) -> list[str]:
+        return [*self.packages, *(f"--requirement={path}" for path in self.files)]
 
     def _create(self) -> str:
         """Make an empty environment, with a Python that this release has a wheel for."""
@@ -105,7 +110,7 @@ class Recipe:
 
     def _install(self) -> tuple[str, ...]:
         """Install with as many of our pins as the user's requirements allow, and return those."""
-        wanted = [self.mindspore, *self.packages, *(f"--requirement={path}" for path in self.files)]
+        wanted = [self.mindspore, *self._users_arguments()]
         for count in range(len(self.pins), -1, -1):
             for pins in combinations(self.pins, count):
                 try:
@@ -125,19 +130,23 @@ class Recipe:
             f"the release under test. {conflict}"
         )
 
-    def _review(self) -> dict[str, str]:
-        """Refuse a second MindSpore, and see to it that packages from disk cannot go stale."""
+    def _installed(self) -> list[metadata.Distribution]:
         site_packages = [str(path) for path in self.environment.folder.glob("lib/python*/site-packages")]
-        installed = list(metadata.distributions(path=site_packages))
-        providers = [each for each in installed if canonicalize_name(each.name) in DISTRIBUTIONS]
+        return list(metadata.distributions(path=site_packages))
+
+    def _refuse_another_mindspore(self) -> None:
+        providers = [each for each in self._installed() if canonicalize_name(each.name) in DISTRIBUTIONS]
         if [Version(each.version).public for each in providers] != [self.release.public]:
             found = " and ".join(f"{each.name} {each.version}" for each in providers)
             raise UsageError(
                 f"your requirements would move the release under test, {self.release}: they bring {found}. "
                 "Leave out the requirement that asks for MindSpore."
             )
+
+    def _track_local_packages(self) -> dict[str, str]:
+        """See to it that packages from disk cannot go stale. Gives the stamps of the archives."""
         local_files = {}
-        for distribution in installed:
+        for distribution in self._installed():
             origin = json.loads(distribution.read_text("direct_url.json") or "{}")
             url = urlsplit(origin.get("url", ""))
             if url.scheme == "file" and "dir_info" not in origin:
