@@ -3,6 +3,7 @@
 import itertools
 import random
 import struct
+import zlib
 from pathlib import Path
 
 import mindspore as ms
@@ -127,6 +128,39 @@ def tfrecord_of(numbers):
 
     examples = [nested(nested(b"x", 1) + nested(bytes([number]), 1, 3, 2), 1, 1) for number in numbers]
     return b"".join(checked(struct.pack("<Q", len(example))) + checked(example) for example in examples)
+
+
+# Arithmetic
+
+
+def column(dtype, form, start):
+    """Five cells of one type and form. Values wrap round where the type is too small."""
+    values = np.roll([0, 1, 2, 3, 5, 100, 127, 200, 255, 7, 1000, 40_000, -1, -100, 9, 4], start)[:7]
+    values = (values / 3 if np.dtype(dtype).kind == "f" else values).astype(dtype)
+    if form == "vector":
+        return [values[at : at + 3] for at in range(5)]
+    convert = {"0-d": np.array, "scalar": dtype, "python": dtype.item}[form]
+    return [convert(value) for value in values[:5]]
+
+
+class Computed:
+    def __init__(self, rows, function):
+        self.rows, self.function = rows, function
+
+    def __len__(self):
+        return len(self.rows)
+
+    def __getitem__(self, index):
+        return self.function(index, *self.rows[index])
+
+
+def digest(value):
+    """A number that depends on the type as well as on the value."""
+    return zlib.crc32(np.asarray(value).tobytes())
+
+
+def as_arrays(rows):
+    return [[cell.asnumpy() if isinstance(cell, ms.Tensor) else cell for cell in row] for row in rows]
 
 
 # MindRecord

@@ -239,6 +239,107 @@ PIPELINES = code(
     ).map(_indented),
 )
 
+# Arithmetic on mixed dtypes, in each place where a pipeline or its reader runs the user's code
+#
+# The columns are "a" and "b". The numbers lie at the edges of the small types, where the rules of promotion
+# show. An error of NumPy's is no test of MindSpore, so no expression subtracts booleans.
+
+NUMBER_TYPES = [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
+NUMBER_TYPES += ["float16", "float32", "float64"]
+NUMBER_TYPE = one(*NUMBER_TYPES, "int32", "uint8", "float32")
+ANY_TYPE = one(*[NUMBER_TYPE] * 7, "bool_")
+CONSTANT = one(
+    one(2, 3, -1, 127, 255, 256, 300, -200, 70_000, 2**31, 2**40),
+    one(0.1, 0.5, 2.0, 255.0, -1.5, 1e-9, 1e6, 1e39),
+    code("np.?(?)", NUMBER_TYPE, one(1, 3, 100)),
+    code("np.array(?, np.?)", one(1, 3, 100), NUMBER_TYPE),
+)
+
+
+def expression(*names):
+    """It uses the first of the names, and so varies from row to row."""
+    first, other = names[0], one(*names, CONSTANT, CONSTANT)
+    operator = one("+", "*", "/", "//", "%")
+    term = one(
+        code("(? ? ?)", first, operator, other),
+        code("(? ? ?)", other, operator, first),
+        code("(? - ?)", first, CONSTANT),
+        code("(? ** ?)", first, one(2, 0.5, "np.uint8(3)")),
+        code("(? ? ?)", first, one("<", ">=", "=="), other),
+        code("np.?(?, ?)", one("maximum", "minimum", "add", "hypot"), first, other),
+        code("np.where(? > 2, ?, ?)", first, first, other),
+        code("np.clip(?, ?, ?)", first, one(0, -1, 0.5), one(100, 300, 1e6)),
+        code("np.?(?)", one("sum", "mean", "max", "sqrt", "abs"), first),
+        code("np.asarray(?).?", first, one("item()", "tolist()", code("astype(np.?)", ANY_TYPE))),
+    )
+    as_array = code("np.asarray(?)", term)
+    return one(term, code("(? ? ?)", as_array, operator, other), code("(? - ?)", as_array, CONSTANT))
+
+
+OF_A, OF_BOTH = expression("a"), one(expression("a", "b"), expression("b", "a"))
+MIXED_ROWS = code(
+    "rows = list(zip(column(np.?, ?, ?), column(np.?, ?, ?)))",
+    *[ANY_TYPE, one("'0-d'", "'0-d'", "'scalar'", "'python'", "'vector'"), SMALL] * 2,
+)
+IN_WORKERS = one(*[""] * 12, code(", num_parallel_workers=2, python_multiprocessing=?", FLAG))
+MIXED_SOURCE = one(
+    'ds.GeneratorDataset(rows, ["a", "b"], shuffle=False)',
+    'ds.NumpySlicesDataset(tuple(map(np.array, zip(*rows))), ["a", "b"])',
+    code('ds.GeneratorDataset(lambda: ((?, b) for a, b in rows), ["a", "b"])', OF_BOTH),
+    code(
+        'ds.GeneratorDataset(Computed(rows, lambda i, a, b: (?, ?)), ["a", "b"], ??)',
+        *(OF_BOTH, expression("i", "b")),
+        one(
+            *("shuffle=False", "shuffle=True", "num_shards=2, shard_id=1", "sampler=[3, 0, 2]"),
+            *("sampler=Rotating(len(rows))", "sampler=ds.SubsetSampler([1, 4])"),
+        ),
+        IN_WORKERS,
+    ),
+)
+MIXED_STEP = one(
+    code('data.map(lambda a: ?, "a"?)', OF_A, IN_WORKERS),
+    code('data.map([lambda a: ?, lambda a: ?], "?")', OF_A, OF_A, one("a", "b")),
+    code('data.map(ds.transforms.Compose([lambda a: ?, lambda a: ?]), "a")', OF_A, OF_A),
+    code('data.map(lambda a, b: (?, ?), ["a", "b"])', OF_BOTH, OF_BOTH),
+    code('data.map([ds.transforms.TypeCast(ms.?), lambda a: ?], "a")', NUMBER_TYPE, OF_A),
+    code("data.filter(lambda a, b: digest(?) % 4)", OF_BOTH),
+)
+MIXED_BATCHING = one(
+    "data",
+    "data",
+    "data.batch(2)",
+    code(
+        "data.batch(2, per_batch_map=lambda xs, ys, info: ([? for a, b in zip(xs, ys)], ys)?)",
+        *(OF_BOTH, IN_WORKERS),
+    ),
+    code(
+        "data.batch(3, per_batch_map=lambda xs, info: ((lambda a, n: np.asarray(?))"
+        '(np.stack(xs), info.get_batch_num()),), input_columns=["a"])',
+        expression("a", "n"),
+    ),
+    code(
+        'data.map(lambda a: np.ravel(a), "a").padded_batch(2, pad_info={"a": ([4], ?)})',
+        one(0, 1, 100, 2.5, -1, 300),
+    ),
+    code('data.bucket_batch_by_length(["a"], [1], [2, 1], lambda a: digest(?) % 2)', OF_A),
+)
+ARITHMETIC = code(
+    """
+    ds.config.set_seed(?)
+    ?
+    data = ?
+    ?
+    data = ?
+    try:
+        rows = list(data.create_tuple_iterator(num_epochs=1, output_numpy=?))
+    except RuntimeError:  # such as a batch of rows whose values led to different types
+        return [], "RuntimeError"
+    return rows, [? for a, b in as_arrays(rows)] or "no rows"
+    """,
+    *(SMALL, MIXED_ROWS, MIXED_SOURCE, several(code("data = ?", MIXED_STEP), 1, 2), MIXED_BATCHING),
+    *(one(True, True, False), OF_A),
+)
+
 # MindRecord files, written in one way and read in several. `n` is the number of rows.
 
 SCALAR_TYPES = ("int32", "int64", "float32", "float64", "string")
@@ -475,7 +576,12 @@ def training_programs(draw):
     )
 
 
-PROGRAMS = {"pipelines": PIPELINES, "records": record_programs(), "training": training_programs()}
+PROGRAMS = {
+    "pipelines": PIPELINES,
+    "arithmetic": ARITHMETIC,
+    "records": record_programs(),
+    "training": training_programs(),
+}
 
 
 def case_file(program):

@@ -15,8 +15,8 @@ from mscompat.targets.pool import open_targets
 from mscompat.targets.spec import TargetSpecs, parse_target
 from mscompat.targets.workspace import Workspace
 
-FEW = {"pipelines": 12, "records": 6, "training": 6}
-THOUSAND = {"pipelines": 500, "records": 200, "training": 300}
+FEW = {"pipelines": 12, "arithmetic": 12, "records": 6, "training": 6}
+MANY = {"pipelines": 500, "arithmetic": 1000, "records": 200, "training": 300}
 # Hypothesis follows each fresh draw with several small edits of it. To take them all would reach less.
 ONE_IN = 4
 
@@ -43,7 +43,7 @@ def compare(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("kind", "wanted"),
-    [*FEW.items(), *(pytest.param(*each, marks=pytest.mark.generated) for each in THOUSAND.items())],
+    [*FEW.items(), *(pytest.param(*each, marks=pytest.mark.generated) for each in MANY.items())],
 )
 def test_generated_programs_agree(compare, kind, wanted):
     results, failed, unsteady, draws = {}, [], set(), count(1)
@@ -68,6 +68,8 @@ def test_generated_programs_agree(compare, kind, wanted):
     agrees()
     print(f"{len(results)} programs agree; on {len(unsteady)} more, {NEW} did not repeat itself")
     assert (len(results), len(unsteady) <= max(1, wanted // 100)) == (wanted, True), unsteady
-    # A pipeline that both targets refuse agrees too, but shows little.
-    refused = [each for each in results.values() if "'RuntimeError')" in each.outcomes[0].summary]
-    assert len(refused) <= wanted / 4
+    # A pipeline that both targets refuse, or that gives no rows, agrees too, but shows little.
+    summaries = (each.outcomes[0].summary for each in results.values())
+    bare = [each for each in summaries if "'RuntimeError')" in each or "'no rows')" in each]
+    print(f"{len(bare)} of them raise or give no rows")
+    assert len(bare) <= wanted / 4
