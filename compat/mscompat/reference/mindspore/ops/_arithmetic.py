@@ -132,7 +132,25 @@ def _nonzero(divisor: Array) -> Array:
 def _power(base: Array, exponent: Array) -> Array:
     if base.dtype.kind != "f" and (exponent < 0).any():
         not_modelled("a negative power of an integer")
+    if base.dtype.kind != "f" and (np.abs(base.astype(float)) ** exponent > np.iinfo(base.dtype).max).any():
+        not_modelled("a power that does not fit into its integer type")
     return base**exponent
+
+
+def _remainder(x: Array, y: Array) -> Array:
+    if np.isinf(getval(y)).any():
+        not_modelled("the remainder of a division by infinity")
+    return anp.mod(x, _nonzero(y))
+
+
+def _floor_quotient(x: Array, y: Array) -> Array:
+    if x.dtype.kind != "f":
+        return x // _nonzero(y)
+    quotient = anp.floor(x / y)
+    exact = np.floor(np.float64(getval(x)) / np.float64(getval(y))).astype(x.dtype)
+    if not np.array_equal(getval(quotient), exact, equal_nan=True):
+        not_modelled("a floor division whose result depends on the precision that it is done in")
+    return quotient
 
 
 def pick(condition: Array, chosen: Array, other: Array) -> Array:
@@ -152,8 +170,8 @@ logical_not = _test(np.logical_not, "b")
 
 add, sub, mul, pow = _binary(operator.add), _binary(operator.sub), _binary(operator.mul), _binary(_power)
 maximum, minimum = _binary(anp.maximum), _binary(anp.minimum)
-floor_mod = _binary(lambda x, y: anp.mod(x, _nonzero(y)))
-floor_div = _binary(lambda x, y: anp.floor(x / y) if x.dtype.kind == "f" else x // _nonzero(y))
+floor_mod = _binary(_remainder)
+floor_div = _binary(_floor_quotient)
 equal = _comparison(np.equal)
 not_equal = ne = _comparison(np.not_equal)
 less = _comparison(np.less)

@@ -106,7 +106,12 @@ def _operators(name: str, function: Method) -> dict[str, Method]:
 
 
 def _equality(function: Method, otherwise: bool) -> Method:
-    return lambda x, other: function(x, other) if other is not None and type(other) is not str else otherwise
+    def compare(x: Tensor, other: Any) -> Any:
+        if isinstance(other, np.ndarray):
+            not_modelled("`==` or `!=` between a Tensor and a NumPy array")
+        return otherwise if other is None or type(other) is str else function(x, other)
+
+    return compare
 
 
 def _methods() -> dict[str, Method]:

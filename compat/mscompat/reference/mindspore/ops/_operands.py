@@ -71,7 +71,12 @@ def promoted(*operands: Any) -> list[Array]:
     tensors = [data(each).dtype for each in operands if not isinstance(each, (int, float))]
     if not tensors:
         not_modelled("an operator on Python numbers alone")
+    if any(each.kind == "u" and each.itemsize > 1 for each in tensors):
+        not_modelled("an operator on uint16, uint32 or uint64, which most operators refuse")
     dtype = functools.reduce(_wider, tensors)
+    shaped = [each._data.dtype for each in operands if isinstance(each, Tensor) and each.ndim]
+    if shaped and dtype not in shaped and _KINDS[dtype.kind] in {_KINDS[each.kind] for each in shaped}:
+        not_modelled(f"a 0-d Tensor of {dtype} beside a narrower one, whose type some releases keep")
     for each in operands:
         if isinstance(each, float) and dtype.kind != "f":
             dtype = np.dtype(np.float32)
@@ -85,7 +90,8 @@ def promoted(*operands: Any) -> list[Array]:
 def _scalar(number: float, dtype: np.dtype[Any]) -> Array:
     if dtype.kind in "iu" and not np.iinfo(dtype).min <= number <= np.iinfo(dtype).max:
         not_modelled(f"{number} with a Tensor of {dtype}")
-    return np.asarray(number, dtype)
+    # MindSpore takes a Python float as a float32, even beside a float64.
+    return np.asarray(np.float32(number) if isinstance(number, float) else number, dtype)
 
 
 def _wider(first: np.dtype[Any], second: np.dtype[Any]) -> np.dtype[Any]:
