@@ -1,4 +1,4 @@
-"""The reference's Model, callbacks, metrics and checkpoints, against real releases."""
+"""The reference's Model, callbacks, metrics, checkpoints and pipelines, against real releases."""
 
 import pytest
 
@@ -11,6 +11,14 @@ EDGES = EXAMPLES / "model" / "edges.py"
 def test_the_reference_agrees_on_the_corners_of_model(project, release):
     result = project.run("compare", release, f"reference@{release}", "--cases", EDGES, "-n", "1")
     assert list(result.verdicts.values()) == ["same"] * 5, result.out
+
+
+@pytest.mark.parametrize("release", [NEW, pytest.param("2.0.0", marks=pytest.mark.matrix)])
+def test_the_reference_agrees_on_the_corners_of_pipelines_or_declines_them(project, release):
+    cases = EXAMPLES / "pipelines" / "edges.py"
+    result = project.run("compare", release, f"reference@{release}", "--cases", cases, "-n", "1")
+    expected = {key: "not-run" if "::declined" in key else "same" for key in result.verdicts}
+    assert (result.verdicts, len(expected)) == (expected, 14), result.out
 
 
 MODELLED = """

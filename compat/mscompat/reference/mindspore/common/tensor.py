@@ -237,7 +237,7 @@ class Tensor(metaclass=_TensorClass):
 
 def as_handed_out(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
     """A view of an array. MindSpore's 64-bit integers are C's long long, which NumPy names in a repr."""
-    return array.view(np.longlong if array.dtype == np.int64 else array.dtype)
+    return array.view({"l": "q", "L": "Q"}.get(array.dtype.char, array.dtype))
 
 
 def wrap(value: Array) -> Tensor:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
 
-from .._gates import absent_module, has, other_names
-from ._transform import Compose, Transform
+import numpy as np
+
+from .._gates import absent_module, has, not_modelled, other_names
+from ._transform import Compose, Transform, apply_in_turn
 
 
 def _as_legacy(member: object) -> object:
@@ -16,11 +18,13 @@ def _as_legacy(member: object) -> object:
 
 
 class PyCompose(Compose):
-    """The Compose of `py_transforms`, which returns a tuple even of one column."""
+    """The Compose of `py_transforms`, which runs in Python and returns a tuple even of one column."""
 
     def __call__(self, *args: Any) -> Any:
-        result = super().__call__(*args)
-        return result if isinstance(result, tuple) else (result,)
+        results = apply_in_turn(self.transforms, args, lambda step, *values: step(*values))
+        if not all(isinstance(value, np.ndarray) for value in (*args, *results)):
+            not_modelled("a Compose of py_transforms that takes or returns anything but NumPy arrays")
+        return results
 
 
 def legacy_modules(

@@ -1,5 +1,8 @@
 """What flows through a pipeline, and how a failure in it reaches the reader."""
 
+import contextlib
+import multiprocessing
+import platform
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -34,9 +37,14 @@ def pipeline_error(message: str) -> RuntimeError:
 
 def call_user(function: Callable[..., Any], *args: Any) -> Any:
     """Run the user's code inside a pipeline, where any exception becomes a RuntimeError."""
+    is_forked = multiprocessing.parent_process() is not None
     try:
-        return function(*args)
-    except Exception as error:
+        # MindSpore runs it in a thread of its own, which the program's `np.seterr` does not reach.
+        with np.errstate() if is_forked else np.errstate(all="warn", under="ignore"):
+            return function(*args)
+    except (Exception, SystemExit) as error:
+        if is_forked and isinstance(error, SystemExit):
+            raise
         disown_accident(error.with_traceback(error.__traceback__ and error.__traceback__.tb_next))
         headline = "Exception thrown from user defined Python function in dataset."
         stack = "".join(traceback.format_exception(error))
@@ -66,6 +74,31 @@ def to_cell(value: Any) -> Cell:
     if array.dtype.kind not in "biuf" or array.itemsize > 8 or not array.dtype.isnative:
         raise pipeline_error("Failed to create tensor from numpy array, data type is unknown.")
     return array
+
+
+def cast(array: np.ndarray[Any, Any], dtype: np.dtype[Any]) -> np.ndarray[Any, Any]:
+    """As the engine converts numbers, which is not always as NumPy does."""
+    with np.errstate(all="ignore"):
+        if dtype == np.float16:  # so a float64 is rounded twice
+            array = array.astype(np.float32)
+        elif array.dtype.kind == "f" and dtype.kind in "iu" and platform.machine() != "x86_64":
+            if (
+                not (np.iinfo(dtype).min <= np.trunc(array)).all()
+                or not (array < np.iinfo(dtype).max + 1).all()
+            ):
+                not_modelled(f"a float that does not fit into {dtype}, on this processor")
+        elif array.dtype.kind == "f" and dtype == np.uint32:  # what does not fit wraps round
+            array = array.astype(np.int64)
+        return array.astype(dtype)
+
+
+def to_int(value: Any, source: str) -> int:
+    """A size that the user's function returned. The engine takes all that `int` does, but floats and text."""
+    if not isinstance(value, (float, str, bytes)):
+        with contextlib.suppress(TypeError, ValueError, OverflowError):
+            if -(2**31) <= (number := int(value)) < 2**31:
+                return number
+    raise pipeline_error(f"Invalid {source}, it should return an integer, but got: {value}")
 
 
 def text_cell(data: bytes) -> Cell:

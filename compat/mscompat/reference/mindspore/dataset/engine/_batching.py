@@ -3,7 +3,6 @@
 import bisect
 import itertools
 import math
-import numbers
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,7 @@ import numpy as np
 
 from ..._gates import has, not_modelled
 from .._checks import as_list
-from .._rows import Cell, Passes, Row, Run, call_user, copy_of, pipeline_error, places_of
+from .._rows import Cell, Passes, Row, Run, call_user, copy_of, pipeline_error, places_of, to_int
 from ._dataset import Columns, Dataset
 from ._mapping import FunctionDataset, refuse_unknown, replace_columns, result_cell
 from ._stacking import PadInfo, pad_rows, stack, stack_rows
@@ -38,7 +37,8 @@ def mapped_batch(
     columns = list(zip(*rows, strict=True))
     results = call_user(function, *([copy_of(cell) for cell in columns[place]] for place in places), *extra)
     if not isinstance(results, tuple):
-        results = (results,) if has("per-batch-map-single-column") else call_user(tuple, results)
+        is_one_column = isinstance(results, dict) or has("per-batch-map-single-column")
+        results = (results,) if is_one_column else call_user(tuple, results)
     if len(results) != width:
         raise pipeline_error(
             "Invalid per_batch_map, the number of columns returned in 'per_batch_map' function "
@@ -48,7 +48,7 @@ def mapped_batch(
         batched = [result_cell(result) for result in results]
     else:
         batched = [_stack_returned(result, len(rows)) for result in results]
-    untouched = (None if place in places else stack(cells) for place, cells in enumerate(columns))
+    untouched = (None if place in places else stack(cells, list) for place, cells in enumerate(columns))
     return tuple(replace_columns(untouched, places, batched))
 
 
@@ -58,7 +58,7 @@ def _stack_returned(column: Any, count: int) -> Cell:
         raise pipeline_error(
             f"Invalid data, a column expects {count} rows from 'per_batch_map', got: {len(cells)}"
         )
-    return stack([result_cell(cell) for cell in cells])
+    return stack([result_cell(cell) for cell in cells], list)
 
 
 class BatchDataset(FunctionDataset):
@@ -82,6 +82,10 @@ class BatchDataset(FunctionDataset):
         self.drop_remainder, self.per_batch_map = drop_remainder, per_batch_map
         self.input_columns, self.output_columns = as_list(input_columns), as_list(output_columns)
         self.python_multiprocessing = bool(python_multiprocessing and per_batch_map)
+
+    def _check(self) -> None:
+        if self.per_batch_map is not None and not callable(self.per_batch_map):
+            not_modelled("a per_batch_map that cannot be called")
 
     def _batch_size(self) -> int:
         return -1 if self.batch_size_func else self.batch_size
@@ -110,12 +114,13 @@ class BatchDataset(FunctionDataset):
     def _size_for(self, info: BatchInfo) -> int:
         if self.batch_size == -1:
             raise pipeline_error("Batch size cannot be -1 without using batch sampler.")
-        size = call_user(self.batch_size_func, info) if self.batch_size_func else self.batch_size
-        if not isinstance(size, numbers.Integral) or size <= 0:
+        if not self.batch_size_func:
+            return self.batch_size
+        if (size := to_int(call_user(self.batch_size_func, info), "batch_size function")) <= 0:
             raise pipeline_error(
                 f"Invalid batch_size function, it should return an integer greater than 0: {size}"
             )
-        return int(size)
+        return size
 
     def _combine(self, rows: list[Row], info: BatchInfo, names: list[str]) -> Row:
         if self.per_batch_map is None:
@@ -177,7 +182,9 @@ class BucketBatchByLengthDataset(Dataset):
 
     def _bucket_of(self, row: Row, places: list[int]) -> int:
         if self.element_length_function:
-            length = int(call_user(self.element_length_function, *(copy_of(row[place]) for place in places)))
+            returned = call_user(self.element_length_function, *(copy_of(row[place]) for place in places))
+            if (length := to_int(returned, "element_length_function")) < 0:
+                raise pipeline_error(f"Invalid element_length_function, it returned the length {length}.")
         elif np.ndim(row[0]):
             length = len(row[0])  # of the first column, whichever was named
         else:

@@ -21,6 +21,8 @@ def _datasets_only(datasets: Sequence[Any]) -> Sequence[Dataset]:
     for dataset in datasets:
         if not isinstance(dataset, Dataset):
             raise TypeError(f"Invalid dataset, expected Dataset object, but got {type(dataset)}!")
+    if len(datasets) < 2:
+        not_modelled("joining a dataset with no other")
     return datasets
 
 

@@ -24,6 +24,8 @@ def numpy_type(declared: Any) -> np.dtype[Any]:
     """From one of MindSpore's types, or its name."""
     name = str(declared).lower() if isinstance(declared, mstype.Type) else declared
     if name not in _TYPES:
+        if isinstance(declared, mstype.Type):
+            not_modelled(f"a column of {declared}")
         raise TypeError("Unknown column type.")
     return np.dtype("U" if name == "string" else name)
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..._gates import has, is_settled, not_modelled, other_names
+from ...common import dtype as mstype
 from ...common.tensor import Tensor
 from .._checks import as_list, check_type, lacking
 from .._rows import Cell, Passes, Row, Run, call_user, pipeline_error, to_cell, type_of, user_items
@@ -31,11 +32,11 @@ _ITER_ONCE = "source-iter-called-once"
 
 def _values_in(item: Any) -> list[Any]:
     """A lone value is a row of one column."""
-    if isinstance(item, (int, float, str, bytes, dict, np.ndarray, Tensor)):
-        return [item]
-    if isinstance(item, (np.number, np.bool_)) and has("numpy-scalar-rows"):
-        return [item]
-    return list(user_items(item))
+    is_lone = isinstance(item, (int, float, str, bytes, dict, np.ndarray, Tensor)) or (
+        isinstance(item, (np.number, np.bool_)) and has("numpy-scalar-rows")
+    )
+    values = [item] if is_lone else user_items(item)
+    return [value.asnumpy() if isinstance(value, Tensor) else value for value in values]
 
 
 class _Replay:
@@ -78,6 +79,8 @@ class GeneratorDataset(MappableDataset):
         self.source: Any = list(source) if isinstance(source, zip) else source
         self._replay = _Replay(source) if isinstance(source, GeneratorType) else None
         self.column_names: list[str] = as_list(column_names)
+        if not all(isinstance(each, mstype.Type) for each in column_types or ()):
+            not_modelled("column_types that are not MindSpore's types")
         self._types = [numpy_type(each) for each in column_types or ()]
         if schema is not None:
             if not isinstance(schema, (Schema, str)):
@@ -185,8 +188,7 @@ class GeneratorDataset(MappableDataset):
         return cell if self._shares else cell.copy()
 
     def _fetch(self, index: int) -> list[Any]:
-        values = _values_in(call_user(self.source.__getitem__, np.int64(index)))
-        return [value.asnumpy() if isinstance(value, Tensor) else value for value in values]
+        return _values_in(call_user(self.source.__getitem__, np.int64(index)))
 
     def _counted(self, values: Iterator[list[Any]], expected: int) -> Iterator[Row]:
         count = 0

@@ -56,7 +56,7 @@ class Iterator:
 
     def _next_values(self) -> list[Any]:
         if not self._stop.alive:
-            raise RuntimeError("Iterator does not have a running C++ pipeline.")
+            not_modelled("reading from an iterator that was stopped")
         if self._rows is None:
             if self._run.epoch == self._num_epochs:
                 raise pipeline_error(
@@ -93,7 +93,8 @@ class Iterator:
             return value
         if np.asarray(value).dtype == object:
             raise TypeError("A NumPy array of unsupported type detected: object.")
-        return self._from_array(np.asarray(value))
+        array = np.asarray(value)
+        return array if self._output_numpy else self._from_array(array)  # it never entered the engine
 
     def get_col_names(self) -> list[str]:
         return list(self._names)

@@ -7,7 +7,7 @@ import numpy as np
 from ..._gates import not_modelled, other_names
 from ...common import dtype as mstype
 from .._checks import check_int, check_type
-from .._rows import pipeline_error
+from .._rows import cast, pipeline_error
 from .._transform import Compose, Transform
 from ..engine._schema import numpy_type
 from ..engine._stacking import pad_end
@@ -22,14 +22,16 @@ class TypeCast(Transform):
         )
         if not is_numpy and not isinstance(data_type, (mstype.Type, str)):
             not_modelled(f"TypeCast({data_type!r})")
-        self._dtype = numpy_type(
-            data_type if isinstance(data_type, mstype.Type) else np.dtype(data_type).name
-        )
+        if not isinstance(data_type, mstype.Type):
+            if np.dtype(data_type).kind not in "biuf":
+                not_modelled(f"TypeCast({data_type!r})")
+            data_type = np.dtype(data_type).name
+        self._dtype = numpy_type(data_type)
 
     def _apply(self, array: np.ndarray[Any, Any]) -> Any:
         if {array.dtype.kind, self._dtype.kind} & set("US"):
             not_modelled("TypeCast from or to strings")
-        return array.astype(self._dtype)
+        return cast(array, self._dtype)
 
 
 class OneHot(Transform):

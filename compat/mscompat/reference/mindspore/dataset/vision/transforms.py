@@ -93,20 +93,26 @@ class Resize(Transform):
             not_modelled("Resize by the shorter side, where the longer one needs rounding")
         else:
             height, width = (side * self.size // min(sides) for side in sides)
+        if height > 1000 * sides[0] or width > 1000 * sides[1]:
+            raise pipeline_error("Resize: the result would be more than 1000 times as high or as wide.")
         return (nearest if self.interpolation is Inter.NEAREST else bilinear)(array, height, width)
 
 
 class Rescale(Transform):
     def __init__(self, rescale: float, shift: float) -> None:
-        check_type(rescale, "rescale", float, int)
-        check_type(shift, "shift", float, int)
+        for name, value in (("rescale", rescale), ("shift", shift)):
+            check_type(value, name, float, int)
+            if abs(value) > 2**24:
+                raise ValueError(
+                    f"Input {name} is not within the required interval of [{-(2**24)}, {2**24}]."
+                )
         self.rescale, self.shift = rescale, shift
 
     def _apply(self, array: Image) -> Any:
         if self.rescale < 0:
             raise pipeline_error("Rescale: rescale must be greater than or equal to 0.")
-        if array.ndim == 0 or array.dtype.kind not in "uif":
-            not_modelled("Rescale on anything but an array of numbers")
+        if not (array.ndim and array.size) or array.dtype.char not in "bBhHiefd":
+            not_modelled("Rescale on a scalar, an empty array, or a type that OpenCV lacks")
         scaled = array.astype(np.float64) * np.float32(self.rescale) + np.float32(self.shift)
         return scaled.astype(np.float32)
 
@@ -116,6 +122,9 @@ class Normalize(Transform):
         check_type(mean, "mean", list, tuple)
         check_type(std, "std", list, tuple)
         check_type(is_hwc, "is_hwc", bool)
+        for name, values in (("mean", mean), ("std", std)):
+            for at, value in enumerate(values):
+                check_type(value, f"{name}[{at}]", int, float)
         if len(mean) != len(std):
             raise ValueError("Length of mean and std must be equal.")
         if not all(0 < each <= 255 for each in std) or not all(0 <= each <= 255 for each in mean):
