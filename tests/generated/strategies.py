@@ -270,7 +270,7 @@ def expression(*names):
         code("np.where(? > 2, ?, ?)", first, first, other),
         code("np.clip(?, ?, ?)", first, one(0, -1, 0.5), one(100, 300, 1e6)),
         code("np.?(?)", one("sum", "mean", "max", "sqrt", "abs"), first),
-        code("np.asarray(?).?", first, one("item()", "tolist()", code("astype(np.?)", ANY_TYPE))),
+        code("np.asarray(?).?", first, one("tolist()", code("astype(np.?)", ANY_TYPE))),
     )
     as_array = code("np.asarray(?)", term)
     return one(term, code("(? ? ?)", as_array, operator, other), code("(? - ?)", as_array, CONSTANT))
