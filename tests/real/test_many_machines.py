@@ -12,7 +12,7 @@ import zipfile
 import psutil
 import pytest
 
-from harness import NEW
+from harness import NEW, reference_environment
 from loopback_ssh import Sshd, free_port, wait_until
 from mscompat.base.files import BUNDLED_GOLDEN, BUNDLED_SUITES, PACKAGE
 
@@ -41,6 +41,7 @@ def is_first(name):
 
 @pytest.fixture
 def sshd(project, tmp_path):
+    reference_environment()  # the host shares our cache, but not our way to the package index
     (tmp_path / "markers").mkdir()
     project.write("pyproject.toml", f"[tool.mscompat.env]\nMARKERS = '{tmp_path}/markers'")
     project.write("cases/_worker.py", WORKER)

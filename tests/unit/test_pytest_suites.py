@@ -94,11 +94,12 @@ def test_shards_merge_and_differences_can_be_accepted(project):
         project.run(*COMPARE, ".", "--shard", f"{part}/3", "--out", project.tmp / str(part))
     merged = project.run("report", *(project.tmp / part for part in "123"), "--json", project.json_file)
     assert merged.verdicts == {"test_a.py::test_one": "same", "test_a.py::test_two": "changed"}
-    with (project.folder / "pyproject.toml").open("a") as settings:
-        settings.write(
-            f"accept = [{{ case = 'test_a.py::test_two', versions = '=={NEW}', reason = 'meant', "
-            f"difference = '{merged.detail('test_a.py::test_two')['fingerprint']}' }}]"
-        )
+    project.write(
+        "pyproject.toml",
+        "[tool.mscompat]\n"
+        f"accept = [{{ case = 'test_a.py::test_two', versions = '=={NEW}', reason = 'meant', "
+        f"difference = '{merged.detail('test_a.py::test_two')['fingerprint']}' }}]",
+    )
     accepted = project.run(*COMPARE, "test_a.py::test_two")
     assert (accepted.code, accepted.verdicts) == (0, {"test_a.py::test_two": "changed"})
 
