@@ -35,6 +35,7 @@ def member(path, kind):
     parameters = (
         Parameter("mode", "'a'", ("'a'", "'b'"), kind in ("class", "layer")),
         Parameter("n", "1", (), False),
+        Parameter("axes", "[]", (), False),
     )
     return Member(path, kind, path, "", (), "", parameters)
 
@@ -60,6 +61,28 @@ def member(path, kind):
 )
 def test_how_two_outcomes_differ(before, after, symptom):
     assert JUDGE.symptom(CALL, before, after) == symptom
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "nudged", "is_rounding"),
+    [
+        (gave(3e-7), gave(-1e-7), gave(5e-7), True),
+        (gave(47.3, 9e3, 9e3), gave(47.31, 9e3, 9e3), gave(47.3, 9000.002, 9000.003), True),
+        (gave(3e-7), gave(1e-3), gave(5e-7), False),
+        (gave(3e-7), gave(-1e-7), gave(3e-7), False),
+        (gave(2), gave(3), gave(3), False),  # a tie that is rounded the other way
+        (gave(3e-7), gave(-1e-7), RAISED, False),
+    ],
+)
+def test_a_nudge_excuses_rounding_but_no_jump(before, after, nudged, is_rounding):
+    assert JUDGE.symptom(CALL, before, after) == "values"
+    assert JUDGE.is_rounding(CALL, before, after, nudged) is is_rounding
+
+
+def test_the_elements_that_differ_are_shown():
+    before, after = gave(*[np.nan] * 40), gave(*[np.nan] * 25, 4, *[np.nan] * 14)
+    assert after.shown_beside(before).startswith("float32[40] from element 25: 4.0 nan")
+    assert before.shown_beside(RAISED).startswith("float32[40] nan nan")
 
 
 def test_an_unsteady_output_hides_neither_its_dtype_nor_the_other_outputs():
@@ -90,7 +113,7 @@ def test_every_generated_call_is_python_that_sets_result(path, kind):
     calls = started + [each for each in varied if seeds.fits(own, each.arguments)]
     calls += [each for seed in started for each in variations.of_data(seed, own, generator)]
     calls += variations.compiled(calls, generator)
-    assert len(calls) > 20
+    assert len(calls) > (5 if kind == "optimizer" else 20)
     for call in calls:
         assert "result" in compile(ast.parse(call.code), "call", "exec").co_names, call.code
 

@@ -18,10 +18,6 @@ from mscompat.probe.calls.spelling import OPERATOR_FORMS
 # "effects" shows the arguments after the call. "aliasing" shows the result after an argument is overwritten.
 Form = Literal["plain", "gradient", "squared", "compiled", "effects", "aliasing", "training"]
 _ASSIGNS = re.compile(r"[^<>=!]= ")
-_SET_WEIGHTS = (
-    "for p in layer.trainable_params():",
-    "    p.set_data(ms.Tensor(np.cos(np.arange(p.size)).reshape(p.shape), p.dtype))",
-)
 
 
 class Array(Struct, frozen=True, cache_hash=True):
@@ -118,7 +114,7 @@ class Call(Struct, frozen=True, omit_defaults=True):
         setup, given = self._words()
         if self.kind in ("class", "layer", "optimizer"):
             yield f"layer = {self.name}({', '.join(setup)})"
-            yield from _SET_WEIGHTS if self.kind == "layer" else ()
+            yield from self._setting_weights() if self.kind == "layer" else ()
             yield from ["layer.set_train()"] if self.form == "training" else ()
         *steps, value = self._statements(given)
         shown = [name for name, each in arrays.items() if each.holder == "parameter"]
@@ -135,6 +131,11 @@ class Call(Struct, frozen=True, omit_defaults=True):
         else:
             shown += ["list(layer.get_parameters())"] if self.form == "training" else []
             yield from (*steps, f"result = {', '.join([value, *shown])}")
+
+    def _setting_weights(self) -> Iterator[str]:
+        angles = "np.arange(p.size) + 2e-7" if "nudged" in self.edits else "np.arange(p.size)"
+        yield "for p in layer.trainable_params():"
+        yield f"    p.set_data(ms.Tensor(np.cos({angles}).reshape(p.shape), p.dtype))"
 
     def _words(self) -> tuple[list[str], list[str]]:
         """The arguments of the constructor, and of the call."""

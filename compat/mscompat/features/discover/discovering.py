@@ -77,9 +77,8 @@ class _Discoverer:
         self._identities = list(self._identify(surfaces))
         own = digest_of(self._identities, request.seed, request.selection)
         self._folder = request.journal or cache_home() / "discover" / own
-        self._aliases: dict[str, list[str]] = defaultdict(
-            list
-        )  # of each path that is called, itself included
+        # Of each path that is called, itself included.
+        self._aliases: dict[str, list[str]] = defaultdict(list)
         self._history: dict[str, list[str]] = {}
         self._set_aside: Counter[str] = Counter()
 
@@ -189,7 +188,7 @@ class _Discoverer:
             yield Suspect(each.call, history[: history.index(each.call.code)])
 
     def _group(self, cluster: Cluster, found: Confirmed) -> Group:
-        call, targets = found.call, self._result.targets
+        call, targets, (before, after) = found.call, self._result.targets, found.outcomes
         called = dict.fromkeys([call.name, *sorted({each.call.name for each in cluster.members})])
         return Group(
             names=[_public(alias) for name in called for alias in self._aliases[name]],
@@ -202,7 +201,7 @@ class _Discoverer:
                 each for each in dict.fromkeys([*call.edits, call.form]) if each not in ("plain", "example")
             ],
             script=script_of(found, targets),
-            outputs=list(map(str, found.outcomes)),
+            outputs=[before.shown_beside(after), after.shown_beside(before)],
             needs_earlier_call=bool(found.earlier),
         )
 

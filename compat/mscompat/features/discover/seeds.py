@@ -56,7 +56,8 @@ _DATA = ("[1.5, 2]", "[1, 2]", "[True]", "3", "2.5", "[]", "[[1], [2.5]]", "[300
 
 def candidates(member: Member, examples: Sequence[Call]) -> list[Call]:
     """From the examples of its whole family, its own first. Most of the borrowed ones will not run."""
-    own_first = sorted(map(_scaled_down, examples), key=lambda each: each.name != member.path)
+    scaled = (each for example in examples for each in _scaled_down(example))
+    own_first = sorted(scaled, key=lambda each: each.name != member.path)
     fitted = (arguments for example in own_first for arguments in _fitted(member, example))
     return _calls(member, [*_of_language(member), *fitted])
 
@@ -127,13 +128,18 @@ def _fitted(member: Member, example: Call) -> Iterator[tuple[Argument, ...]]:
         yield tuple(replace(each, keyword="") for each in given)
 
 
-def _scaled_down(example: Call) -> Call:
-    """Equal sizes stay equal, in shapes and in numbers such as a layer's channels."""
+def _scaled_down(example: Call) -> list[Call]:
+    """Sizes that differ are best kept apart. But some must divide by another number, such as of heads."""
     shapes = [each.shape for each in example.arrays]
     if all(math.prod(each) <= MAX_ELEMENTS for each in shapes):
-        return example
+        return [example]
     large = sorted({size for shape in shapes for size in shape if size > _SMALL})
-    smaller = {size: min(4 + 2 * at, _SMALL + 2) for at, size in enumerate(large)}
+    apart = {size: min(4 + 2 * at, _SMALL + 2) for at, size in enumerate(large)}
+    return [_resized(example, apart), _resized(example, dict.fromkeys(large, _SMALL))]
+
+
+def _resized(example: Call, smaller: dict[int, int]) -> Call:
+    """Equal sizes stay equal, in shapes and in numbers such as a layer's channels."""
 
     def of_code(code: str) -> str:
         return re.sub(r"(?<![\w.])\d+(?![\w.])", lambda it: str(smaller.get(int(it[0]), it[0])), code)
@@ -145,4 +151,5 @@ def _scaled_down(example: Call) -> Call:
         replace(each, value=of_code(each.value)) if isinstance(each.value, str) else each
         for each in scaled.arguments
     )
-    return replace(scaled, arguments=tuple(arguments))
+    shallow = (replace(each, value="1") if each.keyword == "num_layers" else each for each in arguments)
+    return replace(scaled, arguments=tuple(shallow))

@@ -54,6 +54,10 @@ class _Tried(NamedTuple):
     def ran(self) -> bool:
         return self.before.shows_something or self.after.shows_something
 
+    @property
+    def is_one_sided(self) -> bool:
+        return self.before.ran != self.after.ran
+
 
 class Sweep:
     def __init__(self, batch: Batch, runners: Sequence[CallRunner], judge: OutcomeJudge) -> None:
@@ -85,8 +89,10 @@ class Sweep:
                 examples[path] += calls
         of_family = ([*chain(*(examples[path] for path in batch.relatives[each.path]))] for each in members)
         ran = self._try(chain(*map(seeds.candidates, members, of_family)))
-        seeded = {each.name for each in ran}
+        seeded = {each.name for each in ran if not self._tried[each.code].is_one_sided}
         ran += self._try(chain(*(seeds.guesses(each) for each in members if each.path not in seeded)))
+        # The variations of a call that only one target takes would show nothing but that.
+        ran.sort(key=lambda each: self._tried[each.code].is_one_sided)
         return [call for member in members for call in _unlike(member, ran)]
 
     def _of_arguments(self, started: list[Call]) -> Iterator[Call]:
@@ -116,11 +122,18 @@ class Sweep:
             return NO_KERNEL
         return NO_CALL
 
+    def _rounded(self, differing: list[_Tried]) -> set[str]:
+        """The code of those whose values differ by no more than rounding."""
+        nudged = self._runners[0].run(variations.nudged(each.call).code for each in differing)
+        pairs = zip(differing, nudged, strict=True)
+        return {each.call.code for each, outcome in pairs if self._judge.is_rounding(*each, outcome)}
+
     def _repeat(self, result: Swept) -> None:
         """In new processes and in the opposite order, twice, with other seeds and other free memory."""
         judge = self._judge
         first = {code: how for code, each in self._tried.items() if (how := judge.symptom(*each))}
-        codes = list(first)[::-1]
+        rounded = self._rounded([self._tried[code] for code, how in first.items() if how == "values"])
+        codes = [each for each in reversed(first) if each not in rounded]
         repeats = [zip(runner.run(codes, 1), runner.run(codes, 2), strict=True) for runner in self._runners]
         unsteady: Counter[str] = Counter()
         random_names, found = set(), []

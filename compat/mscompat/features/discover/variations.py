@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 
+import numpy as np
 from msgspec.structs import replace
 
 from mscompat.features.discover.calls import Argument, Array, Call, Form, Value
@@ -86,6 +87,19 @@ def compiled(calls: list[Call], generator: random.Random) -> Iterator[Call]:
     others = [each for each in plain[1:] if each.name.endswith("__")]
     sample = generator.sample(others, min(len(others), _COMPILED_SAMPLE))
     yield from (_in_form(each, "compiled") for each in plain[:1] + sample)
+
+
+def nudged(call: Call) -> Call:
+    """With the last bit or so of each float changed, to show how far rounding alone can move the result."""
+
+    def moved(_: int, array: Array) -> Array:
+        if array.dtype not in ("float32", "float64"):
+            return array
+        step = 2 * float(np.finfo(array.dtype).eps)
+        values = (number * (1 + step * (-1) ** at) for at, number in enumerate(array.numbers))
+        return replace(array, values=tuple(map(repr, values)))
+
+    return _edited(call.with_arrays(moved), "nudged")
 
 
 def _edited(call: Call, edit: str) -> Call:
@@ -208,7 +222,7 @@ def _of_special_values(seed: Call, member: Member) -> Iterator[Call]:
         )
     # A parameter's default may be a value that has a meaning of its own in the data, as a padding label has.
     defaults = (Argument(each.default).constant for each in member.parameters if each.default)
-    marks = [(str(each),) for each in dict.fromkeys(defaults) if type(each) is int]
+    marks = dict.fromkeys((str(each),) for each in defaults if type(each) is int)
     for values in (*_SPECIAL_INTEGERS, *marks):
         yield _edited(_filled(seed, lambda each: "int" in each.dtype, values.__iter__), "special values")
     for dtype in ("int32", "uint8", "float16"):
