@@ -72,6 +72,7 @@ class Call(Struct, frozen=True, omit_defaults=True):
     kind: str = "function"  # as in `Member`
     form: Form = "plain"
     edits: tuple[str, ...] = ()  # the kinds of variation that made it from an example
+    nudge: int = 0  # moves the weights by about so many units in the last place
 
     @property
     def arrays(self) -> list[Array]:
@@ -133,7 +134,7 @@ class Call(Struct, frozen=True, omit_defaults=True):
             yield from (*steps, f"result = {', '.join([value, *shown])}")
 
     def _setting_weights(self) -> Iterator[str]:
-        angles = "np.arange(p.size) + 2e-7" if "nudged" in self.edits else "np.arange(p.size)"
+        angles = f"np.arange(p.size) + {self.nudge}e-7" if self.nudge else "np.arange(p.size)"
         yield "for p in layer.trainable_params():"
         yield f"    p.set_data(ms.Tensor(np.cos({angles}).reshape(p.shape), p.dtype))"
 

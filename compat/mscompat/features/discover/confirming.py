@@ -1,5 +1,7 @@
 """Prove a disagreement in processes that run nothing else, and make its call as small as it can be."""
 
+import math
+import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -40,19 +42,27 @@ class Confirmer:
         codes, judge = [*earlier, call.code], self._judge
         if not (first := self._symptom(call, codes)):
             return None
-        repeats = range(1 if first == "fixed" else _REPEATS)
-        runs = [[runner.last_of(codes, each) for each in repeats] for runner in self._runners]
+        runs = self._repeated(codes, 1 if first == "fixed" else _REPEATS, first in ("values", "not finite"))
         old, new = (self._steady(call, each) for each in runs)
         if old and new and (symptom := judge.symptom(call, old, new)):
             return Confirmed(call, symptom, (old, new), list(earlier))
         # Only the second moves, and so often that the steadiness of the first is no luck.
         if old and old.ran and old == runs[0][0] and not earlier:
-            repeats = range(2 * _REPEATS)
-            before, after = ([runner.last_of(codes, each) for each in repeats] for runner in self._runners)
+            before, after = self._repeated(codes, 2 * _REPEATS, True)
             if len(set(before)) == 1 and len(set(after)) > 2:
                 other = next(each for each in after if each != old)
                 return Confirmed(call, "flaky", (old, other))
         return None
+
+    def _repeated(self, codes: list[str], times: int, may_be_random: bool) -> list[list[Outcome]]:
+        """For each target. Some random operators take the clock's second as their seed, so one must pass."""
+        rounds = [[runner.last_of(codes) for runner in self._runners]]
+        next_second = math.ceil(time.time())
+        for disturbance in range(1, times):
+            if may_be_random and disturbance == times - 1:
+                time.sleep(max(next_second - time.time(), 0))
+            rounds.append([runner.last_of(codes, disturbance) for runner in self._runners])
+        return [list(each) for each in zip(*rounds, strict=True)]
 
     def _symptom(self, call: Call, codes: list[str]) -> Symptom | None:
         return self._judge.symptom(call, *(runner.last_of(codes) for runner in self._runners))

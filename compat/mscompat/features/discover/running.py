@@ -14,6 +14,7 @@ from msgspec import Struct
 from mscompat.base.errors import SetupError
 from mscompat.base.files import TASKS
 from mscompat.cases.model import Case, Options
+from mscompat.cases.observer import PLAIN, Conditions
 from mscompat.features.discover.calls import Call
 from mscompat.features.discover.outcomes import Outcome
 from mscompat.features.discover.surface import Surface
@@ -61,7 +62,7 @@ class CallRunner:
         return [each.calls for each in self._outcomes("examples", work, _Examples, "examples", 0)]
 
     def run(self, codes: Iterable[str], disturbance: int = 0) -> list[Outcome]:
-        """One after another in a new process. Each `disturbance` has other seeds, and other free memory."""
+        """In turn, in a new process. Each `disturbance` has other seeds, addresses and free memory."""
         return self._outcomes("calls", list(codes), Outcome, f"calls-{disturbance}", disturbance)
 
     def last_of(self, codes: list[str], disturbance: int = 0) -> Outcome:
@@ -98,7 +99,7 @@ class CallRunner:
         }
         try:
             (folder / "orders.json").write_bytes(msgspec.json.encode(orders))
-            return _observe(self._target, job, folder / "orders.json")
+            return _observe(self._target, job, folder / "orders.json", Conditions(attempt=disturbance))
         finally:
             remove_tree(str(folder))
 
@@ -124,8 +125,7 @@ class _JournalReader(Generic[T]):
         return self._outcomes
 
 
-def _observe(target: Target, job: str, path: Path) -> Observation:
+def _observe(target: Target, job: str, path: Path, conditions: Conditions = PLAIN) -> Observation:
     task, row = str(TASKS / "discover" / f"{job}.py"), json.dumps(str(path))
-    return target.observe(
-        Case(job, "function", task, function="run", row=row, options=Options(timeout=_JOB_SECONDS))
-    )
+    case = Case(job, "function", task, function="run", row=row, options=Options(timeout=_JOB_SECONDS))
+    return target.observe(case, conditions)

@@ -3,7 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, product
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -16,6 +16,7 @@ from mscompat.features.discover.running import CallRunner
 from mscompat.features.discover.surface import Member
 
 MAX_SEEDS = 3  # of one name
+_NUDGES = (2, -3, 5)  # in units of the last place
 NO_KERNEL, NO_CALL = "it has no kernel for this device", "no call was found that runs"
 
 
@@ -124,9 +125,10 @@ class Sweep:
 
     def _rounded(self, differing: list[_Tried]) -> set[str]:
         """The code of those whose values differ by no more than rounding."""
-        nudged = self._runners[0].run(variations.nudged(each.call).code for each in differing)
-        pairs = zip(differing, nudged, strict=True)
-        return {each.call.code for each, outcome in pairs if self._judge.is_rounding(*each, outcome)}
+        trials = list(product(differing, _NUDGES))
+        nudged = self._runners[0].run(variations.nudged(each.call, units).code for each, units in trials)
+        pairs = zip(trials, nudged, strict=True)
+        return {each.call.code for (each, _), outcome in pairs if self._judge.is_rounding(*each, outcome)}
 
     def _repeat(self, result: Swept) -> None:
         """In new processes and in the opposite order, twice, with other seeds and other free memory."""

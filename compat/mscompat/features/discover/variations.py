@@ -89,17 +89,17 @@ def compiled(calls: list[Call], generator: random.Random) -> Iterator[Call]:
     yield from (_in_form(each, "compiled") for each in plain[:1] + sample)
 
 
-def nudged(call: Call) -> Call:
-    """With the last bit or so of each float changed, to show how far rounding alone can move the result."""
+def nudged(call: Call, units: int) -> Call:
+    """With the last bits of each float changed, to show how far rounding alone can move the result."""
 
     def moved(_: int, array: Array) -> Array:
         if array.dtype not in ("float32", "float64"):
             return array
-        step = 2 * float(np.finfo(array.dtype).eps)
+        step = units * float(np.finfo(array.dtype).eps)
         values = (number * (1 + step * (-1) ** at) for at, number in enumerate(array.numbers))
         return replace(array, values=tuple(map(repr, values)))
 
-    return _edited(call.with_arrays(moved), "nudged")
+    return replace(call.with_arrays(moved), nudge=units)
 
 
 def _edited(call: Call, edit: str) -> Call:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import ctypes
 import linecache
 import os
 import sys
@@ -21,6 +22,8 @@ from mscompat.probe.tasks.discover.journal import read_orders, work_through
 from mscompat.protocol.events import describe_error
 
 _MAX_ELEMENTS, _MAX_LEAVES, _MAX_MESSAGE_CHARS = 4096, 64, 1500  # that are kept of one result
+_LIBC = ctypes.CDLL(None)
+_M_PERTURB = -6  # has glibc fill each block that it hands out or takes back
 
 
 @case(each=Orders())  # type: ignore[untyped-decorator]
@@ -79,10 +82,11 @@ def _layout(value: Any, leaves: list[Any]) -> str:
 
 
 def _soil_free_memory(number: int) -> None:
-    """Leave other numbers in MindSpore's pool, so that a result which was never written shows as unsteady."""
+    """Leave other numbers in MindSpore's pool and in the heap, so that whatever reads them is unsteady."""
 
     def blocks() -> Iterator[Any]:
         for size in (*[128] * 6, 1 << 14):
             yield mindspore.ops.neg(mindspore.Tensor(np.full(size, 1234.5678 * number, np.float32)))
 
     list(blocks())[-1].asnumpy()
+    _LIBC.mallopt(_M_PERTURB, 0x40 + number)  # not before the pool is there, as it would fill all of that
