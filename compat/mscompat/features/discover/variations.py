@@ -63,7 +63,9 @@ def of_data(call: Call, member: Member, generator: random.Random) -> Iterator[Ca
     last = call.edits[-1] if call.edits else ""
     yield from (_edited(_retyped(call, dtype), "dtype") for dtype in _DTYPES_AFTER.get(last, ()))
     if call.edits in ((), ("example",), ("keyword",)):
-        yield _edited(_filled(call, lambda each: each.is_float, lambda: _drawn(generator)), "values")
+        drawn = _edited(_filled(call, lambda each: each.is_float, lambda: _drawn(generator)), "values")
+        # Most examples have only positive numbers.
+        yield from (drawn, *(_differentiated(drawn) if last != "keyword" else ()))
         yield _edited(_filled(call, lambda each: each.is_float, lambda: _SPECIAL_FLOATS[0]), "special values")
         yield from _differentiated(call)
     if call.edits:
