@@ -27,3 +27,14 @@ def assigning_to_an_argument():
 
     x = ms.Tensor([0.0, 1.0], ms.float32)
     return centred(x), x
+
+
+@case(may_raise=AttributeError)
+def method_that_edits_in_place():
+    @ms.jit
+    def shifted(x):
+        return x.add_(x) * 2
+
+    x = ms.Tensor([0.0, 1.0], ms.float32)
+    x.add_  # noqa: B018  # where it is missing, the compiler's error would be of another type
+    return shifted(x), x

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import Rule, ScanSample
@@ -61,4 +62,5 @@ CHANGE = Change(
     shim_limits="It covers the layers of `nn` on the CPU, and not the `ops.BatchNorm` primitive.",
     scan=(Rule(lambda use: use.constant("use_batch_statistics") is not False, is_broad=True),),
     scan_samples=(ScanSample("nn.BatchNorm2d(2, use_batch_statistics={})", found="None", not_found="False"),),
+    calls=(CallRule("nn.BatchNorm[123]d", "values", "training"),),
 )

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import Place, ScanSample, Value
 from ..support.operands import (
+    CLAMP,
     NOT_COMPILED,
-    Spellings,
     cast,
     convert_operands,
     holds_integers,
@@ -35,8 +36,7 @@ def _with_bounds_cast(operands: list[Any]) -> list[Any]:
 
 
 def undo(patch: Patch) -> None:
-    spellings = Spellings(["ClampScalar", "ClampTensor"], ["clamp"], ["clamp", "clip"])
-    convert_operands(patch, spellings, _with_bounds_cast)
+    convert_operands(patch, CLAMP, _with_bounds_cast)
 
 
 def _has_wider_bound(operands: list[Value], place: Place) -> bool:
@@ -64,5 +64,9 @@ CHANGE = Change(
     scan_samples=(
         ScanSample("ops.clamp(Tensor(x, ms.int32), 0, {})", found="255.0", not_found="255"),
         ScanSample("Tensor(x, ms.{}).clip(max=Tensor(6.0))", found="float16", not_found="float32"),
+    ),
+    calls=(
+        CallRule("*.clamp *.clip", "dtype"),
+        CallRule("*.cov", "dtype", "aweights="),
     ),
 )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import Place, ScanSample, Value
@@ -65,5 +66,12 @@ CHANGE = Change(
         ScanSample("x = Tensor(x, ms.uint8); {}", found="256 > x", not_found="x > 256"),
         ScanSample("ops.eq(Tensor(x).astype(ms.{}), -1)", found="uint8", not_found="int8"),
         ScanSample("ops.equal(Tensor(x, ms.float16), {})", found="0.1", not_found="0.5"),
+    ),
+    calls=(
+        CallRule(
+            "*.less *.lt *.Less *.eq *.equal ops.Equal Tensor.__lt__ ops.tensor_lt ops.scalar_lt",
+            "values",
+            "number|numpy-number",
+        ),
     ),
 )

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import ScanSample
@@ -41,4 +42,9 @@ CHANGE = Change(
         error="TypeError",
     ),
     scan_samples=(ScanSample("ops.less({})", found="0, x", not_found="x, 0"),),
+    calls=(
+        CallRule(
+            "*", "broke", error=r"calling (Less|less|Equal|eq) with .\w+(\(\))?\((input=)?(int|float|bool)"
+        ),
+    ),
 )

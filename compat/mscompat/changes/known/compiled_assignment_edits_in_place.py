@@ -4,6 +4,7 @@ import ast
 from contextlib import suppress
 from importlib import import_module
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch, Unavailable
 from ..rules import Place, Rule, ScanSample
@@ -83,4 +84,5 @@ CHANGE = Change(
         ScanSample("@{}\ndef step(x):\n  x /= 2", found="ms.jit", not_found="timed"),
         ScanSample("def step(x):\n  x /= 2\nms.jit({})", found="step", not_found="other"),
     ),
+    calls=(CallRule("Tensor.__i*__", "values not-finite dtype shape broke", "compiled"),),
 )

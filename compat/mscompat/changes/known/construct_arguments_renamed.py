@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import Rule, ScanSample
 
@@ -51,4 +52,5 @@ CHANGE = Change(
     no_shim="it would put a wrapper round the commonest layers, where passing by position is simpler",
     scan=tuple(_passed_by_old_name(layers, names) for layers, names in _OLD_INPUTS.items()),
     scan_samples=(ScanSample("nn.HSigmoid()({}x)", found="input_x=", not_found=""),),
+    calls=(CallRule("nn.*", "broke", error=r"\.construct\(\) got an unexpected keyword"),),
 )

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import Place, ScanSample, Value
@@ -40,5 +41,12 @@ CHANGE = Change(
     scan_samples=(
         ScanSample("Tensor(x, ms.uint8) / {}", found="256", not_found="255"),
         ScanSample("Tensor(load().astype(np.{})) / 256", found="uint8", not_found="int16"),
+    ),
+    calls=(
+        CallRule(
+            "*div *div_ *divide ops.Div Tensor.__*truediv__",
+            "values not-finite",
+            "python-int uint8|int8|int16",
+        ),
     ),
 )

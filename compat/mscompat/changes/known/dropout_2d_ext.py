@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import new_names
 
@@ -18,4 +19,5 @@ CHANGE = Change(
     ),
     no_shim="it only adds to what programs can do",
     scan=(new_names(),),
+    calls=(CallRule("mint.nn.Dropout2d", "broke fixed"),),
 )

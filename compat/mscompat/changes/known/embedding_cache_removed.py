@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import Rule, ScanSample
@@ -62,4 +63,5 @@ CHANGE = Change(
     scan_samples=(
         ScanSample("nn.EmbeddingLookup(2, 2, {}=0)", found="vocab_cache_size", not_found="sparse"),
     ),
+    calls=(CallRule("nn.EmbeddingLookup*", "broke", "vocab_cache_size="),),
 )

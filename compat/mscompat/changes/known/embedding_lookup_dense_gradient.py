@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import Rule, ScanSample
 
@@ -17,4 +18,5 @@ CHANGE = Change(
     no_shim="the rule for the gradient is in C++, and a Cell's own `bprop` cannot return a sparse one",
     scan=(Rule(lambda use: use.constant("sparse", True)),),
     scan_samples=(ScanSample("nn.EmbeddingLookup(2, 2, {})", found="", not_found="sparse=False"),),
+    calls=(CallRule("*.EmbeddingLookup*", "layout", "gradient"),),
 )

@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 
 CHANGE = Change(
@@ -14,4 +15,5 @@ CHANGE = Change(
     witnesses=("surface/layers/activations.py::elementwise[FastGelu]",),
     no_shim="the old NaN was an overflow inside a kernel that is gone",
     no_scan="it depends on the values that flow through the call",
+    calls=(CallRule("*.fast_gelu *.FastGe[lL][uU]", "not-finite", "gradient"),),
 )

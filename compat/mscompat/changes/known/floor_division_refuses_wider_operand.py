@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import Place, ScanSample, Value
@@ -78,4 +79,5 @@ CHANGE = Change(
         ScanSample("ops.div(x, 5, rounding_mode='{}')", found="floor", not_found="trunc"),
         ScanSample("ms.{}.div(Tensor(x, ms.int32), 5, rounding_mode='floor')", found="ops", not_found="mint"),
     ),
+    calls=(CallRule("*", "broke", error="KernelMod Init Failed: FloorDiv"),),
 )

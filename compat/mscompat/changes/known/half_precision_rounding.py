@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 
 CHANGE = Change(
@@ -20,4 +21,5 @@ CHANGE = Change(
     last_without="2.0.0",
     no_shim="the old kernels are gone, and the difference is rounding",
     no_scan="it depends on a dtype, a shape or an image mode that is known only at run time",
+    calls=(CallRule("nn.SiLU nn.GLU nn.GRU nn.GroupNorm nn.MultiheadAttention", "values dtype", "float16"),),
 )

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..support.layers import require_cpu
@@ -36,4 +37,5 @@ CHANGE = Change(
     undo=undo,
     shim_limits="It covers the layer, and not the function or the primitive.",
     no_scan="it depends on the values that flow through the call",
+    calls=(CallRule("*.hardswish *.HSwish", "values", "gradient"),),
 )

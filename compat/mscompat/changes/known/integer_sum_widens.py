@@ -1,5 +1,6 @@
 import ast
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import Place, Rule, ScanSample
 from ..support.scanning import is_integer
@@ -28,4 +29,5 @@ CHANGE = Change(
     no_shim="graphs do not go through the methods of Tensor, so the two modes would disagree",
     scan=(Rule(where=_sums_integers),),
     scan_samples=(ScanSample("(Tensor(a) {} b).sum()", found="==", not_found="*"),),
+    calls=(CallRule("*.sum Tensor.sum_to_size *.addbmm Tensor.trace *.norm", "dtype"),),
 )

@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import Rule, ScanSample
 from ..support.scanning import is_integer, makes_integers
@@ -14,6 +15,7 @@ CHANGE = Change(
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared_note="no notes of 2.4.10 were found, and the others do not mention it",
     witnesses=(
+        "operators/results.py::variance_of_integers",
         "model/tensors.py::dividing_integers",
         "operators/python_numbers.py::divided_by_an_integer_out_of_range",
     ),
@@ -28,4 +30,8 @@ CHANGE = Change(
         ),
     ),
     scan_samples=(ScanSample("Tensor([{}]) / 2", found="7", not_found="7.0"),),
+    calls=(
+        CallRule("*div *divide ops.Div Tensor.__*truediv__ ops.Reciprocal *.var ops.var_mean", "dtype"),
+        CallRule("*.std ops.std_mean *.cov ops.nll_loss", "values not-finite", "-float32 -float16"),
+    ),
 )

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import Rule, ScanSample
@@ -47,4 +48,5 @@ CHANGE = Change(
     shim_limits="It covers the layer on Float32, and not the primitive. Each row is normalized twice.",
     scan=(Rule(is_broad=True),),
     scan_samples=(ScanSample("nn.{}([2])", found="LayerNorm", not_found="ReLU"),),
+    calls=(CallRule("*.LayerNorm nn.Transformer*", "values not-finite", "gradient"),),
 )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..support.operands import NOT_COMPILED, type_name
@@ -57,4 +58,11 @@ CHANGE = Change(
     undo=undo,
     shim_limits=f"It brings the NaN back, at the cost of several more operators in each call. {NOT_COMPILED}",
     no_scan="it depends on the values that flow through the call",
+    calls=(
+        CallRule(
+            "*.masked_fill ops.MaskedFill *.cross_entropy *.nll_loss nn.CrossEntropyLoss nn.NLLLoss",
+            "not-finite",
+            "gradient -nan",
+        ),
+    ),
 )

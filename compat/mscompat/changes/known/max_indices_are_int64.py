@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import Rule, ScanSample
 
@@ -16,4 +17,5 @@ CHANGE = Change(
     no_shim="only the type of the indices differs, and a cast at the place of use is safer",
     scan=(Rule(lambda use: use.passes("axis"), is_broad=True),),
     scan_samples=(ScanSample("ops.max(x{})", found=", 1", not_found=""),),
+    calls=(CallRule("*.max *.min *.argm[ai][xn]_with_value ops.ArgM[ai][xn]WithValue", "dtype"),),
 )

@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 
 CHANGE = Change(
@@ -15,4 +16,7 @@ CHANGE = Change(
     last_without="2.0.0",
     no_shim="it lies in the order in which the kernel compares values",
     no_scan="it depends on the values that flow through the call",
+    calls=(
+        CallRule("*.MaxPool* *.max_pool* *.adaptive_max_pool1d nn.AdaptiveMaxPool1d", "not-finite", "nan"),
+    ),
 )

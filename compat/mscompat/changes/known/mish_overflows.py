@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import Rule, ScanSample
@@ -38,4 +39,5 @@ CHANGE = Change(
     shim_limits="It covers the layer, and not the function or the primitive.",
     scan=(Rule(is_broad=True),),
     scan_samples=(ScanSample("nn.{}()", found="Mish", not_found="ReLU"),),
+    calls=(CallRule("*.mish *.Mish", "not-finite"),),
 )

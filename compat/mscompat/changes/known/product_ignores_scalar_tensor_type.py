@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import ScanSample
@@ -17,8 +18,8 @@ CHANGE = Change(
     since="2.8.0",
     seen="Float16 values times a 0-d Float32 tensor, such as a loss scale, were Float32. They are now "
     "Float16, and may overflow to infinity. Float32 times Float64, and Int32 times Int64, stay narrow too. "
-    "With Int8 or UInt8 values, the CPU raises TypeError. Two 0-d tensors are promoted as before, and so "
-    "are sums and differences.",
+    "With Int8 or UInt8 values, the CPU raises TypeError, as `ops.mul` does for complex values and a number. "
+    "Two 0-d tensors are promoted as before, and so are sums and differences.",
     remedy="Cast the narrower operand first, as in `loss.astype(mindspore.float32) * scale`.",
     evidence=Evidence(measured=("2.7.2", "2.8.0")),
     declared_note="the notes were not read for this change",
@@ -32,5 +33,16 @@ CHANGE = Change(
         ScanSample("ops.mul(Tensor(np.ones(2, np.{})), Tensor(3))", found="int32", not_found="float32"),
         ScanSample("Tensor(x).half() * Tensor(np.{}(8))", found="float32", not_found="float16"),
         ScanSample("net.to_float(ms.{}); loss * Tensor(8.0)", found="float16", not_found="float32"),
+    ),
+    calls=(
+        CallRule(
+            "*mul *mul_ *mul__ *.multiply ops.Mul *.inner *.outer ops.kron ops.vecdot ops.cosine_similarity "
+            "ops.cross_entropy *.huber_loss nn.HuberLoss *.multilabel_soft_margin_loss "
+            "nn.MultiLabelSoftMarginLoss",
+            "dtype",
+            "0-d",
+        ),
+        CallRule("*.ldexp ops.normal", "dtype"),
+        CallRule("*", "broke", error=r"operator\[Mul\]"),
     ),
 )

@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import ScanSample
@@ -24,7 +25,7 @@ CHANGE = Change(
     since="2.9.0",
     seen="Float16 gradients divided by a 0-d Float32 tensor, such as a loss scale, were Float32. They are "
     "now Float16, so small ones become 0. Float32 by Float64 stays narrow too, and so does `fmod`. "
-    "`RealDiv` and `//` are promoted as before.",
+    "The variance of complex values raises TypeError. `RealDiv` and `//` are promoted as before.",
     remedy="Cast the narrower operand first, as in `gradient.astype(mindspore.float32) / scale`.",
     evidence=Evidence(measured=("2.8.0", "2.9.0")),
     declared_note="the notes of 2.9.0 could not be read whole",
@@ -35,4 +36,13 @@ CHANGE = Change(
         has_wider_scalar_tensor, spelt("div", "divide", "true_divide", "fmod", "__truediv__"), "ops.Div"
     ),
     scan_samples=(ScanSample("Tensor(x, ms.{}) / Tensor(8.0)", found="float16", not_found="float32"),),
+    calls=(
+        CallRule(
+            "*div *div_ *divide ops.Div Tensor.__*truediv__ *.fmod ops.clip_by_norm",
+            "dtype values",
+            "0-d -python-int",
+        ),
+        CallRule("*.fmod", "dtype", "0-d"),
+        CallRule("*", "broke", "complex64", r"operator\[Div\]"),
+    ),
 )

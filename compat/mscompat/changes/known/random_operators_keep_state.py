@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import SEEDS, Rule, ScanSample
 
@@ -32,4 +33,11 @@ CHANGE = Change(
         ),
     ),
     scan_samples=(ScanSample("ms.set_seed(1); nn.Dropout(p={})", found="0.1", not_found="0"),),
+    calls=(
+        CallRule(
+            "ops.[dD]ropout* nn.RReLU nn.SampledSoftmaxLoss *[uU]niform* *[rR]andom* *.multinomial "
+            "ops.laplace ops.gumbel_softmax ops.ParameterizedTruncatedNormal",
+            "values not-finite",
+        ),
+    ),
 )

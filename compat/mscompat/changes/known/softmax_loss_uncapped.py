@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import Rule, ScanSample
@@ -63,4 +64,5 @@ CHANGE = Change(
     scan_samples=(
         ScanSample("nn.SoftmaxCrossEntropyWithLogits(True, '{}')", found="mean", not_found="none"),
     ),
+    calls=(CallRule("*.SoftmaxCrossEntropyWithLogits", "values not-finite"),),
 )

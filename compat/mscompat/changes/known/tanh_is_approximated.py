@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 
 CHANGE = Change(
@@ -21,4 +22,5 @@ CHANGE = Change(
     last_without="2.0.0",
     no_shim="the old kernel is gone, and the difference is of the order of rounding in most networks",
     no_scan="it depends on the values that flow through the call",
+    calls=(CallRule("*.tanh *.Tanh nn.RNN* nn.GRU* nn.LSTMCell", "values"),),
 )

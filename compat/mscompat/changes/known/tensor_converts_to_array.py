@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import Rule, ScanSample
 
@@ -17,4 +18,5 @@ CHANGE = Change(
     no_shim="programs did not rely on the arrays of objects",
     scan=(Rule(at="Tensor ops.*", then="array"),),
     scan_samples=(ScanSample("np.array(Tensor(x){})", found="", not_found=".asnumpy()"),),
+    calls=(CallRule("*", "layout", "numpy-number"),),
 )

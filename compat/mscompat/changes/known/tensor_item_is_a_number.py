@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import Rule, ScanSample
 
@@ -20,4 +21,5 @@ CHANGE = Change(
     no_shim="graphs do not go through the methods of Tensor, so the two modes would disagree",
     scan=(Rule(then=".asnumpy", error="AttributeError"),),
     scan_samples=(ScanSample("loss.{}().asnumpy()", found="item", not_found="mean"),),
+    calls=(CallRule("Tensor.item", "layout values broke"),),
 )

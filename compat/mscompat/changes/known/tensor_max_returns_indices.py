@@ -1,3 +1,4 @@
+from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import Rule, ScanSample
 
@@ -18,4 +19,5 @@ CHANGE = Change(
     scan_samples=(
         ScanSample("class Net(nn.Cell):\n  def construct(self, x): x.max({}1)", found="", not_found="axis="),
     ),
+    calls=(CallRule("Tensor.max Tensor.min", "layout"),),
 )

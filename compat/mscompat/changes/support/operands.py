@@ -29,6 +29,7 @@ QUOTIENT = Spellings(
     ["div"],
     ["div", "divide", "true_divide", "__truediv__", "__rtruediv__", "__itruediv__"],
 )
+CLAMP = Spellings(["ClampScalar", "ClampTensor"], ["clamp"], ["clamp", "clip"])
 
 
 def convert_operands(patch: Patch, spellings: Spellings, convert: Conversion) -> None:
@@ -117,3 +118,17 @@ def as_tensor_beside(number: Any, tensor: Any) -> Any:
         return mindspore.Tensor(number, mindspore.float32)
     is_counted = type_name(tensor) == "bool" and not isinstance(number, bool)
     return mindspore.Tensor(narrowed(number, tensor), mindspore.int64 if is_counted else tensor.dtype)
+
+
+def sequences_as_tensors(operands: list[Any]) -> list[Any]:
+    """A list or a tuple beside a tensor became a tensor of the same type."""
+    import mindspore
+
+    tensor = next(filter(is_tensor, operands[:2]), None)
+    if tensor is None:
+        return operands
+    pair = (
+        mindspore.Tensor(each, tensor.dtype) if isinstance(each, (list, tuple)) else each
+        for each in operands[:2]
+    )
+    return [*pair, *operands[2:]]

@@ -112,3 +112,11 @@ def is_out_of_range(number: Value, tensor: Value) -> bool:
     """Whether it is an int that the tensor's integer type cannot hold."""
     dtype = dtype_of(tensor) if type(number.constant) is int else ""
     return "int" in dtype and not np.iinfo(dtype).min <= number.constant <= np.iinfo(dtype).max
+
+
+def has_sequence(operands: list[Value], place: Place) -> bool:
+    """A value of unknown type beside a list is far more often a count, as in `[0] * n`, than a tensor."""
+    return any(
+        one.kind in ("list", "tuple") and (other.is_instance("Tensor") or other.is_instance("Parameter"))
+        for one, other in either_way(operands)
+    )

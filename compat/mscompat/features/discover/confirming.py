@@ -40,26 +40,26 @@ class Confirmer:
 
     def _proved(self, call: Call, earlier: Sequence[str] = ()) -> Confirmed | None:
         codes, judge = [*earlier, call.code], self._judge
-        if not (first := self._symptom(call, codes)):
+        if not self._symptom(call, codes):
             return None
-        runs = self._repeated(codes, 1 if first == "fixed" else _REPEATS, first in ("values", "not finite"))
+        runs = self._repeated(codes, _REPEATS)
         old, new = (self._steady(call, each) for each in runs)
         if old and new and (symptom := judge.symptom(call, old, new)):
             return Confirmed(call, symptom, (old, new), list(earlier))
         # Only the second moves, and so often that the steadiness of the first is no luck.
         if old and old.ran and old == runs[0][0] and not earlier:
-            before, after = self._repeated(codes, 2 * _REPEATS, True)
+            before, after = self._repeated(codes, 2 * _REPEATS)
             if len(set(before)) == 1 and len(set(after)) > 2:
                 other = next(each for each in after if each != old)
                 return Confirmed(call, "flaky", (old, other))
         return None
 
-    def _repeated(self, codes: list[str], times: int, may_be_random: bool) -> list[list[Outcome]]:
+    def _repeated(self, codes: list[str], times: int) -> list[list[Outcome]]:
         """For each target. Some random operators take the clock's second as their seed, so one must pass."""
         rounds = [[runner.last_of(codes) for runner in self._runners]]
         next_second = math.ceil(time.time())
         for disturbance in range(1, times):
-            if may_be_random and disturbance == times - 1:
+            if disturbance == times - 1:
                 time.sleep(max(next_second - time.time(), 0))
             rounds.append([runner.last_of(codes, disturbance) for runner in self._runners])
         return [list(each) for each in zip(*rounds, strict=True)]
