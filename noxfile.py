@@ -150,7 +150,7 @@ def matrix(session: nox.Session) -> None:
 
 @nox.session
 def generated(session: nox.Session) -> None:
-    """Compare 1,000 generated pipelines and training runs between the reference and real 2.10.0."""
+    """Compare 2,000 generated pipelines and training runs between the reference and real 2.10.0."""
     install(session, "test")
     session.run("pytest", "-m", "generated", "-v", "-n2", *session.posargs)
 

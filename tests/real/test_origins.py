@@ -266,6 +266,20 @@ def models(tmp_path_factory):
 
 
 @pytest.mark.matrix
+@pytest.mark.parametrize("name", ["norm_gradient", "healthy_resnet"])
+def test_compare_sees_a_fault_that_is_no_larger_than_a_nudge_across_a_threshold(models, name):
+    requirements = EXAMPLES / "projects/requirements-mindcv.txt"
+    words = "-r", requirements, "--no-trials", "--no-cost", "--", "planted_origins.py", name
+    result = models.run("compare", OLD, NEW, *words)
+    planted = [each["cell"] for each in IN_MODELS[name]["faults"]]
+    (case,) = result.cases.values()
+    assert (result.code, [each["cell"] for each in case["details"][0].get("origins", [])]) == (
+        len(planted),
+        planted,
+    )
+
+
+@pytest.mark.matrix
 @pytest.mark.parametrize("name", [name for name, plan in IN_MODELS.items() if plan["faults"]])
 def test_faults_in_mindcv_and_mindyolo_get_exactly_their_origins(models, name):
     plan = IN_MODELS[name]

@@ -193,6 +193,9 @@ class CaptureDiff:
             self._note_rounded(ours, theirs)
             self.tally.has_grown |= self.tally.has_drifted and ours.kind != "gradients" and apart.gap.is_large
             self.tally.has_drifted |= ours.kind in _OF_TRAINING
+            is_first = ours.step <= max(self.tally.identical_until, 1)
+            if is_first and ours.kind in _OF_TRAINING and apart.gap.is_large:
+                self.tally.jumped_at = ours.step
         return None
 
     def _note_rounded(self, ours: CapturedValue, theirs: CapturedValue) -> None:

@@ -34,6 +34,7 @@ class Tally:
     has_rounded: bool = False  # some floats differed, by no more than rounding
     has_drifted: bool = False  # and they were weights
     has_grown: bool = False  # after that, a gap was excused that is large enough to hide a late fault
+    jumped_at: int = 0  # the first step that is not identical, if a large gap in its gradients was excused
     rounded: list[tuple[float, float]] = field(default_factory=list)  # those that a program might print
     rounded_digests: set[tuple[int, int]] = field(default_factory=set)
     identical_until: int = 0  # the step of the first value that is not identical, or else of the last

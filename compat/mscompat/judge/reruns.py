@@ -246,10 +246,23 @@ class TargetPair:
     comparer_of: Callable[..., Comparer]
     may_hold_weights: bool = True
     _held: tuple[Comparer, Observation, Observation] | None = None
+    _without_nudges: Comparer | None = None
 
     @property
     def comparer(self) -> Comparer:
-        return self.comparer_of(self.before, self.after)
+        return self._without_nudges or self.comparer_of(self.before, self.after)
+
+    def excused_jump(self) -> int:
+        """The step in which the first gradients to differ are far apart, if only the nudges explain that.
+
+        A nudge that crosses a threshold, as of a ReLU, moves all gradients before it as far as a fault does.
+        """
+        if not (self.comparer.nudged and ran(self.before.first) and ran(self.after.first)):
+            return 0
+        return self.comparer.first_mismatch(self.before.first, self.after.first)[1].jumped_at
+
+    def disregard_nudges(self) -> None:
+        self._without_nudges, self._held = replace(self.comparer, nudged=()), None
 
     def examine(self) -> tuple[Verdict, PairDetail] | None:
         """Make the reruns that a verdict needs. If the first runs settle it, give it, and run nothing."""

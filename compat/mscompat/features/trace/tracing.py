@@ -65,7 +65,7 @@ def trace(request: TraceRequest, say: Callable[[str], None]) -> Trace:
                 raise SetupError("a target could not be set up")
             tracer = _Tracer(request, runner, result)
             tracer.run()
-            find_origins(tracer.first_runs, result)
+            find_origins(tracer.first_runs, result, tracer.excused)
         except SetupError as error:
             result.incomplete = str(error)
         except KeyboardInterrupt:
@@ -89,6 +89,8 @@ class _Tracer:
     result: Trace
 
     first_runs: DriftCheck = field(init=False)
+    # A nudge that crosses a threshold, as of a ReLU, moves all gradients before it as far as a fault does.
+    excused: Divergence | None = None
     _held: DriftCheck | None = None
 
     def run(self) -> None:
@@ -180,6 +182,8 @@ class _Tracer:
             result.incomplete = f"the script does not repeat itself on {result.unseeded_on}"
         elif decisive.finding:
             self._report(decisive, decisive.finding)
+        elif whole.finding and whole.finding.is_large:
+            self.excused = self.excused or describe(whole.finding, free.ours, free.theirs)
         return agreed
 
     def _run_both(self, why: str, spaced_until: int) -> DriftCheck:

@@ -68,6 +68,10 @@ def fitting(changes: Iterable[Change], origin: Origin) -> list[str]:
     def fits(change: Change) -> bool:
         if change.kind != ("breaking" if origin.kind == "error" else "silent"):
             return False
+        # The layers of `mint` have the names of those of `nn`, but operators of their own.
+        is_of_mint = all(each.startswith("mindspore.mint") for each in change.api)
+        if is_of_mint and not (operator.endswith("Ext") or "mint" in f"{origin.operator} {origin.text}"):
+            return False
         if "gradient" in change.id and origin.pass_ != "backward":
             return False
         return bool(_OF_INITIAL_WEIGHTS.search(change.id)) == (origin.kind == "weights")

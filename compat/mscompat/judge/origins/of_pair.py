@@ -24,9 +24,37 @@ class PairOrigins:
     stand_in: StandIn
     say: Callable[[str], None]
 
+    def doubt(
+        self, case: Case, pair: TargetPair, verdict: Verdict, detail: PairDetail
+    ) -> tuple[Verdict, PairDetail]:
+        """A jump that the nudges excuse is a difference after all, if some layer is behind it."""
+        sides = pair.before, pair.after
+        targets = [each.observer for each in sides if isinstance(each.observer, Target)]
+        is_real = len(targets) == 2 and all(each.info.evidence != "modelled" for each in targets)
+        if not (
+            self.settings.origins and is_real and verdict == Verdict.SAME and (step := pair.excused_jump())
+        ):
+            return verdict, detail
+        seconds, is_other = (
+            max(each.seconds for each in sides),
+            has_other_data(*(each.first for each in sides)),
+        )
+        search = OriginSearch(case, targets, self.settings, Lead(seconds, step, 0, is_other), say=self.say)
+        try:
+            search.run()
+        finally:
+            origins = search.origins
+            search.discard()
+        if any(each.kind == "call" for each in origins):
+            pair.disregard_nudges()
+            verdict, detail = pair.verdict()
+            detail.origins, detail.layers = origins, search.layers
+            detail.notes += search.notes
+        return verdict, detail
+
     def find(self, case: Case, pair: TargetPair, verdict: Verdict, detail: PairDetail) -> None:
         """Fill in the detail's origins."""
-        is_known = detail.accepted or detail.grounds == "witness"
+        is_known = detail.accepted or detail.grounds == "witness" or detail.origins
         if not self.settings.origins or is_known or not (lead := lead_of(pair, verdict)):
             return
         observers = pair.before.observer, pair.after.observer
