@@ -41,7 +41,7 @@ _AREAS = {
     ),
     "Layers": ("nn", "common.initializer"),
     "Parameters": ("Parameter",),
-    "Tensors": ("Tensor", "tensor", "ops"),
+    "Tensors": ("Tensor", "tensor", "ops", "mint"),
     "Other": ("",),
 }
 _GLOSSARY = {
