@@ -21,7 +21,8 @@ def compare(project):
     project.env["EXCHANGE"] = str(exchange)
 
     def run(keyword, *releases):
-        options = ["--shims", "--cases", cases, "-k", keyword, "-n", 1]
+        # A trial runs without a shim, and would leave half of its files in the exchange.
+        options = ["--shims", "--no-trials", "--cases", cases, "-k", keyword, "-n", 1]
         result = project.run("compare", WITH_THE_CHECK, *releases, *options)
         assert result.code == 0, result.out
         return len(result.verdicts)

@@ -84,10 +84,10 @@ def test_an_uncatalogued_name_is_explained_only_if_it_went(error, words):
 
 @pytest.mark.slow
 def test_a_renamed_parameter_is_explained_by_the_two_signatures():
-    error = "TypeError: transpose() got an unexpected keyword argument 'input_perm'"
-    detail = explained(error)
-    assert (detail.grounds, "takes (input, input_perm) in 2.7.0" in detail.api_change) == ("api", True)
-    assert explained(error, failing="2.7.0", working="2.10.0").grounds == "unexplained"
+    error = "TypeError: kron() got an unexpected keyword argument 'x'"
+    detail = explained(error, failing="2.7.0", working="2.0.0")
+    assert (detail.grounds, "takes (x, y) in 2.0.0" in detail.api_change) == ("api", True)
+    assert explained(error, failing="2.0.0", working="2.7.0").grounds == "unexplained"
 
 
 @pytest.mark.slow

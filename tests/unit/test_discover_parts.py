@@ -12,30 +12,30 @@ from mscompat.base.settings import Settings
 from mscompat.cases.model import Options
 from mscompat.changes.calls import CallRule
 from mscompat.features.discover import seeds, variations
-from mscompat.features.discover.calls import Argument, Array, Call
+from mscompat.features.discover.calls import Argument, Array, GeneratedCall
 from mscompat.features.discover.explaining import traits_of
 from mscompat.features.discover.grouping import clusters_of
-from mscompat.features.discover.outcomes import Leaf, Outcome, OutcomeJudge
-from mscompat.features.discover.surface import Member, Parameter, stem_of
+from mscompat.features.discover.outcomes import CallOutcome, Leaf, OutcomeJudge
+from mscompat.features.discover.surface import Member, MemberParameter, stem_of
 from mscompat.features.discover.sweeping import Disagreement
 from mscompat.features.discover.used_names import used_by
 from mscompat.judge.arrays import tolerance_for
 
 X = Array("float32", (2,), ("1.5", "-2"))
-CALL = Call("ops.f", (Argument(X),))
+CALL = GeneratedCall("ops.f", (Argument(X),))
 JUDGE = OutcomeJudge(tolerance_for(Options(), Settings(), "CPU"))
-RAISED, DIED = Outcome(error="TypeError", message="no"), Outcome(died="killed by SIGSEGV")
+RAISED, DIED = CallOutcome(error="TypeError", message="no"), CallOutcome(died="killed by SIGSEGV")
 
 
 def gave(*numbers, dtype="float32"):
-    return Outcome("Tensor", (Leaf(dtype, (len(numbers),), np.array(numbers, dtype).tobytes()),))
+    return CallOutcome("Tensor", (Leaf(dtype, (len(numbers),), np.array(numbers, dtype).tobytes()),))
 
 
 def member(path, kind):
     parameters = (
-        Parameter("mode", "'a'", ("'a'", "'b'"), kind in ("class", "layer")),
-        Parameter("n", "1", (), False),
-        Parameter("axes", "[]", (), False),
+        MemberParameter("mode", "'a'", ("'a'", "'b'"), kind in ("class", "layer")),
+        MemberParameter("n", "1", (), False),
+        MemberParameter("axes", "[]", (), False),
     )
     return Member(path, kind, path, "", (), "", parameters)
 
@@ -56,7 +56,7 @@ def member(path, kind):
         (gave(1), RAISED, "broke"),
         (RAISED, DIED, "crashed"),
         (DIED, gave(1), "fixed"),
-        (RAISED, Outcome(error="ValueError", message="other words"), None),
+        (RAISED, CallOutcome(error="ValueError", message="other words"), None),
     ],
 )
 def test_how_two_outcomes_differ(before, after, symptom):
@@ -87,7 +87,7 @@ def test_the_elements_that_differ_are_shown():
 
 def test_an_unsteady_output_hides_neither_its_dtype_nor_the_other_outputs():
     def pair(first, second, dtype="float32"):
-        return Outcome("(Tensor, Tensor)", gave(first).leaves + gave(second, dtype=dtype).leaves)
+        return CallOutcome("(Tensor, Tensor)", gave(first).leaves + gave(second, dtype=dtype).leaves)
 
     steady = JUDGE.steady_part(CALL, pair(1, 5), pair(1, 6))
     others = pair(1, 7), pair(2, 7), pair(1, 7, "int32")
@@ -120,7 +120,7 @@ def test_every_generated_call_is_python_that_sets_result(path, kind):
 
 def test_a_large_example_is_scaled_down_with_its_channels():
     images = Argument(replace(X, shape=(1, 120, 1024, 640)))
-    example = Call("nn.F", (Argument("120", is_setup=True), Argument("3", is_setup=True), images))
+    example = GeneratedCall("nn.F", (Argument("120", is_setup=True), Argument("3", is_setup=True), images))
     (channels, kernel, scaled), *_ = (
         each.arguments for each in seeds.candidates(member("nn.F", "layer"), [example])
     )
@@ -162,7 +162,9 @@ def test_calls_are_grouped_by_what_they_have_in_common():
 
 
 def test_a_rule_needs_its_name_its_symptom_its_traits_and_its_error():
-    call = Call("ops.div", (Argument(replace(X, dtype="int32")), Argument("5"), Argument("'floor'", "mode")))
+    call = GeneratedCall(
+        "ops.div", (Argument(replace(X, dtype="int32")), Argument("5"), Argument("'floor'", "mode"))
+    )
     rule = CallRule("mint.* ops.div", "broke", "int32|int64 floor python-int -gradient", "Init Failed")
     facts = call.name, "broke", set(traits_of(call)), "RuntimeError: Init Failed"
     assert rule.fits(*facts)

@@ -36,7 +36,7 @@ from mscompat.targets.workspace import Workspace
 CASE_WORKER = f"{__name__}:CaseWorker"
 
 
-class Worker(Protocol):
+class AnyWorker(Protocol):
     """What runs the cases of a plan. It is made in its own process, with the arguments of `CaseWorker`."""
 
     @property
@@ -59,8 +59,8 @@ class CaseSession:
     ) -> None:
         """`say` tells the user what a long case is doing."""
         self.plan, self._slot, self._say = plan, slot or WorkerSlot(None), say
-        self._make_worker: Callable[..., Worker] = resolve_name(worker)
-        self._worker: Worker | None = None
+        self._make_worker: Callable[..., AnyWorker] = resolve_name(worker)
+        self._worker: AnyWorker | None = None
         self.selected: list[str] = []
 
     def run_case(self, case: Case) -> CaseResult:

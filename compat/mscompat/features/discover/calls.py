@@ -66,7 +66,7 @@ class Argument(Struct, frozen=True, omit_defaults=True):
         return self.value
 
 
-class Call(Struct, frozen=True, omit_defaults=True):
+class GeneratedCall(Struct, frozen=True, omit_defaults=True):
     name: str
     arguments: tuple[Argument, ...]  # those of a method start with its tensor
     kind: str = "function"  # as in `Member`
@@ -83,7 +83,7 @@ class Call(Struct, frozen=True, omit_defaults=True):
         last = self.name.rpartition(".")[2]
         return bool(_ASSIGNS.search(OPERATOR_FORMS.get(last, "")) or re.search("[^_]_$", last))
 
-    def with_arrays(self, change: Callable[[int, Array], Array]) -> "Call":
+    def with_arrays(self, change: Callable[[int, Array], Array]) -> "GeneratedCall":
         """`change` is given each array with its number."""
         numbers = iter(range(len(self.arrays)))
 
@@ -99,7 +99,7 @@ class Call(Struct, frozen=True, omit_defaults=True):
 
         return replace(self, arguments=tuple(map(changed, self.arguments)))
 
-    def with_argument(self, at: int, argument: Argument | None) -> "Call":
+    def with_argument(self, at: int, argument: Argument | None) -> "GeneratedCall":
         """Replace, remove or, at the end, add one."""
         given = (*self.arguments[:at], *filter(None, [argument]), *self.arguments[at + 1 :])
         return replace(self, arguments=given)

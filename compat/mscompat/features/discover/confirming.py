@@ -8,8 +8,8 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mscompat.features.discover.calls import Array, Call
-from mscompat.features.discover.outcomes import Outcome, OutcomeJudge, Symptom, masked
+from mscompat.features.discover.calls import Array, GeneratedCall
+from mscompat.features.discover.outcomes import CallOutcome, OutcomeJudge, Symptom, masked
 from mscompat.features.discover.running import CallRunner
 
 _SHRINKING_ROUNDS, _MOST_CANDIDATES, _MOST_COMPILED = 3, 60, 4
@@ -17,14 +17,14 @@ _REPEATS = 3
 
 
 class Suspect(Struct):
-    call: Call
+    call: GeneratedCall
     history: list[str]  # the code of the calls of its name that came before it
 
 
 class Confirmed(Struct):
-    call: Call
+    call: GeneratedCall
     symptom: Symptom
-    outcomes: tuple[Outcome, Outcome]
+    outcomes: tuple[CallOutcome, CallOutcome]
     earlier: list[str] = []  # the code of calls without which it does not differ
 
 
@@ -38,7 +38,7 @@ class Confirmer:
                 return found
         return next(filter(None, map(self._after_earlier_calls, suspects)), None)
 
-    def _proved(self, call: Call, earlier: Sequence[str] = ()) -> Confirmed | None:
+    def _proved(self, call: GeneratedCall, earlier: Sequence[str] = ()) -> Confirmed | None:
         codes, judge = [*earlier, call.code], self._judge
         if not self._symptom(call, codes):
             return None
@@ -54,7 +54,7 @@ class Confirmer:
                 return Confirmed(call, "flaky", (old, other))
         return None
 
-    def _repeated(self, codes: list[str], times: int) -> list[list[Outcome]]:
+    def _repeated(self, codes: list[str], times: int) -> list[list[CallOutcome]]:
         """For each target. Some random operators take the clock's second as their seed, so one must pass."""
         rounds = [[runner.last_of(codes) for runner in self._runners]]
         next_second = math.ceil(time.time())
@@ -64,11 +64,11 @@ class Confirmer:
             rounds.append([runner.last_of(codes, disturbance) for runner in self._runners])
         return [list(each) for each in zip(*rounds, strict=True)]
 
-    def _symptom(self, call: Call, codes: list[str]) -> Symptom | None:
+    def _symptom(self, call: GeneratedCall, codes: list[str]) -> Symptom | None:
         return self._judge.symptom(call, *(runner.last_of(codes) for runner in self._runners))
 
-    def _steady(self, call: Call, runs: list[Outcome]) -> Outcome | None:
-        steady: Outcome | None = runs[0]
+    def _steady(self, call: GeneratedCall, runs: list[CallOutcome]) -> CallOutcome | None:
+        steady: CallOutcome | None = runs[0]
         for other in runs[1:]:
             steady = steady and self._judge.steady_part(call, steady, other)
         return steady
@@ -89,7 +89,7 @@ class Confirmer:
             earlier = half
         return self._proved(call, earlier)
 
-    def _shrunk(self, call: Call) -> Call:
+    def _shrunk(self, call: GeneratedCall) -> GeneratedCall:
         """The candidates of one round share a process, so the result has yet to be proved."""
         before, after = (runner.last_of([call.code]) for runner in self._runners)
         symptom = self._judge.symptom(call, before, after)
@@ -109,11 +109,11 @@ class Confirmer:
         return call
 
 
-def _likeness(symptom: Symptom | None, before: Outcome, after: Outcome) -> tuple[object, ...]:
+def _likeness(symptom: Symptom | None, before: CallOutcome, after: CallOutcome) -> tuple[object, ...]:
     return symptom, masked(before.failure), masked(after.failure)
 
 
-def _smaller(call: Call) -> Iterator[Call]:
+def _smaller(call: GeneratedCall) -> Iterator[GeneratedCall]:
     if call.form != "plain":
         yield replace(call, form="plain")
     for at in range(len(call.arguments) - 1, 0, -1):
@@ -132,7 +132,7 @@ def _smaller(call: Call) -> Iterator[Call]:
         yield call.with_arrays(lambda _, each: replace(each, values=each.values[:most]))  # noqa: B023
 
 
-def _cut(call: Call, shape: tuple[int, ...], new: tuple[int, ...], start: int) -> Call:
+def _cut(call: GeneratedCall, shape: tuple[int, ...], new: tuple[int, ...], start: int) -> GeneratedCall:
     """The same stretch of each array that has this shape."""
 
     def cut(_: int, array: Array) -> Array:

@@ -18,11 +18,11 @@ from mscompat.features.discover.explaining import explainer
 from mscompat.features.discover.grouping import Cluster, clusters_of
 from mscompat.features.discover.outcomes import verdict_of
 from mscompat.features.discover.reproducers import script_of
-from mscompat.features.discover.result import Discovery, Group
+from mscompat.features.discover.result import CallGroup, Discovery
 from mscompat.features.discover.running import digest_of, surface_of
-from mscompat.features.discover.surface import Member, Surface, families_of, stem_of
+from mscompat.features.discover.surface import Member, OperatorSurface, families_of, stem_of
 from mscompat.features.discover.sweeping import Batch, Disagreement
-from mscompat.features.discover.worker import Answer, DiscoveryWorker, Orders, answer_to
+from mscompat.features.discover.worker import DiscoveryWorker, WorkAnswer, WorkOrders, answer_to
 from mscompat.judge.known_causes import cause_of
 from mscompat.probe.cleanup import remove_tree
 from mscompat.records.results import DIFFERENT, FORMAT, Verdict
@@ -94,7 +94,7 @@ class _Discoverer:
                 remove_tree(str(self._folder))
         self._result.set_aside = {_public(name): calls for name, calls in sorted(self._set_aside.items())}
 
-    def _identify(self, surfaces: list[Surface]) -> Iterator[str]:
+    def _identify(self, surfaces: list[OperatorSurface]) -> Iterator[str]:
         """A journal holds only for one build on one machine. Two equal targets must still both be run."""
         seen: Counter[str] = Counter()
         for spec, info, surface in zip(
@@ -138,7 +138,7 @@ class _Discoverer:
     def _sweep(self, batches: dict[int, Batch]) -> list[Disagreement]:
         self._progress.say(f"trying {sum(map(len, self._aliases.values()))} names")
         result, disagreements = self._result, []
-        orders = [Orders(self._journals(number), batch) for number, batch in batches.items()]
+        orders = [WorkOrders(self._journals(number), batch) for number, batch in batches.items()]
         names = [[each.path for each, _ in batch.members] for batch in batches.values()]
         for paths, answer in self._answers("names", orders, names):
             swept = answer.swept
@@ -162,7 +162,7 @@ class _Discoverer:
         orders = []
         for cluster in clusters:
             suspects = list(self._suspects(cluster))
-            orders.append(Orders(self._journals(digest_of(suspects[0].call.code)), suspects=suspects))
+            orders.append(WorkOrders(self._journals(digest_of(suspects[0].call.code)), suspects=suspects))
         names = [list(dict.fromkeys(each.call.name for each in cluster.members)) for cluster in clusters]
         by_names = {id(paths): cluster for paths, cluster in zip(names, clusters, strict=True)}
         for paths, answer in self._answers("group", orders, names):
@@ -187,10 +187,10 @@ class _Discoverer:
             history = self._history[each.call.name]
             yield Suspect(each.call, history[: history.index(each.call.code)])
 
-    def _group(self, cluster: Cluster, found: Confirmed) -> Group:
+    def _group(self, cluster: Cluster, found: Confirmed) -> CallGroup:
         call, targets, (before, after) = found.call, self._result.targets, found.outcomes
         called = dict.fromkeys([call.name, *sorted({each.call.name for each in cluster.members})])
-        return Group(
+        return CallGroup(
             names=[_public(alias) for name in called for alias in self._aliases[name]],
             verdict=verdict_of(found.symptom),
             symptom=found.symptom,
@@ -206,8 +206,8 @@ class _Discoverer:
         )
 
     def _answers(
-        self, noun: str, orders: list[Orders], names: list[list[str]]
-    ) -> Iterator[tuple[list[str], Answer]]:
+        self, noun: str, orders: list[WorkOrders], names: list[list[str]]
+    ) -> Iterator[tuple[list[str], WorkAnswer]]:
         """Have xdist's workers carry the orders out. The `names` of one with no answer count as not run."""
         result, pool = self._result, self._pool
         if result.exit_code:

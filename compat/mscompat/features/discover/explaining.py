@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 
 from mscompat.changes import between
-from mscompat.features.discover.calls import Call
+from mscompat.features.discover.calls import GeneratedCall
 from mscompat.features.discover.sweeping import Disagreement
 from mscompat.records.results import TargetInfo
 
@@ -33,7 +33,7 @@ def explainer(before: TargetInfo, after: TargetInfo) -> Callable[[Disagreement],
     return explain
 
 
-def traits_of(call: Call) -> Iterator[str]:
+def traits_of(call: GeneratedCall) -> Iterator[str]:
     """The words that a `CallRule` can ask for."""
     yield "gradient" if call.form == "squared" else call.form
     if len({each.dtype for each in call.arrays}) > 1:

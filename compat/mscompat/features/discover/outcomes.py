@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mscompat.features.discover.calls import Call
+from mscompat.features.discover.calls import GeneratedCall
 from mscompat.judge.arrays import MARGIN, Tolerance, measure
 from mscompat.protocol.sketch import Array, numbers_of
 from mscompat.records.results import Verdict
@@ -56,7 +56,7 @@ class Leaf(Struct, array_like=True, frozen=True):
         return " ".join(words + ["..."] * (own.size > end))
 
 
-class Outcome(Struct, frozen=True, omit_defaults=True):
+class CallOutcome(Struct, frozen=True, omit_defaults=True):
     layout: str = ""  # as in "(Tensor, int)"
     leaves: tuple[Leaf, ...] = ()
     error: str = ""  # its type
@@ -79,7 +79,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     def lacks_kernel(self) -> bool:
         return bool(_NO_KERNEL.search(self.message))
 
-    def shown_beside(self, other: "Outcome") -> str:
+    def shown_beside(self, other: "CallOutcome") -> str:
         if not self.ran:
             return clipped(self.failure, _SHOWN_CHARS)
         partners = other.leaves if other.layout == self.layout else self.leaves
@@ -99,7 +99,7 @@ class OutcomeJudge:
     def __init__(self, tolerance: Tolerance) -> None:
         self._tolerance = tolerance.unmeasured
 
-    def symptom(self, call: Call, before: Outcome, after: Outcome) -> Symptom | None:
+    def symptom(self, call: GeneratedCall, before: CallOutcome, after: CallOutcome) -> Symptom | None:
         """None if they are alike. Most generated calls are wrong, so two refusals are alike in any words."""
         if before == after:
             return None
@@ -116,7 +116,7 @@ class OutcomeJudge:
             return "dtype"
         return next(filter(None, (self._of_numbers(call, *pair) for pair in pairs)), None)
 
-    def steady_part(self, call: Call, one: Outcome, other: Outcome) -> Outcome | None:
+    def steady_part(self, call: GeneratedCall, one: CallOutcome, other: CallOutcome) -> CallOutcome | None:
         """Of two runs on one target: the first, less the numbers that moved. None if more than those did."""
         if self.symptom(call, one, other) not in (None, "values", "not finite") or (one.died and other.error):
             return None
@@ -124,7 +124,9 @@ class OutcomeJudge:
         leaves = (replace(old, data=None) if self._of_numbers(call, old, new) else old for old, new in pairs)
         return replace(one, leaves=tuple(leaves))
 
-    def is_rounding(self, call: Call, before: Outcome, after: Outcome, nudged: Outcome) -> bool:
+    def is_rounding(
+        self, call: GeneratedCall, before: CallOutcome, after: CallOutcome, nudged: CallOutcome
+    ) -> bool:
         """Whether other values are within what the first target gives for slightly other inputs."""
         if self.symptom(call, before, nudged) not in (None, "values"):
             return False
@@ -132,7 +134,7 @@ class OutcomeJudge:
         return not any(self._of_numbers(call, *each) for each in leaves)
 
     def _of_numbers(
-        self, call: Call, before: Leaf, after: Leaf, nudged: Leaf | None = None
+        self, call: GeneratedCall, before: Leaf, after: Leaf, nudged: Leaf | None = None
     ) -> Symptom | None:
         if before.data is None or after.data is None or before.data == after.data:
             return None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mscompat.base.files import write_atomically
 from mscompat.features.discover.confirming import Confirmed
-from mscompat.features.discover.result import Group
+from mscompat.features.discover.result import CallGroup
 from mscompat.features.discover.running import digest_of
 from mscompat.records.results import TargetInfo
 
@@ -30,7 +30,7 @@ def script_of(found: Confirmed, targets: Sequence[TargetInfo]) -> str:
     return "\n".join(lines) + f"\n{body}print(repr(result))\n"
 
 
-def save(groups: Sequence[Group], folder: Path) -> None:
+def save(groups: Sequence[CallGroup], folder: Path) -> None:
     """A script is named for its content, so it replaces no other file."""
     for group in groups:
         name = group.names[0].removeprefix("mindspore.").replace(".", "_")

@@ -6,7 +6,7 @@ from mscompat.features.discover.outcomes import Symptom
 from mscompat.records.results import Cause, TargetInfo, Verdict
 
 
-class Group(Struct, kw_only=True):
+class CallGroup(Struct, kw_only=True):
     """Calls that differ for what seems to be one cause."""
 
     names: list[str]  # the public paths that have such a call, that of the reproducer first
@@ -27,7 +27,7 @@ class Discovery(Struct, kw_only=True):
     targets: list[TargetInfo]
     seed: int
     selection: str = ""  # the options that left names out, as they were typed
-    groups: list[Group] = []  # the silent ones first
+    groups: list[CallGroup] = []  # the silent ones first
     calls: int = 0  # that were made on each target, not counting repeats
     ran: int = 0  # of those, how many gave a result on at least one target
     exercised: list[str] = []  # the public paths of which some call gave a result

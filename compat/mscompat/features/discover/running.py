@@ -15,9 +15,9 @@ from mscompat.base.errors import SetupError
 from mscompat.base.files import TASKS
 from mscompat.cases.model import Case, Options
 from mscompat.cases.observer import PLAIN, Conditions
-from mscompat.features.discover.calls import Call
-from mscompat.features.discover.outcomes import Outcome
-from mscompat.features.discover.surface import Surface
+from mscompat.features.discover.calls import GeneratedCall
+from mscompat.features.discover.outcomes import CallOutcome
+from mscompat.features.discover.surface import OperatorSurface
 from mscompat.probe.cleanup import remove_tree
 from mscompat.records.observation import Exited, Killed, Observation, Returned, summarize
 from mscompat.targets.target import Target
@@ -35,19 +35,19 @@ class _Line(Struct, Generic[T]):
 
 
 class _Examples(Struct):
-    calls: list[Call] = []
+    calls: list[GeneratedCall] = []
 
 
 def digest_of(*parts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(parts, order="deterministic")).hexdigest()[:16]
 
 
-def surface_of(target: Target) -> Surface:
+def surface_of(target: Target) -> OperatorSurface:
     path = target.new_folder() / "surface.json"
     ending = _observe(target, "surface", path)
     if not isinstance(ending, Returned):
         raise SetupError(f"{target.info.name} could not list its operators: {summarize(ending)}")
-    return msgspec.json.decode(path.read_bytes(), type=Surface)
+    return msgspec.json.decode(path.read_bytes(), type=OperatorSurface)
 
 
 class CallRunner:
@@ -56,19 +56,19 @@ class CallRunner:
         self._target, self._stem = target, stem
         self.name = target.info.name
 
-    def examples(self, families: Iterable[list[str]]) -> list[list[Call]]:
+    def examples(self, families: Iterable[list[str]]) -> list[list[GeneratedCall]]:
         """For each list of paths: the calls of any of them, in the examples of the first."""
         work = [" ".join(each) for each in families]
         return [each.calls for each in self._outcomes("examples", work, _Examples, "examples", 0)]
 
-    def run(self, codes: Iterable[str], disturbance: int = 0) -> list[Outcome]:
+    def run(self, codes: Iterable[str], disturbance: int = 0) -> list[CallOutcome]:
         """In turn, in a new process. Each `disturbance` has other seeds, addresses and free memory."""
-        return self._outcomes("calls", list(codes), Outcome, f"calls-{disturbance}", disturbance)
+        return self._outcomes("calls", list(codes), CallOutcome, f"calls-{disturbance}", disturbance)
 
-    def last_of(self, codes: list[str], disturbance: int = 0) -> Outcome:
+    def last_of(self, codes: list[str], disturbance: int = 0) -> CallOutcome:
         """What the last one gives in a process that runs just these."""
         label = f"alone-{digest_of(codes, disturbance)}"
-        return self._outcomes("calls", codes, Outcome, label, disturbance)[-1]
+        return self._outcomes("calls", codes, CallOutcome, label, disturbance)[-1]
 
     def _outcomes(self, job: str, work: list[str], kind: type[T], label: str, disturbance: int) -> list[T]:
         journal = self._stem.with_name(f"{self._stem.name}-{label}")

@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from mscompat.features.discover.result import Discovery, Group
+from mscompat.features.discover.result import CallGroup, Discovery
 from mscompat.features.discover.text import SYMPTOMS, decision_of, gist_of, limits_of, short
 from mscompat.records.results import DIFFERENT, MAX_SOURCE_CHARS, CaseCode, Difference, Verdict
 from mscompat.report.section import Column, ListLayout, Row, Section, Severity, column_of, scope_of
@@ -34,7 +34,7 @@ def discovery_section(result: Discovery) -> Section:
     )
 
 
-def _group_row(group: Group, column: Column) -> Row:
+def _group_row(group: CallGroup, column: Column) -> Row:
     severity = Severity.DIFFERENT if group.verdict in DIFFERENT else Severity.FINE
     name, script = PurePath(group.reproducer).name, group.script
     row = Row(f"{short(group.names[0])} ({name})", group.verdict, severity, column, gist_of(group))

@@ -7,7 +7,7 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from mscompat.features.discover.calls import Argument, Array, Call, Value
+from mscompat.features.discover.calls import Argument, Array, GeneratedCall, Value
 from mscompat.features.discover.surface import Member
 from mscompat.probe.calls.spelling import OPERATOR_FORMS
 
@@ -54,7 +54,7 @@ _SUBSCRIPTS: list[Value] = [
 _DATA = ("[1.5, 2]", "[1, 2]", "[True]", "3", "2.5", "[]", "[[1], [2.5]]", "[300, -1]", "np.float64(2.5)")
 
 
-def candidates(member: Member, examples: Sequence[Call]) -> list[Call]:
+def candidates(member: Member, examples: Sequence[GeneratedCall]) -> list[GeneratedCall]:
     """From the examples of its whole family, its own first. Most of the borrowed ones will not run."""
     scaled = (each for example in examples for each in _scaled_down(example))
     own_first = sorted(scaled, key=lambda each: each.name != member.path)
@@ -62,7 +62,7 @@ def candidates(member: Member, examples: Sequence[Call]) -> list[Call]:
     return _calls(member, [*_of_language(member), *fitted])
 
 
-def guesses(member: Member) -> list[Call]:
+def guesses(member: Member) -> list[GeneratedCall]:
     """For a name on which no example runs."""
     required = sum(each.default is None and each.is_setup for each in member.parameters)
     setups = [(each,) * required for each in ("2", "4", "(2, 2)", "0.5")[: 4 if required else 1]]
@@ -80,8 +80,12 @@ def has_few_forms(member: Member) -> bool:
     return member.path in ("Tensor", "Tensor.__getitem__", "Tensor.__setitem__")
 
 
-def _calls(member: Member, arguments: Iterable[tuple[Argument, ...]]) -> list[Call]:
-    return [Call(member.path, each, member.kind) for each in dict.fromkeys(arguments) if fits(member, each)]
+def _calls(member: Member, arguments: Iterable[tuple[Argument, ...]]) -> list[GeneratedCall]:
+    return [
+        GeneratedCall(member.path, each, member.kind)
+        for each in dict.fromkeys(arguments)
+        if fits(member, each)
+    ]
 
 
 def fits(member: Member, arguments: Sequence[Argument]) -> bool:
@@ -111,7 +115,7 @@ def _of_language(member: Member) -> Iterator[tuple[Argument, ...]]:
         yield weights, *(Argument("0.1", name, True) for name in required), Argument((_OTHERS,))
 
 
-def _fitted(member: Member, example: Call) -> Iterator[tuple[Argument, ...]]:
+def _fitted(member: Member, example: GeneratedCall) -> Iterator[tuple[Argument, ...]]:
     """The ways in which a function's arguments may be those of a class, and the other way round."""
     setup = [each for each in example.arguments if each.is_setup]
     given = [each for each in example.arguments if not each.is_setup]
@@ -128,7 +132,7 @@ def _fitted(member: Member, example: Call) -> Iterator[tuple[Argument, ...]]:
         yield tuple(replace(each, keyword="") for each in given)
 
 
-def _scaled_down(example: Call) -> list[Call]:
+def _scaled_down(example: GeneratedCall) -> list[GeneratedCall]:
     """Sizes that differ are best kept apart. But some must divide by another number, such as of heads."""
     shapes = [each.shape for each in example.arrays]
     if all(math.prod(each) <= MAX_ELEMENTS for each in shapes):
@@ -138,7 +142,7 @@ def _scaled_down(example: Call) -> list[Call]:
     return [_resized(example, apart), _resized(example, dict.fromkeys(large, _SMALL))]
 
 
-def _resized(example: Call, smaller: dict[int, int]) -> Call:
+def _resized(example: GeneratedCall, smaller: dict[int, int]) -> GeneratedCall:
     """Equal sizes stay equal, in shapes and in numbers such as a layer's channels."""
 
     def of_code(code: str) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 
-class Parameter(Struct, frozen=True):
+class MemberParameter(Struct, frozen=True):
     name: str
     default: str | None  # as code; None if it is required
     choices: tuple[str, ...]  # the strings that its documentation quotes
@@ -22,7 +22,7 @@ class Member(Struct, frozen=True):
     refers_to: str  # the path that its docstring points to, if it has no example of its own
     platforms: tuple[str, ...]
     left_out: str  # why it is never called
-    parameters: tuple[Parameter, ...]
+    parameters: tuple[MemberParameter, ...]
 
     @property
     def is_made(self) -> bool:
@@ -30,7 +30,7 @@ class Member(Struct, frozen=True):
         return self.kind in ("class", "layer", "optimizer")
 
 
-class Surface(Struct):
+class OperatorSurface(Struct):
     members: list[Member]
     stamp: int  # of the package's files
 

@@ -10,8 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mscompat.features.discover import seeds, variations
-from mscompat.features.discover.calls import Call
-from mscompat.features.discover.outcomes import Outcome, OutcomeJudge, Symptom
+from mscompat.features.discover.calls import GeneratedCall
+from mscompat.features.discover.outcomes import CallOutcome, OutcomeJudge, Symptom
 from mscompat.features.discover.running import CallRunner
 from mscompat.features.discover.surface import Member
 
@@ -31,7 +31,7 @@ class Batch(Struct):
 
 
 class Disagreement(Struct):
-    call: Call
+    call: GeneratedCall
     symptom: Symptom
     failure: str  # of the target on which it failed, if it did
     is_repeated: bool  # or else it may come from an earlier call
@@ -47,9 +47,9 @@ class Swept(Struct):
 
 
 class _Tried(NamedTuple):
-    call: Call
-    before: Outcome
-    after: Outcome
+    call: GeneratedCall
+    before: CallOutcome
+    after: CallOutcome
 
     @property
     def ran(self) -> bool:
@@ -81,9 +81,9 @@ class Sweep:
         self._repeat(result)
         return result
 
-    def _seeds(self) -> list[Call]:
+    def _seeds(self) -> list[GeneratedCall]:
         batch, members = self._batch, [member for _, member in self._members.values()]
-        examples: dict[str, list[Call]] = defaultdict(list)
+        examples: dict[str, list[GeneratedCall]] = defaultdict(list)
         for runner, paths in zip(self._runners, batch.documented, strict=True):
             found = runner.examples([path, *batch.relatives[path]] for path in paths)
             for path, calls in zip(paths, found, strict=True):
@@ -96,16 +96,16 @@ class Sweep:
         ran.sort(key=lambda each: self._tried[each.code].is_one_sided)
         return [call for member in members for call in _unlike(member, ran)]
 
-    def _of_arguments(self, started: list[Call]) -> Iterator[Call]:
+    def _of_arguments(self, started: list[GeneratedCall]) -> Iterator[GeneratedCall]:
         """By the signature on each target, since a keyword may have come or gone."""
         for seed in started:
             for member in dict.fromkeys(self._members[seed.name]):
                 varied = variations.of_arguments(seed, member)
                 yield from (each for each in varied if seeds.fits(member, each.arguments))
 
-    def _try(self, calls: Iterable[Call]) -> list[Call]:
+    def _try(self, calls: Iterable[GeneratedCall]) -> list[GeneratedCall]:
         """Gives those that are new, and ran on either target."""
-        new: dict[str, Call] = {}
+        new: dict[str, GeneratedCall] = {}
         for call in calls:
             if (code := call.code) not in self._tried:
                 new.setdefault(code, call)
@@ -165,13 +165,13 @@ class Sweep:
             result.history[name] = [code for code, each in self._tried.items() if each.call.name == name]
 
 
-def _failure(before: Outcome | None, after: Outcome | None) -> str:
+def _failure(before: CallOutcome | None, after: CallOutcome | None) -> str:
     return next((each.failure for each in (after, before) if each and not each.ran), "")
 
 
-def _unlike(member: Member, calls: list[Call]) -> list[Call]:
+def _unlike(member: Member, calls: list[GeneratedCall]) -> list[GeneratedCall]:
     """The first few calls of this name that differ in more than their numbers."""
-    kinds: dict[object, Call] = {}
+    kinds: dict[object, GeneratedCall] = {}
     for call in (each for each in calls if each.name == member.path):
         kind = tuple(
             (

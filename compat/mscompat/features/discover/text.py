@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from mscompat.base.errors import EXIT_INTERRUPTED
-from mscompat.features.discover.result import Discovery, Group
+from mscompat.features.discover.result import CallGroup, Discovery
 from mscompat.records.results import DIFFERENT
 from mscompat.report.summary import target_lines
 from mscompat.report.terminal import clipped, line, number_of, some
@@ -52,7 +52,7 @@ def short(path: str) -> str:
     return path.removeprefix("mindspore.")
 
 
-def gist_of(group: Group) -> str:
+def gist_of(group: CallGroup) -> str:
     conditions = [*group.conditions, *(["after an earlier call"] if group.needs_earlier_call else [])]
     circumstances = f" ({', '.join(conditions)})" if conditions else ""
     return f"{SYMPTOMS[group.symptom]}{circumstances}, in {number_of(group.calls, 'call')}"

@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 from msgspec.structs import replace
 
-from mscompat.features.discover.calls import Argument, Array, Call, Form, Value
-from mscompat.features.discover.surface import Member, Parameter
+from mscompat.features.discover.calls import Argument, Array, Form, GeneratedCall, Value
+from mscompat.features.discover.surface import Member, MemberParameter
 from mscompat.probe.calls.spelling import UNKNOWN
 
 _DTYPES = (
@@ -41,7 +41,7 @@ _COMPILED_SAMPLE = 6
 _LONG = 67  # elements in a row: more than a vector register holds, and with some left over
 
 
-def of_arguments(seed: Call, member: Member) -> Iterator[Call]:
+def of_arguments(seed: GeneratedCall, member: Member) -> Iterator[GeneratedCall]:
     """A name's first example gets every variation. Any further one has the edit "example", and gets fewer."""
     for at, argument in enumerate(seed.arguments):
         for edit, value in _other_values(seed, at, _parameter_of(seed, at, member)):
@@ -56,7 +56,7 @@ def of_arguments(seed: Call, member: Member) -> Iterator[Call]:
         yield from _of_shapes(seed)
 
 
-def of_data(call: Call, member: Member, generator: random.Random) -> Iterator[Call]:
+def of_data(call: GeneratedCall, member: Member, generator: random.Random) -> Iterator[GeneratedCall]:
     if call.kind == "optimizer":
         yield from [] if call.edits else [_edited(_retyped(call, "float16"), "dtype")]
         return
@@ -78,12 +78,12 @@ def of_data(call: Call, member: Member, generator: random.Random) -> Iterator[Ca
         yield from (varied, *(_differentiated(varied) if len(varied.edits) == 1 else ()))
 
 
-def _differentiated(call: Call, form: Form = "gradient") -> list[Call]:
+def _differentiated(call: GeneratedCall, form: Form = "gradient") -> list[GeneratedCall]:
     has_gradient = call.kind == "layer" or any(each.is_float for each in call.arrays)
     return [_in_form(call, form)] if has_gradient else []
 
 
-def compiled(calls: list[Call], generator: random.Random) -> Iterator[Call]:
+def compiled(calls: list[GeneratedCall], generator: random.Random) -> Iterator[GeneratedCall]:
     """To compile is slow, so it is done for the first call; for `+` and its like, also for a sample."""
     plain = [each for each in calls if each.form == "plain"]
     others = [each for each in plain[1:] if each.name.endswith("__")]
@@ -91,7 +91,7 @@ def compiled(calls: list[Call], generator: random.Random) -> Iterator[Call]:
     yield from (_in_form(each, "compiled") for each in plain[:1] + sample)
 
 
-def nudged(call: Call, units: int) -> Call:
+def nudged(call: GeneratedCall, units: int) -> GeneratedCall:
     """With the last bits of each float changed, to show how far rounding alone can move the result."""
 
     def moved(_: int, array: Array) -> Array:
@@ -104,15 +104,15 @@ def nudged(call: Call, units: int) -> Call:
     return replace(call.with_arrays(moved), nudge=units)
 
 
-def _edited(call: Call, edit: str) -> Call:
+def _edited(call: GeneratedCall, edit: str) -> GeneratedCall:
     return replace(call, edits=(*call.edits, edit))
 
 
-def _in_form(call: Call, form: Form) -> Call:
+def _in_form(call: GeneratedCall, form: Form) -> GeneratedCall:
     return replace(call, form=form)
 
 
-def _parameter_of(call: Call, at: int, member: Member) -> Parameter | None:
+def _parameter_of(call: GeneratedCall, at: int, member: Member) -> MemberParameter | None:
     argument = call.arguments[at]
     parameters = [each for each in member.parameters if each.is_setup == argument.is_setup]
     if argument.keyword:
@@ -123,7 +123,9 @@ def _parameter_of(call: Call, at: int, member: Member) -> Parameter | None:
     return parameters[position] if 0 <= position < len(parameters) else None
 
 
-def _other_values(seed: Call, at: int, parameter: Parameter | None) -> Iterator[tuple[str, Value]]:
+def _other_values(
+    seed: GeneratedCall, at: int, parameter: MemberParameter | None
+) -> Iterator[tuple[str, Value]]:
     argument = seed.arguments[at]
     if isinstance(argument.value, Array):
         if at < _MOST_VARIED and not argument.is_setup and (at or seed.kind not in ("method", "property")):
@@ -141,7 +143,7 @@ def _other_values(seed: Call, at: int, parameter: Parameter | None) -> Iterator[
     yield from (("keyword", each) for each in _choices(parameter, argument.value, seed))
 
 
-def _choices(parameter: Parameter | None, code: str, seed: Call) -> Iterator[Value]:
+def _choices(parameter: MemberParameter | None, code: str, seed: GeneratedCall) -> Iterator[Value]:
     """Values for a parameter that has this one now."""
     value = Argument(code).constant
     yield from (each for each in (parameter.choices if parameter else ()) if each != code)
@@ -162,7 +164,7 @@ def _choices(parameter: Parameter | None, code: str, seed: Call) -> Iterator[Val
         yield from seed.arrays[:1]
 
 
-def _with_more_keywords(seed: Call, member: Member) -> Iterator[Call]:
+def _with_more_keywords(seed: GeneratedCall, member: Member) -> Iterator[GeneratedCall]:
     given = {each.name for at in range(len(seed.arguments)) if (each := _parameter_of(seed, at, member))}
     for parameter in member.parameters:
         if parameter.name not in given and parameter.default is not None:
@@ -171,7 +173,7 @@ def _with_more_keywords(seed: Call, member: Member) -> Iterator[Call]:
                 yield _edited(seed.with_argument(len(seed.arguments), added), "keyword")
 
 
-def _spelled_otherwise(seed: Call, member: Member) -> Iterator[Call]:
+def _spelled_otherwise(seed: GeneratedCall, member: Member) -> Iterator[GeneratedCall]:
     """With each default in force, and with all arguments given by name."""
     parameters = [_parameter_of(seed, at, member) for at in range(len(seed.arguments))]
     for at, (argument, parameter) in enumerate(zip(seed.arguments, parameters, strict=True)):
@@ -185,13 +187,13 @@ def _spelled_otherwise(seed: Call, member: Member) -> Iterator[Call]:
         yield _edited(replace(seed, arguments=tuple(named)), "names")
 
 
-def _of_shapes(seed: Call) -> Iterator[Call]:
+def _of_shapes(seed: GeneratedCall) -> Iterator[GeneratedCall]:
     arrays = seed.arrays
     if not arrays:
         return
     shape = arrays[0].shape
 
-    def reshaped(new: tuple[int, ...]) -> Call:
+    def reshaped(new: tuple[int, ...]) -> GeneratedCall:
         return seed.with_arrays(lambda _, each: replace(each, shape=new) if each.shape == shape else each)
 
     yield _edited(reshaped(()), "0-d")
@@ -206,7 +208,7 @@ def _of_shapes(seed: Call) -> Iterator[Call]:
     yield _edited(_one_changed(seed, 0, holder="parameter"), "parameter")
 
 
-def _of_mixed_dtypes(seed: Call) -> Iterator[Call]:
+def _of_mixed_dtypes(seed: GeneratedCall) -> Iterator[GeneratedCall]:
     arrays = seed.arrays
     for at, dtype in product(range(1, min(len(arrays), _MOST_VARIED)), ("float32", "float16", "int64")):
         yield _edited(_one_changed(seed, at, dtype=dtype, is_fixed=True), "mixed dtypes")
@@ -215,7 +217,7 @@ def _of_mixed_dtypes(seed: Call) -> Iterator[Call]:
         yield _edited(_one_changed(seed, at, dtype=dtype, shape=(), values=large, is_fixed=True), "0-d")
 
 
-def _of_special_values(seed: Call, member: Member) -> Iterator[Call]:
+def _of_special_values(seed: GeneratedCall, member: Member) -> Iterator[GeneratedCall]:
     for values in _SPECIAL_FLOATS:
         yield _edited(_filled(seed, lambda each: each.is_float, values.__iter__), "special values")
     for at in (at for at, each in enumerate(seed.arrays[:2]) if each.is_float and len(seed.arrays) > 1):
@@ -234,11 +236,11 @@ def _of_special_values(seed: Call, member: Member) -> Iterator[Call]:
             yield _edited(_edited(filled, "dtype"), "special values")
 
 
-def _one_changed(call: Call, at: int, **fields: object) -> Call:
+def _one_changed(call: GeneratedCall, at: int, **fields: object) -> GeneratedCall:
     return call.with_arrays(lambda number, each: replace(each, **fields) if number == at else each)
 
 
-def _retyped(call: Call, dtype: str) -> Call:
+def _retyped(call: GeneratedCall, dtype: str) -> GeneratedCall:
     """The data is whatever has the dtype of the first tensor. Indices and masks mostly have another."""
     free = [each.dtype for each in call.arrays if not each.is_fixed]
     data = next((each for each in free if each != "bool"), "bool")
@@ -247,7 +249,9 @@ def _retyped(call: Call, dtype: str) -> Call:
     )
 
 
-def _filled(call: Call, is_wanted: Callable[[Array], bool], values: Callable[[], Iterable[str]]) -> Call:
+def _filled(
+    call: GeneratedCall, is_wanted: Callable[[Array], bool], values: Callable[[], Iterable[str]]
+) -> GeneratedCall:
     return call.with_arrays(
         lambda _, each: replace(each, values=tuple(values())) if is_wanted(each) else each
     )

@@ -23,7 +23,7 @@ from mscompat.targets.target import Target
 from mscompat.targets.workspace import Workspace
 
 
-class Orders(Struct):
+class WorkOrders(Struct):
     """Either a batch to sweep, or the suspects of one group to confirm."""
 
     journals: list[str]  # for each target, how the paths of its journals start
@@ -31,14 +31,14 @@ class Orders(Struct):
     suspects: list[Suspect] = []
 
 
-class Answer(Struct):
+class WorkAnswer(Struct):
     swept: Swept | None = None
     confirmed: Confirmed | None = None
 
 
-def answer_to(case: Case) -> Answer | None:
+def answer_to(case: Case) -> WorkAnswer | None:
     with suppress(FileNotFoundError):
-        return msgspec.json.decode(_answer_path(case).read_bytes(), type=Answer)
+        return msgspec.json.decode(_answer_path(case).read_bytes(), type=WorkAnswer)
     return None
 
 
@@ -56,13 +56,13 @@ class DiscoveryWorker:
         self._judge = OutcomeJudge(tolerance_for(Options(), plan.settings, *devices))
 
     def run(self, case: Case) -> CaseResult:
-        orders = msgspec.json.decode(Path(case.path).read_bytes(), type=Orders)
+        orders = msgspec.json.decode(Path(case.path).read_bytes(), type=WorkOrders)
         runners = list(map(CallRunner, self._targets, map(Path, orders.journals)))
         try:
             if orders.batch:
-                answer = Answer(swept=Sweep(orders.batch, runners, self._judge).run())
+                answer = WorkAnswer(swept=Sweep(orders.batch, runners, self._judge).run())
             else:
-                answer = Answer(confirmed=Confirmer(runners, self._judge).first_of(orders.suspects))
+                answer = WorkAnswer(confirmed=Confirmer(runners, self._judge).first_of(orders.suspects))
             write_atomically(_answer_path(case), msgspec.json.encode(answer))
         except (SetupError, OSError) as error:
             return not_run(case.id, str(error), len(runners))
