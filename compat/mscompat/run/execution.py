@@ -97,7 +97,7 @@ class CollectedResults:
 def execute(
     plan: Plan, pool: TargetPool, workers: int | None, progress: Progress, worker: str = CASE_WORKER
 ) -> CollectedResults:
-    """Run the plan on this machine. A single worker is this process. `worker` names a class of `AnyWorker`."""
+    """Run the plan on this machine. A single worker is this process. `worker` names an `AnyWorker`."""
     wanted = default_workers() if workers is None else workers
     wanted = max(1, min(wanted, len(plan.cases))) if any_works(plan.endpoints) else 1
     slots = pool.slots(wanted)

@@ -3,9 +3,10 @@ from ..rules import new_names
 
 CHANGE = Change(
     id="further-operators",
-    title="`nanmean`, `diagonal_scatter`, `add_`, `new_empty` and `bfloat16` are added",
+    title="`nanmean`, `bucketize`, `diagonal_scatter`, `add_`, `new_empty` and `bfloat16` are added",
     api=(
         "mindspore.ops.nanmean",
+        "mindspore.ops.bucketize",
         "mindspore.ops.diagonal_scatter",
         "mindspore.Tensor.add_",
         "mindspore.Tensor.new_empty",
@@ -19,6 +20,7 @@ CHANGE = Change(
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared_note="no notes of 2.4.10 were found, and the others were not read for this change",
     witnesses=(
+        "operators/rare_calls.py::gradient_of_buckets",
         "operators/arguments.py::mean_of_numbers_along_a_tensor_axis",
         "operators/compiled.py::method_that_edits_in_place",
         "operators/edges.py::small_diagonal_over_a_large_one",

@@ -16,6 +16,6 @@ CHANGE = Change(
     no_scan="the code seldom shows that a number is a tensor",
     calls=(
         CallRule("*", "fixed", "0-d", "^TypeError: (Failed calling|.*argument.* must be)"),
-        CallRule("Tensor.transpose Tensor.select", "fixed", "0-d"),
+        CallRule("Tensor.transpose Tensor.select ops.logsumexp", "fixed", "0-d"),
     ),
 )
