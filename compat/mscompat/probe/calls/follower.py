@@ -52,8 +52,7 @@ class Followers:
         """`name` gives that of this process, and `leave` ends it."""
         self.mindspore, self.following, self.sites = mindspore, following, sites
         self._name, self.leave = name, leave
-        # Each result is read at once, and to wait for it in a queue takes longer than the operator.
-        mindspore.set_context(pynative_synchronize=True)
+        # `pynative_synchronize` would be faster, but under load 2.7.0 then loses gradients at the taps.
         self.layers = Layers(mindspore, sites)
         for base in (
             mindspore.ops.Primitive,
