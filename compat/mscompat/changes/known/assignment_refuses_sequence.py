@@ -3,7 +3,7 @@ import ast
 from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import ScanSample
-from ..support.seen_types import has_sequence, on_operands
+from ..support.seen_types import refusing_sequences
 
 CHANGE = Change(
     id="assignment-refuses-sequence",
@@ -22,11 +22,7 @@ CHANGE = Change(
     declared_note="the notes were not read for this change",
     witnesses=("operators/arguments.py::product_in_place_with_a_sequence",),
     no_shim="the methods are native, and making a Tensor is simpler",
-    scan=on_operands(
-        lambda operands, place: isinstance(place.node, ast.AugAssign) and has_sequence(operands, place),
-        "Tensor.__mul__ Tensor.__truediv__",
-        error="TypeError",
-    ),
+    scan=refusing_sequences(ast.AugAssign, "Tensor.__mul__ Tensor.__truediv__"),
     scan_samples=(ScanSample("x = Tensor(x); x *= {}", found="(w, h)", not_found="w"),),
     calls=(CallRule("Tensor.__i*__", "broke", error=r"calling \w+_ with .*(Tuple|List)<"),),
 )

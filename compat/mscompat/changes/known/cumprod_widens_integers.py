@@ -6,7 +6,7 @@ from ..calls import CallRule
 from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import Rule, ScanSample, Use
-from ..support.seen_types import dtype_of
+from ..support.seen_types import input_dtype
 
 
 def undo(patch: Patch) -> None:
@@ -24,8 +24,7 @@ def undo(patch: Patch) -> None:
 
 
 def _has_integers(use: Use) -> bool:
-    values = use.receiver if use.matches("Tensor.*") else use.argument("input")
-    return any("int" in each for each in (dtype_of(values), *use.names("dtype")))
+    return any("int" in each for each in (input_dtype(use), *use.names("dtype")))
 
 
 CHANGE = Change(

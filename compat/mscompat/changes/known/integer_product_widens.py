@@ -1,7 +1,7 @@
 from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import Rule, ScanSample
-from ..support.seen_types import dtype_of
+from ..support.seen_types import input_dtype
 
 CHANGE = Change(
     id="integer-product-widens",
@@ -16,11 +16,7 @@ CHANGE = Change(
     declared_note="no notes of 2.4.10 were found, and the others were not read for this change",
     witnesses=("operators/result_types.py::product_of_bytes",),
     no_shim="graphs do not go through the methods of Tensor, so the two modes would disagree",
-    scan=(
-        Rule(
-            lambda use: "int" in dtype_of(use.receiver if use.matches("Tensor.*") else use.argument("input"))
-        ),
-    ),
+    scan=(Rule(lambda use: "int" in input_dtype(use)),),
     scan_samples=(ScanSample("Tensor(x, ms.{}).prod()", found="int32", not_found="float32"),),
     calls=(CallRule("*.prod", "dtype"),),
 )

@@ -7,7 +7,7 @@ from ..model import Change, Evidence
 from ..patching import Patch
 from ..rules import ScanSample
 from ..support.operands import NOT_COMPILED, PRODUCT, convert_operands, sequences_as_tensors
-from ..support.seen_types import has_sequence, on_operands
+from ..support.seen_types import refusing_sequences
 
 
 def undo(patch: Patch) -> None:
@@ -28,11 +28,7 @@ CHANGE = Change(
     undo=undo,
     symptoms=(r'Failed calling Mul with "Mul\(\)\(input=Tensor, other=(Tuple|List)<',),
     shim_limits=NOT_COMPILED,
-    scan=on_operands(
-        lambda operands, place: isinstance(place.node, ast.BinOp) and has_sequence(operands, place),
-        "Tensor.__mul__",
-        error="TypeError",
-    ),
+    scan=refusing_sequences(ast.BinOp, "Tensor.__mul__"),
     scan_samples=(ScanSample("Tensor(x) * {}", found="[w, h]", not_found="Tensor([w, h])"),),
     calls=(CallRule("*", "broke", error="calling (Mul|mul) with .*(Tuple|List)<"),),
 )

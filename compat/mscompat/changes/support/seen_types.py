@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
 
 import numpy as np
@@ -60,6 +61,11 @@ def dtype_of(value: Value) -> str:
     return dtype_of(_input_of(maker)) if maker.name in (*_KEEPING, "mean", "max", "min") else ""
 
 
+def input_dtype(use: Use) -> str:
+    """Of a method's own tensor, or of a function's `input`."""
+    return dtype_of(use.receiver if use.matches("Tensor.*") else use.argument("input"))
+
+
 def _default_dtype(data: Value) -> str:
     """What a Tensor makes of Python's numbers."""
     parts = data.contents()
@@ -97,9 +103,7 @@ def is_wider(dtype: str, than: str) -> bool:
 
 def has_wider_scalar_tensor(operands: list[Value], place: Place) -> bool:
     for scalar, other in either_way(operands):
-        may_be_tensor = (
-            other.kind == "unknown" or other.is_instance("Tensor") or other.is_instance("Parameter")
-        )
+        may_be_tensor = other.kind == "unknown" or _is_tensor(other)
         if may_be_tensor and is_scalar_tensor(scalar) and not is_scalar_tensor(other):
             # The type of what flows through a network is seldom in sight, so go by what its file speaks of.
             guess = "float16" if place.mentions("float16") or place.mentions(".half(") else ""
@@ -114,9 +118,19 @@ def is_out_of_range(number: Value, tensor: Value) -> bool:
     return "int" in dtype and not np.iinfo(dtype).min <= number.constant <= np.iinfo(dtype).max
 
 
-def has_sequence(operands: list[Value], place: Place) -> bool:
-    """A value of unknown type beside a list is far more often a count, as in `[0] * n`, than a tensor."""
-    return any(
-        one.kind in ("list", "tuple") and (other.is_instance("Tensor") or other.is_instance("Parameter"))
-        for one, other in either_way(operands)
-    )
+def refusing_sequences(syntax: type[ast.AST], at: str) -> tuple[Rule, ...]:
+    """Rules for an operator that raises for a list or a tuple, where it is written as that kind of node.
+
+    A value of unknown type beside a list is far more often a count, as in `[0] * n`, than a tensor.
+    """
+
+    def has_sequence(operands: list[Value], place: Place) -> bool:
+        return isinstance(place.node, syntax) and any(
+            one.kind in ("list", "tuple") and _is_tensor(other) for one, other in either_way(operands)
+        )
+
+    return on_operands(has_sequence, at, error="TypeError")
+
+
+def _is_tensor(value: Value) -> bool:
+    return value.is_instance("Tensor") or value.is_instance("Parameter")

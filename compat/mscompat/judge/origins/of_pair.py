@@ -35,11 +35,9 @@ class PairOrigins:
             self.settings.origins and is_real and verdict == Verdict.SAME and (step := pair.excused_jump())
         ):
             return verdict, detail
-        seconds, is_other = (
-            max(each.seconds for each in sides),
-            has_other_data(*(each.first for each in sides)),
-        )
-        search = OriginSearch(case, targets, self.settings, Lead(seconds, step, 0, is_other), say=self.say)
+        is_other_data = has_other_data(pair.before.first, pair.after.first)
+        lead = Lead(max(each.seconds for each in sides), step, has_other_data=is_other_data)
+        search = OriginSearch(case, targets, self.settings, lead, say=self.say)
         try:
             search.run()
         finally:
