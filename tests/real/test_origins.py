@@ -195,6 +195,56 @@ def test_check_gets_the_layer_from_the_release_that_recorded_the_goldens(project
     assert (result.code, only_origins(result)) == (1, [])
 
 
+# Rounding decides whether the gradient passes the ReLU.
+AT_A_THRESHOLD = """
+    import json
+    import os
+
+    import mindspore as ms
+    import numpy as np
+    from mindspore import nn
+
+    with open(os.environ["MSCOMPAT_JOB"]) as job:
+        if json.load(job)["capture"]["following"] and "FAILS_IN_SEARCH" in os.environ:
+            raise SystemExit(5)
+
+    class Gate(nn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.weight = ms.Parameter(ms.Tensor([1.1] + [2.3] * 2000, ms.float32))
+            self.scale = ms.Tensor([1 + 2**-22 if "SLOPE" in os.environ else 1], ms.float32)
+            self.act = nn.ReLU()
+
+        def construct(self, x):
+            return self.act(x * self.scale * self.weight - float(np.float32(1.1))).sum()
+
+    network = Gate()
+    optimizer = nn.SGD(network.trainable_params(), 0.01)
+    optimizer(ms.grad(network, None, optimizer.parameters)(ms.Tensor(np.ones(2001), ms.float32)))
+"""
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("command", ["compare", "trace"])
+def test_a_jump_in_gradients_is_excused_only_by_a_whole_search(project, command):
+    project.write("run.py", AT_A_THRESHOLD)
+    project.write("pyproject.toml", FAULTY)
+    words = command, NEW, "faulty", "--no-trials", "--no-origins", "--", "run.py"
+    assert project.run(*words).code == 0
+    project.env["FAILS_IN_SEARCH"] = "1"
+    result = project.run(*words)
+    assert (result.code, "the search for origins ended early" in result.out) == (3, True)
+
+
+@pytest.mark.matrix
+def test_goldens_alone_do_not_excuse_a_jump_in_gradients(project):
+    project.write("run.py", AT_A_THRESHOLD)
+    assert project.run("record", NEW, "--this-machine", "--", "run.py").code == 0
+    project.env["SLOPE"] = "1"
+    result = project.run("check", NEW, "--", "run.py")
+    assert (result.code, "goldens hold no layers" in result.out) == (3, True)
+
+
 @pytest.mark.matrix
 def test_between_modes(project):
     source = (ORIGINS / "graph_residual_in_place.py").read_text()

@@ -20,6 +20,7 @@ from mscompat.judge.attribution import Explainer, ObservedSide, unsteady_faults
 from mscompat.judge.cost.of_pair import PairCosts, is_of_cost
 from mscompat.judge.details import attach_details
 from mscompat.judge.origins.of_pair import PairOrigins, StandIn
+from mscompat.judge.origins.searching import unsettled_jump
 from mscompat.judge.reruns import (
     CONFIRMING_RUNS,
     Question,
@@ -82,7 +83,7 @@ class Judge:
             found if found and all(settled) else pair.verdict()
             for pair, found in zip(pairs, settled, strict=True)
         ]
-        judged = [self._origins.doubt(case, pair, *found) for pair, found in zip(pairs, judged, strict=True)]
+        judged = [self._with_jump_settled(case, pair, *found) for pair, found in zip(pairs, judged, strict=True)]
         judged = [self._on_one_device(pair, *found) for pair, found in zip(pairs, judged, strict=True)]
         verdicts, details = [verdict for verdict, _ in judged], [detail for _, detail in judged]
         timeline = _timeline(runs, verdicts, comparers)
@@ -111,6 +112,8 @@ class Judge:
                 detail.notes += _known_unsteadiness(case, pair)
         result.changes = list(dict.fromkeys(change for detail in details for change in detail.changes))
         attach_details(result, case, sides, [pair.comparer for pair in pairs], self.redactor)
+        if self.is_interrupted:
+            return result
         try:
             for pair, verdict, detail in zip(pairs, verdicts, details, strict=True):
                 self._origins.find(case, pair, verdict, detail)
@@ -153,6 +156,18 @@ class Judge:
         for at in suspects:
             result.details[at].fingerprint = f"{prints[at][0]}:{prints[at + 1][0]}"
         apply_acceptances(result, entries, [observer.info.release for observer in self.observers], prints)
+
+    def _with_jump_settled(
+        self, case: Case, pair: TargetPair, verdict: Verdict, detail: PairDetail
+    ) -> tuple[Verdict, PairDetail]:
+        if verdict != Verdict.SAME or not (step := pair.excused_jump()):
+            return verdict, detail
+        try:
+            if not self.is_interrupted:
+                return self._origins.settle_jump(case, pair, step, detail)
+        except KeyboardInterrupt:
+            self.is_interrupted = True
+        return Verdict.UNTESTED, replace(detail, reason=unsettled_jump(step, "it was interrupted"))
 
     def _on_one_device(
         self, pair: TargetPair, verdict: Verdict, detail: PairDetail

@@ -6,7 +6,7 @@ from mscompat.cases.observer import Conditions
 from mscompat.features.trace.drift_check import DriftCheck
 from mscompat.features.trace.result import Divergence, Trace
 from mscompat.judge.origins.of_pair import has_other_data
-from mscompat.judge.origins.searching import Lead, OriginSearch
+from mscompat.judge.origins.searching import Lead, OriginSearch, unsettled_jump
 from mscompat.records.observation import TimedOut
 
 _KIND_OF_REPLAY = {"data": ("data", "outside"), "init": ("weights",)}
@@ -21,7 +21,12 @@ def find_origins(first_runs: DriftCheck, result: Trace, excused: Divergence | No
     is_own_fault = bool(result.unseeded and (not result.seed_helps or result.unseeded.stage == "update"))
     if result.unseeded and is_own_fault:
         found = replace(result.unseeded)
-    if not (found and request.settings.origins) or any(isinstance(run.ending, TimedOut) for run in runs):
+    # For an excused gap, the search is a part of the verdict, so `--no-origins` does not turn it off.
+    if not found or not (request.settings.origins or found is excused):
+        return
+    if any(isinstance(run.ending, TimedOut) for run in runs):
+        if found is excused:
+            result.incomplete = result.incomplete or unsettled_jump(found.step, "a run reached its time limit")
         return
     is_other_data = "data" not in request.replay and has_other_data(*(run.ending for run in runs))
     lead = Lead(
@@ -43,8 +48,10 @@ def find_origins(first_runs: DriftCheck, result: Trace, excused: Divergence | No
         result.notes += search.notes if found is not excused or found.origins else []
         runner.count += len(search.endings)
         search.discard()
-    if any(each.kind == "call" for each in found.origins):
+    if search.has_faulty_call:
         result.first_divergence = found
+    elif found is excused and search.shortfall:
+        result.incomplete = result.incomplete or unsettled_jump(found.step, search.shortfall)
     if found is excused and result.first_divergence:
         result.drift, result.last_agreed_step = None, max(found.step - 1, 0)
     if found.origins:  # that a script uses something is no longer enough to suspect a change to it

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from mscompat.base.settings import Settings
 from mscompat.cases.model import Case
 from mscompat.cases.observer import Observer
 from mscompat.judge.mismatch import Mismatch
-from mscompat.judge.origins.searching import Lead, OriginSearch
+from mscompat.judge.origins.searching import Lead, OriginSearch, unsettled_jump
 from mscompat.judge.reruns import Runs, TargetPair
 from mscompat.records.observation import Exited, Missing, Observation, TimedOut, capture_of, ran
 from mscompat.records.results import ACCEPTABLE, PairDetail, Verdict
@@ -24,31 +26,32 @@ class PairOrigins:
     stand_in: StandIn
     say: Callable[[str], None]
 
-    def doubt(
-        self, case: Case, pair: TargetPair, verdict: Verdict, detail: PairDetail
+    def settle_jump(
+        self, case: Case, pair: TargetPair, step: int, excused: PairDetail
     ) -> tuple[Verdict, PairDetail]:
-        """A jump that the nudges excuse is a difference after all, if some layer is behind it."""
-        sides = pair.before, pair.after
-        targets = [each.observer for each in sides if isinstance(each.observer, Target)]
-        is_real = len(targets) == 2 and all(each.info.evidence != "modelled" for each in targets)
-        if not (
-            self.settings.origins and is_real and verdict == Verdict.SAME and (step := pair.excused_jump())
-        ):
-            return verdict, detail
+        """A jump that the nudges excuse is a difference after all, if some layer is behind it.
+
+        This search is a part of the verdict, so `--no-origins` does not turn it off.
+        """
+        targets = self._running_targets(pair)
+        if len(targets) < 2:
+            return Verdict.UNTESTED, replace(excused, reason=unsettled_jump(step, _no_layers(pair)))
         is_other_data = has_other_data(pair.before.first, pair.after.first)
-        lead = Lead(max(each.seconds for each in sides), step, has_other_data=is_other_data)
+        lead = Lead(max(pair.before.seconds, pair.after.seconds), step, has_other_data=is_other_data)
         search = OriginSearch(case, targets, self.settings, lead, say=self.say)
         try:
             search.run()
         finally:
-            origins = search.origins
             search.discard()
-        if any(each.kind == "call" for each in origins):
+        if search.has_faulty_call:
             pair.disregard_nudges()
             verdict, detail = pair.verdict()
-            detail.origins, detail.layers = origins, search.layers
+            detail.origins, detail.layers = search.origins, search.layers
             detail.notes += search.notes
-        return verdict, detail
+            return verdict, detail
+        if search.shortfall:
+            return Verdict.UNTESTED, replace(excused, reason=unsettled_jump(step, search.shortfall))
+        return Verdict.SAME, excused
 
     def find(self, case: Case, pair: TargetPair, verdict: Verdict, detail: PairDetail) -> None:
         """Fill in the detail's origins."""
@@ -59,16 +62,9 @@ class PairOrigins:
         is_modelled = any(each.info.evidence == "modelled" for each in observers)
         if is_modelled or not any(each.can_vary for each in observers):
             return
-        sides = [
-            own if isinstance(own, Target) else self.stand_in(own, other)
-            for own, other in (observers, observers[::-1])
-        ]
-        targets = [each for each in sides if each]
-        if len(targets) < len(sides):
-            releases = [each.info.release for each in observers]
-            (recorded,) = (each.info.release for each in observers if not each.can_vary)
-            other = "a target that gives their results" if len(set(releases)) == 1 else recorded
-            detail.notes.append(f"goldens hold no layers; to find the origin, compare with {other}")
+        targets = self._running_targets(pair)
+        if len(targets) < 2:
+            detail.notes.append(_no_layers(pair))
             return
         search = OriginSearch(case, targets, self.settings, lead, say=self.say)
         try:
@@ -79,6 +75,23 @@ class PairOrigins:
             for origin in detail.origins:
                 origin.suspects = [each for each in origin.suspects if each not in detail.changes]
             search.discard()
+
+    def _running_targets(self, pair: TargetPair) -> list[Target]:
+        """Goldens are left out, unless a target can stand in for them."""
+        observers = pair.before.observer, pair.after.observer
+        sides = (
+            own if isinstance(own, Target) else self.stand_in(own, other)
+            for own, other in (observers, observers[::-1])
+        )
+        return [each for each in sides if each]
+
+
+def _no_layers(pair: TargetPair) -> str:
+    observers = pair.before.observer, pair.after.observer
+    recorded = next(each.info.release for each in observers if not each.can_vary)
+    is_one_release = observers[0].info.release == observers[1].info.release
+    other = "a target that gives their results" if is_one_release else recorded
+    return f"goldens hold no layers; to find the origin, compare with {other}"
 
 
 def lead_of(pair: TargetPair, verdict: Verdict) -> Lead | None:

@@ -4,7 +4,7 @@ import dataclasses
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -69,6 +69,7 @@ class OriginSearch:
     layers: list[Layer] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     endings: list[Observation] = field(default_factory=list)  # of each run
+    shortfall: str = "the search for origins was not made"  # why it may have missed the origin of its lead
     _seconds: list[float] = field(default_factory=list)  # of each run
     _folder: Path | None = None
 
@@ -76,16 +77,25 @@ class OriginSearch:
     def origins(self) -> list[Origin]:
         return [each.origin for each in self.found]
 
+    @property
+    def has_faulty_call(self) -> bool:
+        """Whether a layer or an operator gives other results from the same inputs."""
+        return any(each.kind == "call" for each in self.origins)
+
     def run(self) -> None:
         try:
             self._search()
         except KeyboardInterrupt:
-            self.notes.append("the search for origins was interrupted")
+            self._fall_short("the search for origins was interrupted")
             raise
-        except OSError as error:  # the verdict stands without its origins
-            self.notes.append(f"the search for origins failed: {error.strerror}")
+        except OSError as error:  # a difference stands without its origins
+            self._fall_short(f"the search for origins failed: {error.strerror}")
         except Exception as error:
-            self.notes.append(f"the search for origins met {own_fault(error)}")
+            self._fall_short(f"the search for origins met {own_fault(error)}")
+
+    def _fall_short(self, why: str) -> None:
+        self.shortfall = why
+        self.notes.append(why)
 
     def _search(self) -> None:
         self._folder = self.targets[OLD].new_folder()
@@ -103,7 +113,11 @@ class OriginSearch:
         self._conclude(
             [(logs, self._without_rounding(logs, blames, nudged.get(logs.stream))) for logs, blames in blamed]
         )
-        self.notes += dict.fromkeys(self._limits([*old.values(), *new.values()], bool(streams)))
+        logs, self.shortfall = [*old.values(), *new.values()], ""
+        if why := self._early_end(logs):
+            self._fall_short(why)
+        else:
+            self._note_limits(logs, has_compared=bool(streams))
 
     def discard(self) -> None:
         if self._folder:
@@ -181,27 +195,46 @@ class OriginSearch:
         if len(self.found) == MAX_ORIGINS:
             self.notes.append(f"only the first {MAX_ORIGINS} origins are listed")
 
-    def _limits(self, logs: list[CallLog], has_compared: bool) -> Iterator[str]:
-        """What the search did not cover, so that its list of origins is not taken for more than it is."""
-        has_error = any(each.kind == "error" for each in self.origins)
-        said = {topic for log in logs for topic in log.remarks}
+    def _early_end(self, logs: list[CallLog]) -> str:
+        is_expected = any(each.kind == "error" for each in self.origins) or any(
+            "stopped" in log.remarks for log in logs
+        )
         for name, ending in zip(self._names, self.endings, strict=False):
-            if isinstance(ending, Missing | TimedOut) or not (ran(ending) or has_error or "stopped" in said):
-                if not self.lead.has_failed or isinstance(ending, Missing | TimedOut):
-                    yield f"the search for origins ended early on {name}: {summarize(ending)}"
-                elif not self.found:
-                    yield f"it fails on {name} outside any call of a layer or an operator"
-                return
-        if not self.found:
-            yield _NOT_FOUND if has_compared else "no origin was found: it calls no layer or operator"
+            has_failed = not (ran(ending) or is_expected)
+            if isinstance(ending, Missing | TimedOut) or (has_failed and not self.lead.has_failed):
+                return f"the search for origins ended early on {name}: {summarize(ending)}"
+            if has_failed and not self.found:
+                return f"it fails on {name} outside any call of a layer or an operator"
+        if any("gave_up" in log.remarks for log in logs):
+            return "the search for origins took too long to come to the place where the runs first differ"
+        return ""
+
+    def _note_limits(self, logs: list[CallLog], has_compared: bool) -> None:
+        """Say what the search did not cover, so that its list of origins is not taken for more than it is."""
+        said, clean = {topic for log in logs for topic in log.remarks}, Redactor(self.settings).text
+        if not has_compared:
+            self._fall_short("no origin was found: it calls no layer or operator")
+        elif not self.found:
+            self.notes.append(_NOT_FOUND)
         if "full" in said:
-            yield "the search for origins ran out of room, so it left out some calls; free space under TMPDIR"
+            self._fall_short(
+                "the search for origins ran out of room, so it left out some calls; free space under TMPDIR"
+            )
         elif said & {"gap", "stopped"}:
-            yield "origins were sought in the first calls from each line, and where the runs first differ"
-        if "out_of_time" in said:
-            yield "not all of the compiled code was tried, as that took too long"
-        for fault in (log.remarks["fault"] for log in logs if "fault" in log.remarks):
-            yield f"not all of the compiled code was tried: {real_cause(Redactor(self.settings).text(fault))}"
+            self.notes.append(
+                "origins were sought in the first calls from each line, and where the runs first differ"
+            )
+        untried = ["that took too long"] if "out_of_time" in said else []
+        untried += [real_cause(clean(log.remarks["fault"])) for log in logs if "fault" in log.remarks]
+        self.notes += [f"not all of the compiled code was tried: {why}" for why in dict.fromkeys(untried)]
+
+
+def unsettled_jump(step: int, why: str) -> str:
+    """Why nothing is proved, if no whole search could tell a threshold from a fault."""
+    return (
+        f"the gradients of step {step} are far apart, as after a fault or after rounding across a threshold, "
+        f"and which it is could not be found out: {why}"
+    )
 
 
 def _partners(calls: Iterable[LoggedCall | None]) -> list[int]:

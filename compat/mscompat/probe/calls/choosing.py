@@ -94,6 +94,10 @@ class Chooser:
             return self._is_done or elapsed > 2 * _PATIENCE * limit
         return elapsed > (limit if self._is_past_focus else _PATIENCE * limit)
 
+    @property
+    def has_covered_focus(self) -> bool:
+        return self._is_done if self._first else self._is_past_focus
+
     def _is_near_focus(self, place: str) -> bool:
         """The call before a difference counts too: it may be what makes the next one differ."""
         step, occurrence, count = self._following.step, self._following.occurrence, self._counts[place]

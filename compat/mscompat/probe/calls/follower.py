@@ -143,6 +143,8 @@ class Follower:
     def follow_outermost(self, call: Invocation) -> Any:
         chooser = self._chooser
         if chooser.should_stop() and not self._shared.taps.is_recording():
+            if not chooser.has_covered_focus:
+                self._writer.remark("gave_up")
             self._stop()
         self._forcing.forget_values()
         self._is_backward = False
