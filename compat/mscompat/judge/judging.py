@@ -83,7 +83,9 @@ class Judge:
             found if found and all(settled) else pair.verdict()
             for pair, found in zip(pairs, settled, strict=True)
         ]
-        judged = [self._with_jump_settled(case, pair, *found) for pair, found in zip(pairs, judged, strict=True)]
+        judged = [
+            self._with_jump_settled(case, pair, *found) for pair, found in zip(pairs, judged, strict=True)
+        ]
         judged = [self._on_one_device(pair, *found) for pair, found in zip(pairs, judged, strict=True)]
         verdicts, details = [verdict for verdict, _ in judged], [detail for _, detail in judged]
         timeline = _timeline(runs, verdicts, comparers)

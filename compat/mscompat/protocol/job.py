@@ -30,6 +30,7 @@ class Following:
     tries_stages: bool = False  # of its datasets
     nudged: Sequence[int] = ()  # calls of the first run whose values are nudged
     awaited: Sequence[int] = ()  # calls of the first run. It stops when they have all ended
+    only: Sequence[int] = ()  # if given, only these calls and the nudged ones have their tensors read
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,9 @@ def find_origins(first_runs: DriftCheck, result: Trace, excused: Divergence | No
         return
     if any(isinstance(run.ending, TimedOut) for run in runs):
         if found is excused:
-            result.incomplete = result.incomplete or unsettled_jump(found.step, "a run reached its time limit")
+            result.incomplete = result.incomplete or unsettled_jump(
+                found.step, "a run reached its time limit"
+            )
         return
     is_other_data = "data" not in request.replay and has_other_data(*(run.ending for run in runs))
     lead = Lead(

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from mscompat.base.errors import own_fault
 from mscompat.base.redaction import Redactor
@@ -31,6 +32,7 @@ from mscompat.targets.target import Target
 MAX_BYTES = 16 << 30  # of one run's arrays, and never more than a quarter of the free space
 MAX_ORIGINS = 500
 _TIME_FACTOR, _GRACE_SECONDS = 1.2, 2  # so that a program which runs at its usual speed is not stopped
+_FAR_FASTER = 2
 _NOT_FOUND = "no origin was found: given the same inputs, each layer and operator gave the same result"
 
 
@@ -127,9 +129,8 @@ class OriginSearch:
     def _names(self) -> list[str]:
         return [each.info.name for each in self.targets]
 
-    def _logs_of(
-        self, side: int, run: str, why: str, nudged: Sequence[int] = (), awaited: Sequence[int] = ()
-    ) -> dict[str, CallLog]:
+    def _logs_of(self, side: int, run: str, why: str, **calls: Any) -> dict[str, CallLog]:
+        """`calls` are the fields of `Following` that choose calls."""
         assert self._folder
         self.say(f"{self._names[side]}: {why}")
         lead, room = self.lead, min(MAX_BYTES, shutil.disk_usage(self._folder).free // 4)
@@ -142,8 +143,7 @@ class OriginSearch:
             step=lead.step,
             occurrence=lead.occurrence,
             tries_stages=lead.has_other_data,
-            nudged=nudged,
-            awaited=awaited,
+            **calls,
         )
         seed = SEED if self.conditions.seed is None else self.conditions.seed
         conditions = dataclasses.replace(self.conditions, seed=seed, following=following)
@@ -160,7 +160,7 @@ class OriginSearch:
             assert blame.gap and blame.seen_at
             what, name = blame.operand
             twin = getattr(twins.get(blame.seen_at.partner), what, {}).get(name)
-            left = twin and twin.array and logs.judge.beyond_nudge(blame.gap, self._faster, twin.array)
+            left = twin and twin.array and logs.judge.beyond_nudge(blame.gap, self._nudged_side, twin.array)
             return bool(left and not left.is_swamped)
 
         return [each for each in blames if not each.is_doubtful or is_beyond_rounding(each)]
@@ -172,12 +172,14 @@ class OriginSearch:
         if not nudged:
             return {}
         awaited = _partners(_shown_by(logs, each) for logs, each in doubtful)
-        why = "measuring how some layers round"
-        return self._logs_of(self._faster, "nudged", why, nudged, sorted({*nudged, *awaited}))
+        # The first target comes to its own values unforced, so its other calls need not be read.
+        only = _partners(each.seen_at for _, each in doubtful) if self._nudged_side == OLD else []
+        calls = {"nudged": nudged, "awaited": sorted({*nudged, *awaited}), "only": only}
+        return self._logs_of(self._nudged_side, "nudged", "measuring how some layers round", **calls)
 
     @property
-    def _faster(self) -> int:
-        return min((OLD, NEW), key=self._seconds.__getitem__)
+    def _nudged_side(self) -> int:
+        return NEW if self._seconds[NEW] * _FAR_FASTER < self._seconds[OLD] else OLD
 
     def _conclude(self, blamed: list[tuple[PairedLogs, list[Blame]]]) -> None:
         clean, changes = Redactor(self.settings).text, crossed_changes(*(each.info for each in self.targets))

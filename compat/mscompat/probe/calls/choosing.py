@@ -15,6 +15,9 @@ from mscompat.protocol.job import Following
 
 # Up to these, every call is followed. Past them: the first from each line, and those near the focus.
 _EASY_CALLS, _EASY_BYTES = 600, 128 << 20
+_EASY_CALLS_OF_TRAINING = (
+    200  # each costs three times as much, with its gradients, and each step repeats them
+)
 _PER_STEP = 2  # calls from one line, near the focus
 MAX_CALLS = 300_000
 _PATIENCE = 20  # times `Following.seconds`, for a run that does not come to its focus
@@ -79,7 +82,8 @@ class Chooser:
         """`calls` have been followed so far."""
         if not self.has_room(calls):
             return False
-        is_easy = calls < _EASY_CALLS and self._writer.stored_bytes < _EASY_BYTES
+        easy_calls = _EASY_CALLS_OF_TRAINING if self._following.step else _EASY_CALLS
+        is_easy = calls < easy_calls and self._writer.stored_bytes < _EASY_BYTES
         if self._first and (place in self._first_places or not is_easy):
             return key in self._partners or (self._counts[place] == 1 and place not in self._first_places)
         return self._is_near_focus(place) or self._counts[place] == 1 or is_easy

@@ -6,6 +6,7 @@ result. This side only logs and forces. `judge/origins` compares the logs.
 
 from __future__ import annotations
 
+import gc
 import os
 import re
 import sys
@@ -80,6 +81,7 @@ class Followers:
         if self.following.run == FAILING and (error := getattr(sys, "last_value", None)):
             scripts = failing_scripts(error, self.mindspore, self.sites, self.speller)
             CallWriter(self.following.folder, FAILING, FAILING).remark(FAILING, scripts)
+        gc.freeze()  # or Python, as it ends, takes as long to collect MindSpore as a short run takes
 
     def _on_call(self, call: Invocation) -> Any:
         follower = self._followers.get(threading.get_ident())
@@ -117,6 +119,7 @@ class _Open:
     scope: _Open | None = None
     counts: Counter[str] = field(default_factory=Counter)
     is_in_gradient: bool = False
+    is_in_nudged: bool = False
 
 
 class Follower:
@@ -130,7 +133,7 @@ class Follower:
         self._compiled = CompiledTrials(shared.mindspore, shared.uncompiled, shared.sites, self._writer)
         self._stages = StageTrials(shared.mindspore, shared.sites, shared.layers.makings, shared.speller)
         self._weights, self._nudged = KnownWeights(ByIdentity()), set(following.nudged)
-        self._awaited = set(following.awaited)
+        self._awaited, self._only = set(following.awaited), set(following.only)
         self._stack: list[_Open] = []
         self._count, self._place, self._is_backward = 0, "", False
         # Which thread, or which process of a pool, gets which work is up to chance.
@@ -195,8 +198,12 @@ class Follower:
         with self._muted:
             opened = self._open(call, key, partner)
             pairing, logged = opened.pairing, opened.pairing.call
-            weights = self._weights_of(call, logged)
-            arguments, keywords = self._forcing.inputs(pairing, (call.arguments, call.keywords), self._weigh)
+            # Each read waits for MindSpore's queue of operators, which is most of what following costs.
+            is_read = not self._only or opened.is_in_nudged or logged.partner in self._only
+            arguments, keywords = call.arguments, call.keywords
+            weights = self._weights_of(call, logged) if is_read else {}
+            if is_read:
+                arguments, keywords = self._forcing.inputs(pairing, (arguments, keywords), self._weigh)
             for name, weight in weights.items():
                 self._forcing.weight(pairing, "inputs", name, weight)
             logged.held = held_by(call.target, weights) if logged.kind == "optimizer" else {}
@@ -205,6 +212,9 @@ class Follower:
         self._stack.append(opened)
         try:
             result = self._run(call, logged, arguments, keywords)
+            if not is_read:
+                self._forcing.forget_values()  # it may have changed any of them in place
+                return result
             # Operators run ahead of Python, so an error may only come as the result is read.
             with self._muted:
                 return self._close(call, pairing, result, weights)
@@ -295,6 +305,7 @@ class Follower:
         is_nudged = logged.partner in self._nudged or bool(
             outer and outer.pairing.call.partner in self._nudged
         )
+        opened.is_in_nudged = is_nudged or bool(outer and outer.is_in_nudged)
         is_forced = logged.is_checked and (
             logged.kind not in ("optimizer", "operator") or _takes_the_same(call, partner)
         )
