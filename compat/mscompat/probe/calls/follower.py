@@ -53,7 +53,8 @@ class Followers:
         """`name` gives that of this process, and `leave` ends it."""
         self.mindspore, self.following, self.sites = mindspore, following, sites
         self._name, self.leave = name, leave
-        # `pynative_synchronize` would be faster, but under load 2.7.0 then loses gradients at the taps.
+        # Each result is read at once, and to wait for it in a queue takes longer than the operator.
+        mindspore.set_context(pynative_synchronize=True)
         self.layers = Layers(mindspore, sites)
         for base in (
             mindspore.ops.Primitive,
@@ -198,7 +199,7 @@ class Follower:
         with self._muted:
             opened = self._open(call, key, partner)
             pairing, logged = opened.pairing, opened.pairing.call
-            # Each read waits for MindSpore's queue of operators, which is most of what following costs.
+            # To read tensors, and to tap them, is most of what following costs.
             is_read = not self._only or opened.is_in_nudged or logged.partner in self._only
             arguments, keywords = call.arguments, call.keywords
             weights = self._weights_of(call, logged) if is_read else {}

@@ -55,6 +55,8 @@ class Taps:
             self._replacements[number] = replacement
         with self._muted:
             tapped = self._tap(tensor, number)
+        # 2.7.0 records a `bprop` in a queue. The next operator could overtake it, and so cut the gradient.
+        self._executor.sync()
         if tapped is tensor:  # up to 2.6. The tap would see the gradient of every later use of the tensor
             self._must_copy = True
             return self.tap(tensor, on_gradient)
