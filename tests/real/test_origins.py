@@ -35,6 +35,7 @@ PLANTED = {
     "the_order_of_the_data": [("data", None, None, FORWARD, "data.skip(")],
     "only_when_compiled": [("compiled", "1", "Tensor.__iadd__", FORWARD, "out += 1")],
     "inside_a_model_in_graph_mode": [("call", "1.act", "ops.Tanh", FORWARD, "self.act(")],
+    "a_small_fault_in_graph_mode": [("call", "1", "ops.leaky_relu", FORWARD, "network(")],
     "a_new_error_in_a_layer": [("error", "1", "ops.div", FORWARD, "ops.div(")],
     "a_parameter_of_the_programs_own_layer": [("call", "1", "Tensor.__mul__", BACKWARD, "self.gain")],
     "rounding_beside_a_fault_is_no_origin": [("call", "4", "ops.AvgPool", FORWARD, "network(")],

@@ -204,6 +204,13 @@ def inside_a_model_in_graph_mode():
 
 
 @case
+def a_small_fault_in_graph_mode():
+    ms.set_context(mode=ms.GRAPH_MODE)
+    network = nn.SequentialCell(nn.Tanh(), nn.LeakyReLU(0.2 if ms.__version__ == "2.7.0" else 0.2001))
+    return network(ms.Tensor(np.linspace(-2, 2, 8), ms.float32))
+
+
+@case
 def a_new_error_in_a_layer():
     class Rows(nn.Cell):
         def construct(self, index):

@@ -209,7 +209,8 @@ class Follower:
                 self._forcing.weight(pairing, "inputs", name, weight)
             logged.held = held_by(call.target, weights) if logged.kind == "optimizer" else {}
             self._writer.begin(logged)
-            self._take_note(call, logged)
+            if not self._nudged:  # such a run tries nothing at its end
+                self._take_note(call, logged)
         self._stack.append(opened)
         try:
             result = self._run(call, logged, arguments, keywords)
