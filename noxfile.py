@@ -27,8 +27,8 @@ TEST_PROGRAMS = {
     "chromium": ["chromium", "chromium-browser", "google-chrome"],
     "git": ["git"],
 }
-# tests/real/heap_guard.c is compiled by one of the slow tests.
-MATRIX_PROGRAMS = {**TEST_PROGRAMS, "build-essential": ["cc"]}
+# Of the slow tests, one compiles tests/real/heap_guard.c, and one fetches the schema of SARIF.
+MATRIX_PROGRAMS = {**TEST_PROGRAMS, "build-essential": ["cc"], "npm": ["npm"]}
 
 # The session's name, its script under benchmarks/, and what it measures.
 BENCHMARKS = [

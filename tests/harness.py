@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import textwrap
@@ -141,3 +142,16 @@ def copy_of(release, destination):
 
     shutil.copytree(installed(release), destination, symlinks=True, copy_function=copy)
     return next(destination.glob("lib/python*/site-packages"))
+
+
+def git(folder, *words):
+    settings = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", *settings, *words], cwd=folder, check=True, capture_output=True)
+
+
+def msrun(*options):
+    """The words that start two ranks on a free port of this machine."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    counts = ["--worker_num=2", "--local_worker_num=2"]
+    return ["msrun", *counts, "--master_addr=127.0.0.1", f"--master_port={port}", *options]

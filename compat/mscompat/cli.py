@@ -17,6 +17,8 @@ from mscompat.features.output import retire_old_results
 from mscompat.features.registry import COMMANDS, GROUPS, load_command
 from mscompat.report.terminal import line, show
 
+_STOPPING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
 
 class _LazyCommands(Mapping[str, Any]):
     """Imports a command's feature only when that command is looked up."""
@@ -82,16 +84,15 @@ def _top(
 
 def _interrupt(*_: object) -> None:
     """Stop as for Ctrl-C, once: a second signal must not cut the clean-up short."""
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in _STOPPING_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, _interrupt)
-    signal.signal(signal.SIGTERM, _interrupt)
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
-        signal.signal(signal.SIGHUP, _interrupt)
+    for number in _STOPPING_SIGNALS:
+        if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _interrupt)
     # Users' text may hold characters that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

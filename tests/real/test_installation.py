@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from harness import CHECKOUT, NEW, OLD, installed, quick_ones
-from mscompat.targets.install.provision import run_uv
+from mscompat.targets.install.uv import run_uv
 
 
 @pytest.mark.parametrize("source", quick_ones(["wheel", "git"], "wheel"))

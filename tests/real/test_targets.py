@@ -3,27 +3,13 @@
 import os
 import subprocess
 import sys
-import zipfile
 
 import pytest
 
-from harness import NEW, OLD, copy_of, installed, quick_ones, snapshot
+from harness import NEW, OLD, copy_of, installed, snapshot
+from local_index import make_wheel
 
 ONE_CASE = ["--only", "dataset/batching.py::remainder[kept]"]
-
-
-def make_wheel(folder, name, requires):
-    """A package of the user's that depends on MindSpore."""
-    path = folder / f"{name}-1.0-py3-none-any.whl"
-    with zipfile.ZipFile(path, "w") as wheel:
-        metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\nRequires-Dist: {requires}\n"
-        wheel.writestr(f"{name}.py", "VALUE = 42")
-        wheel.writestr(f"{name}-1.0.dist-info/METADATA", metadata)
-        wheel.writestr(
-            f"{name}-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-        )
-        wheel.writestr(f"{name}-1.0.dist-info/RECORD", "")
-    return path
 
 
 @pytest.fixture
@@ -116,19 +102,20 @@ def test_users_dependencies_are_installed_and_stay_current(project, own_cache):
         assert ("installing" in result.err, result.json["targets"][0]["release"]) == (value == 1, OLD)
 
 
-@pytest.mark.parametrize(
-    "how",
-    quick_ones(["directly", "through a package", "under another name"], "directly", "through a package"),
-)
-def test_dependencies_may_not_move_the_release(project, own_cache, how):
-    wanted = {
-        "directly": f"mindspore=={NEW}",
-        "through a package": make_wheel(project.folder, "theirs", f"mindspore>{OLD}"),
-        "under another name": make_wheel(project.folder, "mindspore_gpu", "six"),
-    }
-    result = project.run("check", OLD, "--with", wanted[how], *ONE_CASE)
-    assert (result.code, "move the release under test" in result.err) == (2, True)
-    assert list(own_cache.glob("mindspore-*")) == []
+@pytest.mark.matrix
+def test_doctor_names_the_pin_for_code_that_needs_pkg_resources(project, own_cache):
+    wheel = make_wheel(project.folder / "..", "theirs", files={"theirs.py": "import pkg_resources"})
+    project.write("app/augment.py", "import pkg_resources as pkg")
+    for importer in ("app/augment.py", "the package theirs"):
+        result = project.run("doctor", OLD, "--with", wheel)
+        assert (result.code, f"which {importer} imports" in result.out) == (1, True)
+        assert [remedy["pin"] for remedy in result.json["remedies"]] == ["setuptools<81"]
+        (project.folder / "app/augment.py").write_text("")
+    project.write("run.py", "import theirs")
+    assert (
+        "Add --with 'setuptools<81'" in project.run("compare", OLD, OLD, "--with", wheel, "--", "run.py").out
+    )
+    assert project.run("doctor", OLD, "--with", wheel, "--with", "setuptools<81").code == 0
 
 
 def test_doctor_passes_a_sound_release(project):

@@ -92,7 +92,7 @@ def test_the_home_folder_is_never_taken_for_the_project(tree, monkeypatch):
         ("2.7.0 2.10.0 -- python -m", "name a command"),
         ("2.7.0 2.10.0 -- -I train.py", "under Python's -I nothing"),
         ("2.7.0 2.10.0 -- absent.py", "there is no file absent.py"),
-        ("2.7.0 2.10.0 -- run.ipynb", "is a notebook"),
+        ("2.7.0 2.10.0 -- run.ipynb", "is not a notebook"),
         ("golden@2.7.0 2.10.0 -- train.py", "needs real MindSpore"),
         ("2.7.0 2.10.0 --replay data,inti -- train.py", "Did you mean 'init'?"),
         ("2.7.0 2.10.0 --seed -1 -- train.py", "--seed"),

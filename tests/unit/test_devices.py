@@ -65,16 +65,32 @@ def test_a_fall_back_is_a_failure_whatever_it_is_compared_with(other):
     assert (result.verdicts, result.exit_code, result.details[0].fingerprint) == (["broke"], 1, "")
 
 
-def test_cards_come_from_the_driver_unless_the_user_lists_them(tmp_path, monkeypatch):
-    for name in ("nvidia2", "nvidia5", "nvidiactl", "nvidia-uvm", "davinci0", "davinci_manager"):
+@pytest.mark.parametrize(
+    ("device", "variables", "expected"),
+    [
+        ("Ascend", {}, ["0"]),
+        ("Ascend", {"DEVICE_ID": "2"}, ["2"]),
+        ("Ascend", {"DEVICE_ID": "9"}, []),
+        ("Ascend", {"ASCEND_RT_VISIBLE_DEVICES": "1, 2"}, ["1", "2"]),
+        ("Ascend", {"ASCEND_RT_VISIBLE_DEVICES": "1,2", "DEVICE_ID": "1"}, ["2"]),
+        ("Ascend", {"ASCEND_VISIBLE_DEVICES": "4-6"}, ["0", "1", "2"]),
+        ("GPU", {"NVIDIA_VISIBLE_DEVICES": "all"}, ["0"]),
+        ("GPU", {"NVIDIA_VISIBLE_DEVICES": "2,5"}, ["0", "1"]),
+        ("GPU", {"CUDA_VISIBLE_DEVICES": "3, 1"}, ["3", "1"]),
+        ("GPU", {"CUDA_VISIBLE_DEVICES": ""}, []),
+        ("GPU", {"CUDA_VISIBLE_DEVICES": "-1"}, []),
+        ("CPU", {"DEVICE_ID": "0"}, []),
+    ],
+)
+def test_only_the_cards_that_were_given_are_used(tmp_path, device, variables, expected):
+    for name in ("nvidia2", "nvidia5", "nvidiactl", "davinci4", "davinci5", "davinci6", "davinci_manager"):
         (tmp_path / name).touch()
-    for variable in ("CUDA_VISIBLE_DEVICES", "ASCEND_RT_VISIBLE_DEVICES"):
-        monkeypatch.delenv(variable, raising=False)
-    assert [visible_devices(each, tmp_path) for each in ("GPU", "Ascend", "CPU")] == [["0", "1"], ["0"], []]
-    for listed, expected in {"3, 1": ["3", "1"], "": [], "-1": []}.items():
-        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", listed)
-        assert visible_devices("GPU", tmp_path) == expected
-    assert (confinement("GPU", "3")["CUDA_VISIBLE_DEVICES"], confinement("CPU", "3")) == ("3", {})
+    assert visible_devices(device, variables, tmp_path) == expected
+
+
+def test_a_worker_sees_its_card_as_the_first():
+    assert confinement("Ascend", "3") == {"ASCEND_RT_VISIBLE_DEVICES": "3", "DEVICE_ID": "0"}
+    assert confinement("CPU", "3") == {}
 
 
 @pytest.mark.slow

@@ -43,14 +43,13 @@ def test_a_device_whose_devices_were_not_found_takes_one_worker():
     assert device_ids([HostDevices("a", "m", {"new": []})] * 2) == [{}, None]
 
 
-def test_only_real_working_accelerators_count_and_a_target_may_choose_its_own(monkeypatch):
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1")
+def test_only_real_working_accelerators_count_and_a_target_may_choose_its_own():
     targets = [
         (TargetInfo("model", "modelled", device="Ascend"), {}),
         (TargetInfo("failed", "measured", device="GPU", error="failed"), {}),
         (TargetInfo("cpu", "measured", device="CPU"), {}),
         (TargetInfo("pinned", "measured", device="GPU"), {"CUDA_VISIBLE_DEVICES": "3"}),
-        (TargetInfo("gpu", "measured", device="GPU"), {}),
+        (TargetInfo("gpu", "measured", device="GPU"), {"CUDA_VISIBLE_DEVICES": "0,1"}),
     ]
     assert device_ids_for(targets) == {"pinned": ["3"], "gpu": ["0", "1"]}
 

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from harness import Project
 from mscompat.base.errors import UsageError
+from mscompat.base.files import BUNDLED_GOLDEN
 from mscompat.cli import app
 from mscompat.goldens.store import as_files
 from mscompat.records.golden import GoldenFile
@@ -115,7 +116,28 @@ def test_leftovers_are_reported_once_and_an_empty_shard_is_no_fault(project, her
     assert stored(project, "merged/result.json") == stored(project, "whole")
 
 
-def test_gaps_doubles_and_parts_of_other_runs_are_refused(project, here):
+def test_a_subset_of_shards_is_incomplete_and_stays_so(project, here):
+    for number in "123":
+        quick = [
+            "compare",
+            "golden@2.10.0",
+            "golden@2.10.0",
+            "-k",
+            "batching",
+            "--golden",
+            str(BUNDLED_GOLDEN),
+        ]
+        assert here(*quick, "--shard", f"{number}/3", "--json", number).exit_code == 0
+    for given, words in (("13", "Shard 2/3 is missing."), ("2", "Shards 1/3, 3/3 are missing.")):
+        subset = here("report", *given, "--out", "subset")
+        assert (subset.exit_code, words in subset.stdout) == (3, True)
+        page = (project.folder / "subset/report.html").read_text()
+        assert all(each in page for each in ('data-decision="incomplete"', "exit code 3", words))
+        assert here("report", "subset").exit_code == 3
+    assert here("report", *"123").exit_code == 0
+
+
+def test_doubles_and_parts_of_other_runs_are_refused(project, here):
     def refused(why, *paths):
         with pytest.raises(UsageError, match=why):
             here("report", *paths)
@@ -127,9 +149,7 @@ def test_gaps_doubles_and_parts_of_other_runs_are_refused(project, here):
     here(*RECORDED, "--json", "whole")
     for name, shard in {"first": "1/2", "second": "2/2"}.items():
         here(*RECORDED, "--shard", shard, "--json", name)
-    refused("shard 2/2 is missing", "first")
     refused("shard 2/2 is given more than once", "first", "second", "second")
-    refused("shard 2/2 is missing", "first", "whole")
     for why, cases in {"holds 1 cases": slice(1), "do not hold the cases": slice(None, None, -1)}.items():
         edited = stored(project, "second")
         project.write("edited", json.dumps(edited | {"cases": edited["cases"][cases]}))

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -23,7 +24,7 @@ def preferred_home() -> Path | None:
 def cache_home() -> Path:
     """MSCOMPAT_HOME; or the user's cache folder; or, if that cannot be written, one under TMPDIR."""
     home = preferred_home()
-    if home and (os.environ.get("MSCOMPAT_HOME") or is_writable(home)):
+    if home and (os.environ.get("MSCOMPAT_HOME") or is_writable(home) or sys.platform == "win32"):
         return home
     spare = Path(tempfile.gettempdir(), f"mscompat-cache-{os.getuid()}")
     spare.mkdir(mode=0o700, exist_ok=True)

@@ -18,6 +18,7 @@ EXIT_MEANINGS = {
     EXIT_OWN_FAULT: "A fault in mscompat. It says nothing of your code.",
     EXIT_INTERRUPTED: "The run was interrupted.",
 }
+USE_LINUX = "Use WSL or a Linux host"
 OWN_FAULT = "a fault in mscompat"  # starts the reason, if that is why something did not run
 
 

@@ -3,13 +3,15 @@
 `mscompat.chunks` uses this inside targets, so it must run on Python 3.9 with the standard library alone.
 """
 
-import fcntl
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from mscompat.base.errors import USE_LINUX, UsageError
 
 PACKAGE = Path(__file__).resolve().parents[1]
 TASKS = PACKAGE / "probe" / "tasks"  # targets run these files by path
@@ -25,7 +27,8 @@ def rewrite(path: Path, data: bytes) -> None:
     status = path.stat()
 
     def make_alike(partial: Path) -> None:
-        os.chown(partial, status.st_uid, status.st_gid)
+        if sys.platform != "win32":
+            os.chown(partial, status.st_uid, status.st_gid)
         shutil.copystat(path, partial)
         os.utime(partial)  # `copystat` copied the old time too, which would hide the edit
 
@@ -77,6 +80,10 @@ def locked(path: Path, *, shared: bool = False, on_wait: Callable[[], None] = la
     `on_wait` is called if someone else holds the lock. It can raise, to give up. Never delete a lock file:
     two runs could then lock two different files.
     """
+    if sys.platform == "win32":
+        raise UsageError(f"this needs file locks that Windows lacks. {USE_LINUX}")
+    import fcntl
+
     descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT, 0o666)
     kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
     try:

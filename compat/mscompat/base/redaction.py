@@ -9,7 +9,7 @@ from urllib.parse import quote, urlsplit
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mscompat.base.settings import Settings
+from mscompat.base.settings import Settings, expanded
 
 MASKED, SECRET = "<masked>", "<secret>"
 _SECRET_NAME = re.compile(
@@ -27,12 +27,14 @@ _CREDENTIALS = re.compile(
 
 
 class Redactor:
-    def __init__(self, settings: Settings | None = None) -> None:
+    def __init__(self, settings: Settings | None = None, more: Iterable[str] = ()) -> None:
+        """`more` are secrets that neither the settings nor our own variables hold."""
         settings = settings or Settings()
-        tables = [os.environ, settings.env, *(target.env for target in settings.targets.values())]
+        own = (settings.env, *({**settings.env, **target.env} for target in settings.targets.values()))
+        tables = [os.environ, *(expanded(each, os.environ) for each in own)]
         # Longest first, or a secret that contains another would be left half shown.
         self._secrets = sorted(
-            {each for table in tables for each in _secrets_in(table)}, key=len, reverse=True
+            {*more, *(s for table in tables for s in secrets_in(table))}, key=len, reverse=True
         )
         self._masks = [re.compile(pattern, re.MULTILINE) for pattern in settings.masks]
 
@@ -64,7 +66,7 @@ class Redactor:
         return list(map(self.record, record)) if isinstance(record, list) else record
 
 
-def _secrets_in(variables: Mapping[str, str]) -> Iterator[str]:
+def secrets_in(variables: Mapping[str, str]) -> Iterator[str]:
     for name, value in variables.items():
         is_named = _SECRET_NAME.search(name) or (_KEY_NAME.search(name) and len(value) >= 8)
         if is_named and not _NAME_OF_A_PLACE.search(name):

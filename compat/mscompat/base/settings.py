@@ -2,9 +2,10 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
+from string import Template
 from typing import Annotated, Any
 
 import msgspec
@@ -49,8 +50,15 @@ def _by_choice(table: dict[str, Any], choices: tuple[str, ...]) -> dict[str, Any
 class NamedTarget(Struct, forbid_unknown_fields=True):
     """A target with a name of your own, as `[tool.mscompat.targets.NAME]`. Its keys outrank the run's."""
 
-    target: Annotated[str, _means("A release, or the path of a Python or a wheel.")]
+    target: Annotated[str, _means("A release, the path of a Python, or the path or URL of a wheel.")]
     pins: Annotated[list[str], _means("Requirements to install beside this target alone.")] = []
+    requirements: Annotated[list[str], _means("Requirements files to install beside this target alone.")] = []
+    pythonpath: Annotated[
+        list[str], _means("Folders from which this target alone may import your code.")
+    ] = []
+    source: Annotated[
+        str | list[str], _means("Shell scripts to source for this target, in place of the run's.")
+    ] = []
     env: Annotated[Variables, _means("Environment variables for this target.")] = {}
     device: Annotated[str | None, _means("`CPU`, `GPU` or `Ascend`.")] = None
     mode: Annotated[str | None, _means("`pynative` or `graph`.")] = None
@@ -88,6 +96,18 @@ class Bounds(Struct, forbid_unknown_fields=True):
     atol: Annotated[Tolerance | None, _means("The absolute tolerance.")] = None
 
 
+def as_list(given: str | list[str]) -> list[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def expanded(env: Mapping[str, str], known: Mapping[str, str]) -> dict[str, str]:
+    """`env` with each `$NAME` taken from an earlier entry or from `known`. An unknown name stays as it is."""
+    done: dict[str, str] = {}
+    for name, value in env.items():
+        done[name] = Template(value).safe_substitute({**known, **done})
+    return done
+
+
 def split_place(place: str) -> tuple[str, str | None]:
     """The device, and the mode if there is one, of a word such as "cpu-graph"."""
     device, _, mode = place.partition("-")
@@ -116,7 +136,12 @@ class Settings(Struct, forbid_unknown_fields=True):
     )
     requirements: Annotated[list[str], _means("Requirements files to install beside each release.")] = []
     pythonpath: Annotated[list[str], _means("Folders from which targets may import your code.")] = []
-    env: Annotated[Variables, _means("Environment variables for every target.")] = {}
+    source: Annotated[
+        str | list[str], _means("Shell scripts to source for every target, such as CANN's `set_env.sh`.")
+    ] = []
+    env: Annotated[
+        Variables, _means("Environment variables for every target. `$NAME` is expanded, and `$$` gives `$`.")
+    ] = {}
     device: Annotated[str | None, _means("`CPU`, `GPU` or `Ascend`, if not MindSpore's default.")] = None
     mode: Annotated[str | None, _means("`pynative` or `graph`, if not MindSpore's default.")] = None
     timeout: Annotated[
@@ -243,9 +268,13 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
     settings.link = [anchor(path) for path in settings.link]
     settings.requirements = [anchor(path) for path in settings.requirements]
     settings.pythonpath = [anchor(path) for path in settings.pythonpath]
+    settings.source = [anchor(path) for path in as_list(settings.source)]
     settings.golden = settings.golden and anchor(settings.golden)
     settings.extra_packages = [anchor_if_path(word) for word in settings.extra_packages]
     for named in settings.targets.values():
         named.target = anchor_if_path(named.target.strip())
         named.pins = [anchor_if_path(word) for word in named.pins]
+        named.requirements = [anchor(path) for path in named.requirements]
+        named.pythonpath = [anchor(path) for path in named.pythonpath]
+        named.source = [anchor(path) for path in as_list(named.source)]
     return settings

@@ -11,6 +11,7 @@ from mscompat.base.errors import UsageError
 from mscompat.cases.hashing import Neighbours, digest, script_hash
 from mscompat.cases.model import Case
 from mscompat.protocol.events import printable
+from mscompat.protocol.notebooks import is_notebook
 
 ID_PREFIX = "$ "
 PYTHON = "python"  # each target has its own
@@ -89,7 +90,7 @@ class Command:
 
 def parse_command(typed: Sequence[str], project: Path | None) -> Command:
     words, cwd = list(typed), Path.cwd()
-    root = project.expanduser().resolve() if project else _project_of(cwd)
+    root = project.expanduser().resolve() if project else project_of(cwd)
     if not cwd.is_relative_to(root):
         raise UsageError(f"--project must be the current folder or one above it, not {project}")
     if not (words and words[0]):
@@ -103,19 +104,19 @@ def parse_command(typed: Sequence[str], project: Path | None) -> Command:
     named = _script_of(words[1:]) if words[0] == PYTHON else next(filter(os.path.isfile, words[:2]), None)
     if named is None or (words[0] != PYTHON and named == words[0] and not _head(named).startswith(b"#!")):
         return Command(tuple(words), cwd, (root,), None)
-    _head(named)  # refuses a missing file or a notebook
+    _head(named)  # refuses a missing file
+    if words[0] == PYTHON and is_notebook(named) and words[1:] != [named]:
+        raise UsageError(f"{named} is a notebook, so it takes no options and no arguments")
     script = Path(os.path.abspath(named))
     if not script.is_relative_to(root):
         script = script.resolve()
-    own = () if script.is_relative_to(root) else (_project_of(script.parent),)
+    own = () if script.is_relative_to(root) else (project_of(script.parent),)
     return Command(tuple(words), cwd, (root, *own), script)
 
 
 def _head(name: str) -> bytes:
     if not os.path.isfile(name):
         raise UsageError(f"there is no file {name}; {_USAGE}")
-    if name.lower().endswith(".ipynb"):
-        raise UsageError(f"{name} is a notebook; export it as a script")
     with open(name, "rb") as file:
         return file.readline(200)
 
@@ -123,7 +124,7 @@ def _head(name: str) -> bytes:
 def _starting(name: str) -> list[str]:
     """The words that run a file. It need not be executable."""
     head = _head(name).removeprefix(b"\xef\xbb\xbf")
-    if name.lower().endswith(".py") or (head.startswith(b"#!") and b"python" in head):
+    if name.lower().endswith(".py") or is_notebook(name) or (head.startswith(b"#!") and b"python" in head):
         return [PYTHON, name]
     if head.startswith((b"#!", b"\x7fELF")) and os.access(name, os.X_OK):
         return [name if os.sep in name else os.path.join(os.curdir, name)]
@@ -145,7 +146,7 @@ def _script_of(arguments: list[str]) -> str | None:
     raise UsageError(_USAGE)
 
 
-def _project_of(folder: Path) -> Path:
+def project_of(folder: Path) -> Path:
     for each in (folder, *folder.parents):
         if Path.home().is_relative_to(each):  # a home under git must not be copied as a project
             break

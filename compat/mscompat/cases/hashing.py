@@ -8,7 +8,9 @@ Users have these hashes in their goldens. A change to how they are computed make
 
 import ast
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -20,9 +22,11 @@ from mscompat.cases.source import (
     bound_names,
     is_docstring,
     mentioned_names,
+    notebook_text,
     parse_file,
 )
 from mscompat.protocol.node_ids import lineage
+from mscompat.protocol.notebooks import is_notebook
 
 # Bundled helper modules that were rewritten after a release and still behave the same: each one's digest
 # now, and the digest that it had then. They keep the released digest, so the hashes that users have stored
@@ -86,6 +90,12 @@ class Neighbours:
 
 
 def script_hash(path: Path, neighbours: Neighbours) -> str:
+    if is_notebook(path):  # its outputs and its prose do not count
+        text = notebook_text(path)
+        imports = "\n".join(re.findall(r"(?m)^(?:import [\w., ]+|from [\w.]+ import \w+)", text))
+        with suppress(SyntaxError, UsageError):
+            return digest([text, *neighbours.digests(path, ast.parse(imports))])
+        return digest([text])
     try:
         tree = parse_file(path)
         return digest([tree_digest(tree), *neighbours.digests(path, tree)])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from mscompat.cases.model import Case
 from mscompat.protocol.job import CaptureOptions, Listing, ShimChoice
 from mscompat.records.observation import Observation
-from mscompat.records.results import Execution, TargetInfo
+from mscompat.records.results import Execution, FailedAt, TargetInfo
 from mscompat.records.usage import Usage
 
 
@@ -22,6 +22,7 @@ class Conditions(CaptureOptions):
     release: str | None = None  # for the reference: the release to model, in place of its own
     imports_mindspore: bool = True
     counts_coverage: bool = False
+    keeps_log: bool = False  # if it fails
     listing: Listing | None = None
 
     @property
@@ -40,6 +41,7 @@ class Observer(ABC):
     own_words: Mapping[str, str] = {}  # its versions and paths, each with its placeholder
     asked_device: str | None = None  # `info` has the device that it really has
     last_execution: Execution | None = None
+    last_failed_at: FailedAt | None = None  # if the last run failed, and was to keep its log
     last_usage: Usage | None = None  # if the last run was timed
 
     @abstractmethod

@@ -4,6 +4,7 @@ Source hashes, the excerpts in results and the examples in release notes all sli
 """
 
 import ast
+import io
 import re
 import textwrap
 import tokenize
@@ -14,6 +15,7 @@ from pathlib import Path
 
 from mscompat.base.errors import UsageError
 from mscompat.cases.model import Case
+from mscompat.protocol.notebooks import code_cells, is_notebook
 from mscompat.records.results import MAX_SOURCE_CHARS, MAX_SOURCE_LINES, CaseCode
 
 MAX_SOURCE_BYTES = 10 << 20
@@ -39,6 +41,16 @@ def parse_file(path: Path) -> ast.Module:
         raise UsageError(f"{path}:{line}: syntax error: {message}") from None
     except (RecursionError, MemoryError):
         raise UsageError(f"{path} is nested too deeply to parse") from None
+
+
+def notebook_text(path: Path) -> str:
+    """The code of all its cells."""
+    try:
+        return "\n\n".join(cell.text for cell in code_cells(path))
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise UsageError(f"{path} {error}") from None
 
 
 def is_docstring(node: object) -> bool:
@@ -126,9 +138,9 @@ class SourceFile:
         self._path = path
         self._rows_of = cache(lambda function: self._definitions.rows_of(function))
         try:
-            with tokenize.open(path) as stream:
+            with io.StringIO(notebook_text(path)) if is_notebook(path) else tokenize.open(path) as stream:
                 text = stream.read(MAX_SOURCE_BYTES)
-        except (OSError, SyntaxError, ValueError):  # the verdict stands without it
+        except (OSError, SyntaxError, ValueError, UsageError):  # the verdict stands without it
             text = ""
         self._lines = text.rstrip().split("\n") if text.strip() else []
         self.uses_vision = bool(re.search(r"\bvision\b", text))

@@ -25,7 +25,7 @@ _STYLES = {"safe": "bold green", "unsafe": "bold red", "incomplete": "bold yello
 _HELP = f"""Give one decision on stored results of {_FIRST}, and of {_REST}.
 
 The decision is safe, unsafe (there are differences) or incomplete. The shards of a run are merged, and
-none may be missing. Add --out for a page to read and to pass on.
+it is incomplete if one is missing. Add --out for a page to read and to pass on.
 """
 
 CombinedResults: Any = msgspec.defstruct(

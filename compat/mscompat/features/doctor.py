@@ -1,7 +1,9 @@
 """`doctor`: find out whether a target's environment is sound, and which devices it has."""
 
+import os
 import shlex
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import msgspec
 from packaging.version import Version
@@ -10,6 +12,7 @@ from typer import Typer
 
 from mscompat.base.errors import EXIT_DIFFERENT, EXIT_INCOMPLETE, SetupError, UsageError
 from mscompat.base.settings import DEVICES, Settings
+from mscompat.cases.command import project_of
 from mscompat.cases.observer import Conditions
 from mscompat.features.options import TargetName, TargetOptions, with_options
 from mscompat.features.output import Destinations, JsonFile, OutFolder
@@ -19,7 +22,7 @@ from mscompat.report.progress import TerminalProgress
 from mscompat.report.summary import target_lines
 from mscompat.report.terminal import line
 from mscompat.targets.identity import check_case, describe_interpreter, identify, no_mindspore
-from mscompat.targets.install.releases import violated_pins
+from mscompat.targets.install.releases import NO_PKG_RESOURCES, PKG_RESOURCES, violated_pins
 from mscompat.targets.pool import StartedTarget, TargetPool, open_targets
 from mscompat.targets.spec import Spec, TargetSpecs
 from mscompat.targets.target import Target
@@ -44,6 +47,7 @@ class Diagnosis(msgspec.Struct):
     target: TargetInfo
     checks: list[Check] = []
     devices: dict[str, bool] = {}  # for each device, whether it is present
+    device_errors: dict[str, str] = {}  # for each absent device, MindSpore's own reason
     remedies: list[Remedy] = []  # the pins that the environment lacks, if a check failed
     exit_code: int = 0
 
@@ -71,6 +75,9 @@ def diagnose(spec: Spec, settings: Settings, say: Callable[[str], None]) -> Diag
     with open_targets(TargetSpecs([spec], settings), say, preload=False) as pool:
         (target,) = pool.start()
         diagnosis = Diagnosis(FORMAT, target.endpoint.info)
+        if target.toolkit and spec.device in (None, "Ascend"):
+            diagnosis.checks.append(Check("CANN", not target.misfit, target.misfit))
+            diagnosis.target.notes = [each for each in diagnosis.target.notes if each != target.misfit]
         try:
             if not diagnosis.target.error:
                 _examine(target, pool, diagnosis)
@@ -83,6 +90,9 @@ def diagnose(spec: Spec, settings: Settings, say: Callable[[str], None]) -> Diag
         diagnosis.exit_code = EXIT_DIFFERENT
         violated = violated_pins(Version(info.release), info.dependencies) if info.release else []
         diagnosis.remedies = [Remedy(pin.requirement, installed, pin.why) for pin, installed in violated]
+    if any(NO_PKG_RESOURCES in check.cause for check in diagnosis.checks):
+        installed = f"setuptools {info.dependencies.get('setuptools', 'is not installed')}"
+        diagnosis.remedies.append(Remedy(PKG_RESOURCES.requirement, installed, PKG_RESOURCES.why))
     return diagnosis
 
 
@@ -97,9 +107,27 @@ def _examine(target: StartedTarget, pool: TargetPool, diagnosis: Diagnosis) -> N
             return
         identify(observer, target.spec, target.prefix)
         diagnosis.checks += [_check(name, observer) for name in ("operator", "pipeline", "training")]
+        diagnosis.checks += _pkg_resources_check(target, observer)
     for device in DEVICES:
-        on_device = pool.connect(msgspec.structs.replace(target.endpoint, device=device))
-        diagnosis.devices[device] = on_device.observe(check_case("device")) == Returned(device)
+        answer = pool.connect(msgspec.structs.replace(target.endpoint, device=device)).observe(
+            check_case("device")
+        )
+        diagnosis.devices[device] = answer == Returned(device)
+        if not diagnosis.devices[device]:
+            diagnosis.device_errors[device] = summarize(answer)
+    if target.toolkit and target.spec.device is None:  # MindSpore would take the CPU, and not say so
+        error = diagnosis.device_errors.get("Ascend", "")
+        diagnosis.checks.append(Check("Ascend", not error, error))
+
+
+def _pkg_resources_check(target: StartedTarget, observer: Target) -> list[Check]:
+    """None unless the user's code or packages import it, and it is missing."""
+    folders = [project_of(Path.cwd()), *target.spec.pythonpath]
+    asked = check_case("lacks_pkg_resources", MSCOMPAT_FOLDERS=os.pathsep.join(map(str, folders)))
+    match observer.observe(asked):
+        case Returned(str(importer)) if importer:
+            return [Check("packages", False, f"{NO_PKG_RESOURCES}, which {importer} imports")]
+    return []
 
 
 def _check(name: str, observer: Target) -> Check:
@@ -120,7 +148,10 @@ def _lines(diagnosis: Diagnosis) -> Iterator[Text]:
         yield line(f"  devices   {', '.join(devices)}")
     for remedy in diagnosis.remedies:
         yield line(("Likely cause: ", "bold"), f"{remedy.installed}; {remedy.why}.")
-        yield line(("Pin: ", "bold"), f"pip install {shlex.quote(remedy.pin)}")
+        pin = shlex.quote(remedy.pin)
+        yield line(
+            ("Pin: ", "bold"), f"pip install {pin} in your own environment, or --with {pin} for a release"
+        )
     if not diagnosis.exit_code:
         yield line(("This environment is sound.", "bold green"))
     elif not (diagnosis.remedies or diagnosis.target.error):

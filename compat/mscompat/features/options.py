@@ -5,6 +5,7 @@ Here and in each command.py, heavy modules are imported inside functions, so tha
 
 import inspect
 import os
+import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
@@ -15,7 +16,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, Option
 from typer.core import TyperCommand
 
-from mscompat.base.errors import UsageError, did_you_mean
+from mscompat.base.errors import USE_LINUX, UsageError, did_you_mean
 
 if TYPE_CHECKING:
     from mscompat.base.settings import Settings
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 MAX_WORKERS = 256
 TARGET_HELP = (
     "A release, golden@RELEASE, reference@RELEASE, current, the path of a Python or a wheel, "
-    "or a name from the settings."
+    "a wheel's URL, or a name from the settings."
 )
 _LONGEST_KEY_FILE = 256
 _COMMAND = "mscompat.command"
@@ -50,6 +51,12 @@ NoOrigins = Annotated[
 ProjectFolder = Annotated[
     Path | None,
     Option(metavar="DIR", help="The folder to copy for a command, if not the nearest with pyproject.toml."),
+]
+
+
+BaseRevision = Annotated[
+    str | None,
+    Option("--base", metavar="REV", help="Run the first target on the project as of this git revision."),
 ]
 
 
@@ -90,8 +97,16 @@ class TargetOptions:
         }
         return override(stored, device=self.device, mode=self.mode, **lists)
 
-    def specs(self, names: list[str], settings: "Settings") -> list["Spec"]:
-        specs = [self._spec(name, settings) for name in names]
+    def specs(self, names: list[str], settings: "Settings", base: str | None = None) -> list["Spec"]:
+        from mscompat.targets.revisions import resolve
+        from mscompat.targets.spec import parse_target
+
+        first = (
+            self._spec(names[0], settings)
+            if base is None
+            else parse_target(names[0], settings, resolve(base))
+        )
+        specs = [first, *(self._spec(name, settings) for name in names[1:])]
         if (self.extra or self.requirements) and not any(spec.is_installed_by_us for spec in specs):
             raise UsageError(
                 "--with and -r need a release, a wheel or the reference; your environments are never modified"
@@ -142,7 +157,7 @@ class RunOptions(TargetOptions):
     ] = None
     shard: Annotated[str | None, Option(metavar="I/N", help="Run one part; `report` merges them.")] = None
 
-    def request(self, names: list[str], words: Sequence[str] = ()) -> "RunRequest":
+    def request(self, names: list[str], words: Sequence[str] = (), base: str | None = None) -> "RunRequest":
         """`words` are the command that follows `--`."""
         from mscompat.base.settings import override
         from mscompat.cases.discovery import choose_sources, choose_suite
@@ -163,7 +178,9 @@ class RunOptions(TargetOptions):
         settings.trials &= not self.no_trials
         settings.origins &= not self.no_origins
         settings.cost &= not self.no_cost
-        specs = self.specs(names, settings)
+        if hosts and base is not None:
+            raise UsageError("--base runs on this machine, not with --tx; run mscompat on that host")
+        specs = self.specs(names, settings, base)
         command = self._command(words, settings) if words else None
         sources = choose_sources(self.cases or [], self.scripts or [], settings, self.pytest or [], command)
         suite = choose_suite(self.suite, sources, any(spec.kind == "reference" for spec in specs))
@@ -172,7 +189,7 @@ class RunOptions(TargetOptions):
             raise UsageError("pytest suites run on this machine, not with --tx; --shard splits them")
         if hosts and command:
             raise UsageError("a command runs on this machine, not with --tx; run mscompat on that host")
-        if hosts and settings.pythonpath:
+        if hosts and any(spec.pythonpath for spec in specs):
             raise UsageError("pythonpath is not sent to the hosts of --tx; give your code to --with")
         return RunRequest(
             specs, search, settings, workers, self.rerun_flags(), words, hosts=hosts, shard=shard
@@ -193,12 +210,16 @@ class RunOptions(TargetOptions):
     def _hosts(self, workers: int | None) -> list["Address"]:
         if not self.tx:
             return []
+        if sys.platform == "win32":
+            raise UsageError(f"--tx does not work on Windows. {USE_LINUX}")
         from mscompat.run.hosts.connection import parse_addresses
 
         return parse_addresses(self.tx, workers or 1, MAX_WORKERS)
 
     def _spec(self, name: str, settings: "Settings") -> "Spec":
         """With `--tx`, the path of a Python is for each host to look up."""
+        from msgspec import structs
+
         from mscompat.base.settings import NamedTarget, override
         from mscompat.targets.spec import parse_target
 
@@ -208,7 +229,7 @@ class RunOptions(TargetOptions):
             return parse_target(name, settings)
         # The path need not exist on this machine, so parse `current` in its place.
         stand_in = override(settings)
-        stand_in.targets[name] = NamedTarget("current", named.pins, named.env, named.device, named.mode)
+        stand_in.targets[name] = structs.replace(named, target="current")
         return replace(parse_target(name, stand_in), path=Path(named.target))
 
     def rerun_flags(self) -> list[str]:

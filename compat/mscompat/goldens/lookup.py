@@ -62,7 +62,12 @@ def find(
         environments = Counter(golden.environment for golden in chosen.cases.values())
         provenance = chosen.environments[environments.most_common(1)[0][0]]
         info.python, info.dependencies = provenance.python, provenance.dependencies
-        if len(environments) > 1:
+        used = [chosen.environments[key] for key, _ in environments.most_common()]
+        info.system = next((each.system for each in used if each.system), {})  # not all goldens state it
+        if any(
+            replace(each, system=each.system or info.system) != replace(provenance, system=info.system)
+            for each in used
+        ):
             info.notes.append(f"recorded in {len(environments)} environments; the most used is shown")
     return info
 

@@ -22,7 +22,7 @@ from mscompat.records.observation import (
     ran,
     summarize,
 )
-from mscompat.records.results import DIFFERENT, Execution, Outcome, PairDetail, Verdict
+from mscompat.records.results import DIFFERENT, Execution, FailedAt, Outcome, PairDetail, Verdict
 from mscompat.records.usage import Usage
 
 # A difference is reported, and a golden written, only once this many runs on a target agree.
@@ -48,6 +48,7 @@ class Runs:
         self.noise: list[tuple[Observation, Observation]] = []  # two of those, the second with a wrong clock
         self.nudged: list[Observation] = []  # their base first
         self.ran_on: Execution | None = None
+        self.failed_at: FailedAt | None = None  # of the first run
         self.seconds = 0.0  # of the first run
         self.usage: Usage | None = None  # of the first run, if it was timed
         self.is_compared_seeded = False
@@ -95,7 +96,9 @@ class Runs:
                 return
             began = time.monotonic()
             timing: Timing | None = "beside" if is_timed and not self.plain else None
-            observation = self.under(Conditions(attempt=0 if as_before else len(self.plain), timing=timing))
+            attempt = 0 if as_before else len(self.plain)
+            observation = self.under(Conditions(attempt=attempt, timing=timing, keeps_log=not self.plain))
+            self.failed_at = self.failed_at or self.observer.last_failed_at
             self.usage = self.usage or self.observer.last_usage
             self.seconds = self.seconds or time.monotonic() - began
             self.ran_on = self.observer.last_execution
@@ -208,7 +211,8 @@ class Runs:
         if self.seeded and not disagreeing and self.unsteady():
             disagreeing = 1
         runs = len(self.plain) + len(self.seeded)
-        return Outcome(summarize(self.first), runs, disagreeing, not ran(self.first), self.ran_on)
+        summary, has_failed = summarize(self.first), not ran(self.first)
+        return Outcome(summary, runs, disagreeing, has_failed, self.ran_on, failed_at=self.failed_at)
 
     def _groups(self) -> list[list[Observation]]:
         """The plain runs, by behaviour."""

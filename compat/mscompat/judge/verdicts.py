@@ -1,6 +1,7 @@
 """The verdict on two observations, given what reruns have shown of their noise and their rounding."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -20,6 +21,7 @@ from mscompat.judge.file_noise import FileNames, Files, without_moving_bytes
 from mscompat.judge.mismatch import Mismatch, Tally
 from mscompat.judge.output_diff import OutputDiff, has_content, plain_lines
 from mscompat.judge.patterns import without_guessed_noise
+from mscompat.judge.ranks import rank_at, rank_results
 from mscompat.judge.text_noise import Lines, TextNoise
 from mscompat.records.observation import (
     Capture,
@@ -145,7 +147,9 @@ class Comparer:
         # Only the first mismatch can tell this: all later ones may follow from it.
         is_swamped = bool(listed) and listed[0].is_swamped and tally.has_rounded
         listed += islice(found, MAX_LISTED - 1)
-        detail = PairDetail(differences=[each.difference for each in listed], unlisted=sum(1 for _ in found))
+        rest = Counter(rank_at(each.place) for each in found)
+        detail = PairDetail(differences=[each.difference for each in listed], unlisted=rest.total())
+        differing = {*rest, *(rank_at(each.place) for each in listed)}
         for each in detail.differences:  # a process is named by its arguments
             each.place = self.redactor.text(each.place) if ", in " in each.place else each.place
         captures = [each for each in map(capture_of, (before, after)) if each]
@@ -156,6 +160,8 @@ class Comparer:
         if listed and listed[0].place == "outcome" and len(captures) == 2:
             old, new = map(failures_of, (before, after))
             return Verdict.BROKE if old < new else Verdict.FIXED if new < old else Verdict.CHANGED, detail
+        if len(captures) == 2 and not (is_swamped or failures_of(after)):
+            detail.ranks = rank_results(captures, differing)
         if listed and not is_swamped:
             return Verdict.CHANGED, detail
         detail.reason = _SWAMPED if listed else self._why_untested(before, after, tally)

@@ -10,6 +10,7 @@ from importlib.machinery import SourceFileLoader
 from typing import Any, NoReturn
 
 from mscompat.probe import context, isolation, pytest_runner
+from mscompat.probe.capture.sites import raised_at
 from mscompat.probe.capture.start import Capturing
 from mscompat.probe.modelling import disown_accident
 from mscompat.probe.script_hooks import follow_calls
@@ -43,7 +44,7 @@ def _run(job: Job) -> dict[str, object]:
         may_raise = function.may_raise
     except BaseException as error:  # the case never started, so `may_raise` does not excuse this
         disown_accident(error)
-        return {"error": describe_error(error)}
+        return {"error": describe_error(error), "raised_at": raised_at(error)}
 
     try:
         result = function(*arguments)
@@ -55,7 +56,8 @@ def _run(job: Job) -> dict[str, object]:
         return {"refused": str(error)}
     except BaseException as error:
         disown_accident(error)
-        return {"error": describe_error(error), "declared": _is_declared(error, may_raise)}
+        is_declared = _is_declared(error, may_raise)
+        return {"error": describe_error(error), "declared": is_declared, "raised_at": raised_at(error)}
     finally:
         capturing.finish()
 

@@ -1,4 +1,4 @@
-"""Remove what a job leaves on the machine: processes, System V objects and files. Linux only."""
+"""Remove what a job leaves on the machine: processes, System V objects and files."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import signal
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
@@ -19,16 +20,20 @@ _IPC_RMID = 0
 _KEY_FILE_PREFIX = "/tmp/dataset_ipc_"
 _KEY_PROJECT_ID = 0x600
 
-_libc = ctypes.CDLL(None)
+
+@cache
+def _libc() -> ctypes.CDLL:
+    """Not at import: the controller needs `remove_tree` on other systems too."""
+    return ctypes.CDLL(None)
 
 
 def adopt_orphans() -> None:
     """Keep every descendant below this process, even one that detaches itself."""
-    _libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    _libc().prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def die_with_parent() -> None:
-    _libc.prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
+    _libc().prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
 
 
 def descendants() -> set[int]:
@@ -78,7 +83,7 @@ def remove_ipc(family: Iterable[int], started: float) -> None:
     key_files = [
         path for path in glob.glob(f"{_KEY_FILE_PREFIX}*") if os.path.basename(path).split("_")[2] in pids
     ]
-    keys = {str(_libc.ftok(os.fsencode(path), _KEY_PROJECT_ID)) for path in key_files}
+    keys = {str(_libc().ftok(os.fsencode(path), _KEY_PROJECT_ID)) for path in key_files}
 
     def is_ours(row: dict[str, str], pid_column: str) -> bool:
         # The time rules out an older object whose maker had the same process id.
@@ -86,10 +91,10 @@ def remove_ipc(family: Iterable[int], started: float) -> None:
 
     for row in _ipc_table("shm"):
         if is_ours(row, "cpid"):
-            _libc.shmctl(int(row["shmid"]), _IPC_RMID, None)
+            _libc().shmctl(int(row["shmid"]), _IPC_RMID, None)
     for row in _ipc_table("msg"):
         if is_ours(row, "lspid"):
-            _libc.msgctl(int(row["msqid"]), _IPC_RMID, None)
+            _libc().msgctl(int(row["msqid"]), _IPC_RMID, None)
     for path in key_files:  # last: a freed inode gives its key to the next pipeline
         with suppress(OSError):
             os.unlink(path)

@@ -13,7 +13,7 @@ from typing import Any
 
 import pytest
 
-from mscompat.probe.capture.sites import caller
+from mscompat.probe.capture.sites import caller, raised_at
 from mscompat.probe.capture.start import Capturing
 from mscompat.probe.encode import PLUGIN_NAME, Handover
 from mscompat.probe.modelling import disown_accident
@@ -171,7 +171,7 @@ def event_for(error: BaseException, during: str) -> Event:
     elif isinstance(error, AssertionError):
         # pytest says more after this line where CI is set, and the difference would get another fingerprint.
         described["message"] = re.sub(r"(?ms)^(assert [^\n]*).*", r"\1", described["message"])
-    return {"error": described, "during": during}
+    return {"error": described, "during": during, "raised_at": raised_at(error)}
 
 
 def event_of_report(report: pytest.CollectReport | pytest.TestReport) -> Event:

@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from mscompat.probe import context, isolation
-from mscompat.probe.capture.sites import caller
+from mscompat.probe.capture.sites import caller, raised_at
 from mscompat.probe.capture.start import Capturing
 from mscompat.probe.importing import after_import, wrap
 from mscompat.probe.modelling import disown_accident
@@ -52,13 +52,19 @@ def install() -> None:
     with open(os.environ[_JOB_VARIABLE], encoding="ascii") as file:
         job = Job.from_json(file.read())
     after_import("mindspore", lambda mindspore: context.prepare(mindspore, job))
+    # It runs the program up to `init`, but computes none of its results, and is not waited for.
+    is_scheduler = os.environ.get("MS_ROLE") == "MS_SCHED"
+    if is_scheduler:
+        job.capture = replace(job.capture, max_bytes=0, following=None, timing=None)
     capturing = begin(job)
-    if sys.stderr:
+    if sys.stderr and not is_scheduler:
         capturing.messages.copy_own(sys.stderr)
         capturing.messages.copy_own_bytes()
     if not capturing.is_main:
         capturing.messages.watch_for_crash()
         _print_whole_lines()
+        if os.environ.get("MS_ROLE") == "MS_WORKER" and sys.stdout:
+            capturing.messages.copy_output_of_rank()
     os.register_at_fork(after_in_child=_print_whole_lines)
 
     @wrap(threading.Thread, "start")
@@ -87,10 +93,19 @@ def begin(job: Job) -> Capturing:
             given = keywords.get("env")
             if given is not None or _STARTUP not in os.environ.get("PYTHONPATH", ""):
                 keywords["env"] = _hooked(os.environ if given is None else given, path)
+            # msrun echoes its ranks' logs, mixed and cut short by chance. We have their output by rank.
+            if arguments[1:] and _is_echo_of_msrun(arguments[1]):
+                keywords["stdout"] = subprocess.DEVNULL
             original(*arguments, **keywords)
 
     after_import("subprocess", keep_children_hooked)
     return capturing
+
+
+def remark(note: str) -> None:
+    """Add a note to the verdict on this run."""
+    with open(os.environ[_JOB_VARIABLE], encoding="ascii") as file:
+        emit(Job.from_json(file.read()).report, note=note)
 
 
 def follow_calls(job: Job, capturing: Capturing) -> None:
@@ -111,6 +126,14 @@ def follow_calls(job: Job, capturing: Capturing) -> None:
 
     if following:
         after_import("mindspore", start)
+
+
+def _is_echo_of_msrun(command: object) -> bool:
+    starter = caller()
+    is_of_msrun = starter is not None and str(starter.f_globals.get("__name__")).startswith(
+        "mindspore.parallel.cluster"
+    )
+    return is_of_msrun and isinstance(command, list) and os.path.basename(command[0]) == "tail"
 
 
 def _print_whole_lines() -> None:
@@ -136,7 +159,8 @@ def _report_end(job: Job, capturing: Capturing, process: int) -> None:
     if error is not None:
         disown_accident(error)
         if capturing.is_main:
-            emit(job.report, error=describe_error(error))
+            emit(job.report, error=describe_error(error), raised_at=raised_at(error))
         elif capturing.messages.is_own(error) or isinstance(error, SyntaxError):
-            capturing.messages.fail("a child died", error)
+            name = capturing.process_name()
+            capturing.messages.fail(f"{name if name.startswith('rank ') else 'a child'} died", error)
     context.conclude(job)

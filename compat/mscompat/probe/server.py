@@ -24,6 +24,7 @@ from dataclasses import replace
 from typing import Any, NoReturn
 
 from mscompat.probe import case_runner, cleanup, isolation, modelling, pytest_runner, script_hooks
+from mscompat.probe.launched_ranks import LaunchedRanks
 from mscompat.protocol.events import MAX_OUTPUT_BYTES, describe_error, emit
 from mscompat.protocol.job import Job
 
@@ -69,22 +70,22 @@ class Abandoned(Exception):
 
 
 class _Output:
-    """One of the child's output streams. Its tail is kept, and all of it goes to a file if one is given."""
+    """One of the child's output streams. Its tail is kept, and it goes to these files up to the limit."""
 
-    def __init__(self, path: str | None) -> None:
+    def __init__(self, *paths: str) -> None:
         self.reader, self.writer = os.pipe()
-        self._path, self._tail = path, b""
-        self.filed = 0
+        self._paths, self._tail = paths, b""
+        self.size = 0
         self.ended = False
 
     def read(self) -> None:
         chunk = os.read(self.reader, 1 << 16)
         self.ended = not chunk
         self._tail = (self._tail + chunk)[-_TAIL_BYTES:]
-        if self._path:
-            with suppress(OSError), open(self._path, "ab") as file:  # the controller looks for a full disk
-                self.filed += len(chunk)
+        for path in self._paths if self.size <= MAX_OUTPUT_BYTES else ():
+            with suppress(OSError), open(path, "ab") as file:  # the controller looks for a full disk
                 file.write(chunk)
+        self.size += len(chunk)
 
     def finish(self) -> str:
         while not self.ended and select.select([self.reader], [], [], 0)[0]:
@@ -95,8 +96,8 @@ class _Output:
 
 def supervise(job: Job, environment: dict[str, str], client: socket.socket) -> dict[str, object]:
     """Run the job to its end, leave nothing of it behind, and say how it ended."""
-    stdout = _Output(os.path.join(job.capture.folder, "stdout") if job.command else None)
-    stderr = _Output(None)
+    stdout = _Output(job.log, *([os.path.join(job.capture.folder, "stdout")] if job.command else []))
+    stderr = _Output(job.log)
     if job.suite and not job.is_fresh:
         # Imported here once, and so not again in each fork.
         pytest_runner.load_pytest()
@@ -118,7 +119,7 @@ def supervise(job: Job, environment: dict[str, str], client: socket.socket) -> d
         cleanup.remove_ipc(family, started)
     stdout.finish()
     reply = {**ending, "stderr": stderr.finish()}
-    return {"exceeded": "output"} if stdout.filed > MAX_OUTPUT_BYTES else reply
+    return {"exceeded": "output"} if job.command and stdout.size > MAX_OUTPUT_BYTES else reply
 
 
 def _watch(
@@ -135,7 +136,8 @@ def _watch(
     """
     began = time.monotonic()
     deadline, next_census, progress = began + job.timeout, began + _CENSUS_SECONDS, 0
-    while stdout.filed <= MAX_OUTPUT_BYTES:
+    ranks = None
+    while not job.command or stdout.size <= MAX_OUTPUT_BYTES:
         streams = {stream.reader: stream for stream in (stdout, stderr) if not stream.ended}
         is_young = time.monotonic() < began + 1  # its own children may hold the streams open when it ends
         patience = _SLOW_POLL_SECONDS if streams and not is_young else _POLL_SECONDS
@@ -143,10 +145,16 @@ def _watch(
             if ready not in streams:
                 raise Abandoned
             streams[ready].read()
-        ended, status = os.waitpid(-1, os.WNOHANG)
-        if ended == child:
-            return {"status": os.waitstatus_to_exitcode(status)}
         now = time.monotonic()
+        if not ranks:
+            ended, status = os.waitpid(-1, os.WNOHANG)
+            if ended == child and (status or not job.command):
+                return {"status": os.waitstatus_to_exitcode(status)}
+            ranks = LaunchedRanks() if ended == child else None
+        if ranks:
+            if (exit_status := ranks.exit_status()) is not None:
+                return {"status": exit_status}
+            time.sleep(_SLOW_POLL_SECONDS)
         if now > deadline:
             return {"exceeded": "time"}
         if now > next_census:

@@ -13,6 +13,8 @@ Timing = Literal["beside", "alone", "layers", "uncompiled"]
 # To read all weights can take as long as a step. Where that is spaced, it is done in these first steps, and
 # then once in so many.
 FIRST_STEPS, SPACING = 16, 32
+OUTPUT_OF = "output of "  # and then a rank: the name of a file in the capture's folder
+STEP_FILE = "step"  # in the capture's folder: about how far training has come
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,7 @@ class Job:
 
     # What is observed.
     report: str  # the file of events
+    log: str  # takes stdout and stderr together
     capture: CaptureOptions
 
     # The user's files. See `probe/isolation.py`.

@@ -10,9 +10,10 @@ from mscompat.records.results import Sink
 Held = TypeVar("Held")  # an observation, or the key under which it is stored
 
 
-class Provenance(Struct, forbid_unknown_fields=True):
+class Provenance(Struct, forbid_unknown_fields=True, omit_defaults=True):
     python: str
     dependencies: dict[str, str]
+    system: dict[str, str] = {}  # as in a result's targets
 
 
 class GoldenEntry(Struct, Generic[Held], forbid_unknown_fields=True, omit_defaults=True, kw_only=True):

@@ -85,6 +85,12 @@ class TargetInfo(Struct):
     error: str | None = None  # why it could not be set up
     shims: ShimReport | None = None  # set under `--shims`
     fell_back: bool = False  # it accepted the device asked for, and then ran on the CPU
+    system: dict[str, str] = {}  # the CPU's `architecture`; on Ascend also the `CANN`, `driver` and `chip`
+    revision: str | None = None  # of the project, under `--base`; None for the working tree
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} at {self.revision}" if self.revision else self.name
 
     @property
     def essence(self) -> str:
@@ -257,6 +263,24 @@ def amounts_in_words(quantity: Quantity, before: float, after: float) -> str:
     )
 
 
+class RankResult(Struct):
+    """One process of a distributed run."""
+
+    rank: int
+    values: int  # how many of its values there were to compare
+    differs: bool  # in its values or its output, perhaps only because another rank does
+
+
+def ranks_in_words(ranks: Sequence[RankResult]) -> list[str]:
+    """One line, or none for a run that has no ranks."""
+
+    def state(each: RankResult) -> str:
+        agreed = f"agrees in {each.values:,} values" if each.values else "computed nothing"
+        return "differs" if each.differs else agreed
+
+    return ["; ".join(f"rank {each.rank} {state(each)}" for each in ranks)] if ranks else []
+
+
 def _no_cost() -> Cost | None:
     return None
 
@@ -277,6 +301,7 @@ class PairDetail(Struct, omit_defaults=True):
     histogram: Histogram | None = None  # the sizes of the gaps
     picture: Picture | None = None  # the first image that differs
     set_aside: list[str] = []  # the noise that was found, and so not compared
+    ranks: list[RankResult] = []  # under a launcher such as msrun
     unpaired: int = 0  # how many values found no partner in the other run
     notes: list[str] = []  # what the verdict does not cover
     origins: list[Origin] = field(default_factory=_no_origins)  # where the differences arise
@@ -291,7 +316,12 @@ class PairDetail(Struct, omit_defaults=True):
     @property
     def remarks(self) -> list[str]:
         unpaired = [f"{self.unpaired:,} of the values found no partner"] if self.unpaired else []
-        return [*self.notes, *unpaired, *(f"set aside: {each}" for each in self.set_aside)]
+        return [
+            *ranks_in_words(self.ranks),
+            *self.notes,
+            *unpaired,
+            *(f"set aside: {each}" for each in self.set_aside),
+        ]
 
 
 class Observed(Struct):
@@ -310,6 +340,15 @@ class Observed(Struct):
         return ", ".join(f"{number:,} {noun}{'' if number == 1 else 's'}" for noun, number in counts.items())
 
 
+class FailedAt(Struct, omit_defaults=True):
+    """Where to look into a run that failed."""
+
+    file: str = ""  # with `line`, the last of your own code that the error passed; empty if not known
+    line: int = 0
+    text: str = ""  # the code on that line
+    log: str = ""  # the file with all that the run printed, on the machine that ran it
+
+
 class Outcome(Struct, omit_defaults=True):
     """How a case behaved on one target."""
 
@@ -320,6 +359,7 @@ class Outcome(Struct, omit_defaults=True):
     ran_on: Execution | None = None  # the device and mode that it really used
     observation: Observation | None = None  # kept only for `record`
     moved: str = ""  # for `record`: how it differs on another machine
+    failed_at: FailedAt | None = None  # set if its first run failed
 
 
 class CaseResult(Struct):
@@ -358,6 +398,7 @@ class Run(Struct):
     outside_suite: int = 0  # bundled cases that `--suite` left out
     hosts: list[HostInfo] = []  # the machines that were asked to run cases
     shard: ShardInfo | None = None  # None in a whole result
+    missing_shards: list[str] = []  # those that `report` was not given, such as "2/3"
 
     def validate(self) -> None:
         for case in self.cases:

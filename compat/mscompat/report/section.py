@@ -303,12 +303,12 @@ def column_of(before: TargetInfo, after: TargetInfo) -> Column:
         return " → ".join(dict.fromkeys(filter(None, [old, new])))
 
     evidence = both(*(evidence_of(each) for each in (before, after)))
-    names = before.name, name_of(after)
+    names = before.label, name_of(after)
     return Column(*names, evidence, both(before.device, after.device), both(before.mode, after.mode))
 
 
 def name_of(target: TargetInfo) -> str:
-    return f"{target.name} with shims" if target.shims else target.name
+    return f"{target.label} with shims" if target.shims else target.label
 
 
 def evidence_of(target: TargetInfo) -> str:

@@ -8,10 +8,11 @@ from rich.text import Text
 
 from mscompat.base.files import BUNDLED_GOLDEN
 from mscompat.judge.known_causes import stored_cause
-from mscompat.records.results import CaseResult, Cost, PairDetail, TargetInfo, Verdict
+from mscompat.records.results import CaseResult, Cost, FailedAt, PairDetail, TargetInfo, Verdict
 from mscompat.report.costs import COST_MEANINGS, COST_VERDICTS, cost_lines
 from mscompat.report.origins import NO_CHANGE_CONFIRMED, origin_lines
 from mscompat.report.terminal import count, line, some
+from mscompat.targets.install.releases import PKG_RESOURCES
 
 _SHOWN_DIFFERENCES = 3
 # The meaning and the style of each verdict, in the order of a summary.
@@ -37,16 +38,22 @@ def target_lines(target: TargetInfo) -> Iterator[Text]:
     else:
         what = "a NumPy model of MindSpore" if target.evidence == "modelled" else "MindSpore"
         facts = [f"{what} {target.release}", target.python and f"Python {target.python}", target.device]
-        described = ", ".join(filter(None, [*facts, target.mode]))
+        described = ", ".join(filter(None, [*facts, target.mode, system_of(target)]))
         if target.evidence == "recorded" and target.location:
             is_bundled = Path(target.location).is_relative_to(BUNDLED_GOLDEN)
             described += ", bundled goldens" if is_bundled else f", from {target.location}"
-        yield line((target.name, "bold"), f" ({target.evidence}): {described}")
+        yield line((target.label, "bold"), f" ({target.evidence}): {described}")
     if target.shims:
         yield line(f"  shimmed like {target.shims.like}: {some(target.shims.applied) or 'nothing'}")
         if target.shims.skipped:
             yield line((f"  not shimmed (--json lists all, and why): {some([*target.shims.skipped])}", "dim"))
     yield from (line(f"  note: {note}") for note in target.notes)
+
+
+def system_of(target: TargetInfo) -> str:
+    """Such as "aarch64, CANN 8.5.0, driver 25.2.0, Ascend 910B3"."""
+    unnamed = ("architecture", "chip")
+    return ", ".join(fact if name in unnamed else f"{name} {fact}" for name, fact in target.system.items())
 
 
 def moved_dependencies(before: TargetInfo, after: TargetInfo) -> list[str]:
@@ -57,6 +64,9 @@ def moved_dependencies(before: TargetInfo, after: TargetInfo) -> list[str]:
     is_modelled = "modelled" in (before.evidence, after.evidence)  # so it lacks MindSpore's dependencies
     present = old.keys() & new.keys() if is_modelled else old.keys() | new.keys()
     names = sorted(present, key=lambda name: (name not in ("python", "numpy"), name))
+    if before.system and after.system:
+        old, new = old | before.system, new | after.system
+        names[:0] = {**before.system, **after.system}
     return [f"{n} {old.get(n, 'none')} -> {new.get(n, 'none')}" for n in names if old.get(n) != new.get(n)]
 
 
@@ -67,12 +77,27 @@ def environment_lines(before: TargetInfo, after: TargetInfo) -> Iterator[Text]:
 
 def import_hint(failures: Iterable[str]) -> Iterator[Text]:
     missing = {name for each in failures for name in re.findall(r"No module named '(\w+)'", each)}
+    if "pkg_resources" in missing:
+        missing.remove("pkg_resources")
+        pin = PKG_RESOURCES.requirement
+        yield from (line(), line(f"Add --with '{pin}': {PKG_RESOURCES.why}."))
     if missing:
         yield line()
         yield line(
             f"The targets cannot import {some(sorted(missing))}. Add a package with --with or -r, "
             "and a folder of your own code with --pythonpath."
         )
+
+
+def failure_facts(target: TargetInfo, failed_at: FailedAt | None) -> list[tuple[str, str]]:
+    """Each with its label."""
+    if not failed_at:
+        return []
+    place = (
+        f"{failed_at.file}:{failed_at.line}: {failed_at.text}".removesuffix(": ") if failed_at.file else ""
+    )
+    facts = {f"raised on {target.label} at": place, f"whole log of {target.label}": failed_at.log}
+    return [(label, text) for label, text in facts.items() if text]
 
 
 def case_lines(case: CaseResult, targets: Sequence[TargetInfo]) -> Iterator[Text]:
@@ -104,6 +129,8 @@ def pair_lines(
         yield line(f"      {labels[1]} ", (difference.after, "yellow"))
     if more := len(detail.differences[_SHOWN_DIFFERENCES:]) + detail.unlisted:
         yield line(f"    and {count(more, 'more place')}")
+    for target, outcome in zip(targets[at : at + 2], case.outcomes[at:], strict=False):
+        yield from (line(f"    {label}: {text}") for label, text in failure_facts(target, outcome.failed_at))
     if case.verdicts[at] == Verdict.CHANGED and case.observed:
         yield line((f"    observed: {case.observed}", "dim"))
     yield from origin_lines(detail.origins)
@@ -137,4 +164,4 @@ def _cause_lines(detail: PairDetail, before: TargetInfo, after: TargetInfo) -> I
 
 
 def step_name(targets: Sequence[TargetInfo], at: int) -> str:
-    return f"{targets[at].name} -> {targets[at + 1].name}"
+    return f"{targets[at].label} -> {targets[at + 1].label}"

@@ -45,7 +45,7 @@ class Progress(Protocol):
 
 
 def default_workers() -> int:
-    return min(len(os.sched_getaffinity(0)), MAX_DEFAULT_WORKERS)
+    return min(machine.usable_cores(), MAX_DEFAULT_WORKERS)
 
 
 class ResultCollector:

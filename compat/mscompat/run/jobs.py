@@ -139,6 +139,8 @@ def _add_reruns(request: RunRequest, plan: Plan, results: list[CaseResult]) -> N
                 if request.shims:  # the first target decides how the others behave
                     job[1:1] = names[: min(at, 1)]
                     job.append("--shims")
+                if (base := request.specs[0].base) and (at == 0 or request.shims):
+                    job += ["--base", base.name]
                 choice = ["--", *request.command] if case.command else ["--only", case.id]
                 words = ["mscompat", *job, *request.flags, *choice]
                 result.details[at].rerun = hide(printable(shlex.join(words)))

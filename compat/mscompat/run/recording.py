@@ -39,7 +39,7 @@ def record(
     info: TargetInfo, selection: Selection, results: list[CaseResult], settings: Settings, prune: bool
 ) -> Recording:
     """Store each result that repeats and holds on other machines, and say why any other was left out."""
-    provenance = Provenance(info.python or "", info.dependencies)
+    provenance = Provenance(info.python or "", info.dependencies, info.system)
     environment = digest([msgspec.json.encode(provenance).decode()])[:8]
     comparer = Comparer(Tolerance(0, 0), guesses_noise=True)
     place = _place(info, settings)

@@ -28,6 +28,7 @@ _INDIRECT_SETTINGS = {
     "with",
     "requirements",
     "env",
+    "source",
 }
 
 Item = TypeVar("Item")
@@ -80,8 +81,10 @@ def describe(
 
 
 def _particulars(spec: Spec) -> list[object]:
-    wheel = _content(spec.path) if spec.kind == "wheel" else ""
-    return [spec.kind, wheel, list(map(_content, spec.pins)), spec.env, spec.device, spec.mode]
+    wheel = _content(spec.url or spec.path) if spec.kind == "wheel" else ""
+    own = [_content(each) for each in (*spec.pins, *spec.requirements)]
+    base = [spec.base.commit] if spec.base else []
+    return [spec.kind, wheel, own, spec.env, spec.device, spec.mode, *base]
 
 
 def _summed(value: object) -> str:

@@ -13,6 +13,7 @@ from mscompat.cases.observer import Conditions
 from mscompat.records.observation import Missing, Observation, Returned, summarize
 from mscompat.records.results import ShimReport, TargetInfo
 from mscompat.targets.install.reference import is_numpy_1
+from mscompat.targets.install.releases import NO_PKG_RESOURCES, PKG_RESOURCES
 from mscompat.targets.spec import DISTRIBUTIONS, Spec
 from mscompat.targets.target import Target
 
@@ -44,11 +45,13 @@ def identify(target: Target, spec: Spec, prefix: Path | None) -> None:
         if "No module named 'mindspore'" in problem:
             raise no_mindspore(spec)
         if "Unsupported device target" in problem:
-            raise SetupError(f"this build or this machine has no {spec.device} device")
+            raise SetupError(f"this build or this machine has no {spec.device} device: {problem}")
+        if NO_PKG_RESOURCES in problem:
+            raise SetupError(f"{problem}. It needs {PKG_RESOURCES.requirement}: {PKG_RESOURCES.why}.")
         raise SetupError(f"{problem.rstrip('.')}. `mscompat doctor` on this target may name the cause.")
     info, facts = target.info, json.loads(observation.value)
     _fill(info, facts)
-    target.endpoint.own_words, target.endpoint.editable = facts["own_words"], facts["editable"]
+    target.endpoint.own_words, target.endpoint.code.editable = facts["own_words"], facts["editable"]
     info.location, info.device, info.mode = facts["location"], facts["device"], facts["mode"]
     found = f"imported MindSpore {facts['version']} from {info.location}"
     try:
@@ -92,12 +95,14 @@ def try_shims(target: Target, like: str) -> ShimReport:
 def no_mindspore(spec: Spec) -> SetupError:
     return SetupError(
         f"{spec.path} has no MindSpore. Install it there, or name a release such as 2.10.0 and mscompat "
-        "installs it apart. PYTHONPATH is not passed on, but --pythonpath is."
+        "installs it apart. Only CANN's part of PYTHONPATH is passed on; --pythonpath adds a folder."
     )
 
 
 def _fill(info: TargetInfo, facts: dict[str, dict[str, str]]) -> None:
     packages = {str(canonicalize_name(name)): version for name, version in facts["packages"].items()}
     info.python = str(facts["python"])
+    if info.evidence == "measured":
+        info.system = {"architecture": str(facts["architecture"]), **info.system}
     info.release = next((version for name, version in packages.items() if name in DISTRIBUTIONS), None)
     info.dependencies = {name: packages[name] for name in sorted(packages.keys() - DISTRIBUTIONS)}

@@ -11,7 +11,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from unittest.mock import patch
 
 from msgspec import Struct
 
@@ -19,22 +18,33 @@ from mscompat.base.files import BUNDLED_SUITES, PACKAGE
 from mscompat.base.settings import DEVICES
 from mscompat.records.results import HostInfo, TargetInfo
 
-# The driver's device files, and the variable by which its runtime hides the others.
-_DRIVERS = {"GPU": ("nvidia", "CUDA_VISIBLE_DEVICES"), "Ascend": ("davinci", "ASCEND_RT_VISIBLE_DEVICES")}
+# The driver's device files, the variable by which its runtime hides the others, and the one by which a
+# container is given its devices.
+_DRIVERS = {
+    "GPU": ("nvidia", "CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES"),
+    "Ascend": ("davinci", "ASCEND_RT_VISIBLE_DEVICES", "ASCEND_VISIBLE_DEVICES"),
+}
 OLDER_INSTRUCTIONS, OTHER_CORES = "an older instruction set", "other CPU affinity"
 
 
-def visible_devices(device: str | None, files: Path = Path("/dev")) -> list[str]:
-    """The ids that a run may use: those that the user has listed, or else all that the driver shows."""
+def visible_devices(
+    device: str | None, variables: Mapping[str, str] = os.environ, files: Path = Path("/dev")
+) -> list[str]:
+    """The ids that a run was given. Others on a shared host may be in use, so unasked it takes just one."""
     if device not in _DRIVERS:
         return []
-    prefix, variable = _DRIVERS[device]
-    if variable in os.environ:
-        listed = (each.strip() for each in os.environ[variable].split(","))
-        return list(dict.fromkeys(each for each in listed if each and not each.startswith("-")))
-    # Runtimes number from zero, whichever files a container was given.
-    present = [path for path in files.glob(f"{prefix}*") if re.fullmatch(rf"{prefix}\d+", path.name)]
-    return [str(number) for number in range(len(present))]
+    prefix, of_runtime, of_container = _DRIVERS[device]
+    if of_runtime in variables:
+        listed = (each.strip() for each in variables[of_runtime].split(","))
+        ids = list(dict.fromkeys(each for each in listed if each and not each.startswith("-")))
+    else:  # runtimes number from zero, whichever files a container was given
+        present = [path for path in files.glob(f"{prefix}*") if re.fullmatch(rf"{prefix}\d+", path.name)]
+        ids = [str(number) for number in range(len(present))]
+    if (chosen := variables.get("DEVICE_ID", "").strip()).isdecimal():  # MindSpore counts among the visible
+        return ids[int(chosen) : int(chosen) + 1]
+    # CUDA's images set "all" themselves, so that is nobody's choice.
+    is_given = of_runtime in variables or variables.get(of_container, "all") != "all"
+    return ids if is_given else ids[:1]
 
 
 def confinement(device: str | None, device_id: str | None) -> dict[str, str]:
@@ -56,7 +66,7 @@ def describe(targets: list[TargetInfo]) -> HostInfo:
         hostname=local_name(),
         system=f"{platform.system()} {platform.release()} {platform.machine()}",
         processor=model[1] if model else "",
-        cores=len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 0,
+        cores=usable_cores(),
         python=platform.python_version(),
         devices=accelerators(),
         targets=targets,
@@ -67,14 +77,17 @@ def accelerators() -> dict[str, list[str]]:
     return {device: device_ids for device in DEVICES if (device_ids := visible_devices(device))}
 
 
-def device_ids_for(targets: Iterable[tuple[TargetInfo, dict[str, str]]]) -> dict[str, list[str]]:
-    """The devices that each target on a real accelerator may use. Its variables may narrow them down."""
-    device_ids = {}
-    for info, variables in targets:
-        if info.evidence == "measured" and not info.error and info.device != "CPU":
-            with patch.dict(os.environ, variables):
-                device_ids[info.name] = visible_devices(info.device)
-    return device_ids
+def device_ids_for(targets: Iterable[tuple[TargetInfo, Mapping[str, str]]]) -> dict[str, list[str]]:
+    """The devices that each target on a real accelerator may use, under its own variables."""
+    return {
+        info.name: visible_devices(info.device, variables)
+        for info, variables in targets
+        if info.evidence == "measured" and not info.error and info.device != "CPU"
+    }
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def identity() -> str:
@@ -122,7 +135,7 @@ def limits_here() -> list[str]:
     """What this machine cannot vary."""
     cannot = {
         OLDER_INSTRUCTIONS: not older_instruction_set(),
-        OTHER_CORES: len(os.sched_getaffinity(0)) == 1,
+        OTHER_CORES: usable_cores() == 1,
     }
     return [f"this machine cannot try {condition}" for condition, lacks in cannot.items() if lacks]
 

@@ -7,7 +7,8 @@ import re
 import shutil
 import signal
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,9 @@ import msgspec
 from mscompat.base.errors import OWN_FAULT
 from mscompat.base.redaction import Redactor
 from mscompat.cases.model import Case
+from mscompat.probe.capture.sites import Sites
 from mscompat.protocol.events import MAX_OUTPUT_BYTES, MAX_REPORT_BYTES
+from mscompat.protocol.job import OUTPUT_OF
 from mscompat.records.observation import (
     Capture,
     Exited,
@@ -29,9 +32,10 @@ from mscompat.records.observation import (
     TimedOut,
     ran,
 )
-from mscompat.records.results import Execution, TargetInfo
+from mscompat.records.results import Execution, FailedAt, TargetInfo
 from mscompat.records.usage import ProcessUsage, Profile, Usage
 from mscompat.records.values import with_text
+from mscompat.targets.logs import is_msrun_log, keep_log
 from mscompat.targets.workspace import JobSite
 
 _NEARLY_FULL_BYTES = 1 << 20
@@ -93,6 +97,28 @@ class JobOutput:
             return Missing("no space is left on the disk that holds TMPDIR; free some, or set TMPDIR")
         return observation
 
+    def failed_at(self, observation: Observation) -> FailedAt | None:
+        """If it failed: its log is kept, and this says where."""
+        is_expected = isinstance(observation, Missing) or getattr(observation, "declared", False)
+        if is_expected or (ran(observation) and not self.events["failure"]):
+            return None
+        places = list(filter(None, self.events["raised_at"]))
+        is_of_launcher = any(each["what"].startswith("rank ") for each in self.events["failure"])
+        path, line, text = places[0 if is_of_launcher else -1] if places else ("", 0, "")
+        file = Sites(self._site.shown).name_of(path)
+        for root in filter(None, (self._site.root, self._case.root)):
+            file = file.removeprefix(root + os.sep)
+        log = keep_log(self._whole_log(), self._info.name.rpartition("/")[2], self._case.id)
+        return FailedAt(self._clean(file), line, self._clean(text), log)
+
+    def _whole_log(self) -> Iterator[str]:
+        written = self._site.written() if self._case.kind == "script" else ()
+        of_ranks = sorted((name, path) for name, path in written if path and is_msrun_log(name))
+        for name, path in [("", str(self._site.log)), *of_ranks]:
+            with suppress(OSError), open(path, "rb") as file:
+                text = self._clean(file.read(MAX_OUTPUT_BYTES).decode("utf-8", "backslashreplace"))
+                yield f"\n==> {name} <==\n{text}" if name else text
+
     def with_capture(self, observation: Returned | Exited) -> Observation:
         from mscompat.targets.captures.files import gather  # NumPy is slow to import
         from mscompat.targets.captures.records import streams_in
@@ -106,6 +132,8 @@ class JobOutput:
             (f"{self._site.tmpdir}/{number}{Path(path).suffix}", path) for number, path in enumerate(left, 1)
         ]
         capture.files = gather([*self._site.written(), *rewritten, *temporary], folder, self._clean)
+        of_ranks = [(path.name, str(path)) for path in sorted(self._site.capture.glob(f"{OUTPUT_OF}*"))]
+        capture.files += sorted(gather(of_ranks, folder, self._clean), key=lambda each: each.name)
         capture.messages, capture.failures = self._lines("messages"), self._failures()
         for stream in streams_in(folder):
             if stream.remarks["fault"]:
@@ -115,6 +143,7 @@ class JobOutput:
                 before = capture.dropped or (0, 0)
                 capture.dropped = before[0] + count, before[1] ^ digest
         capture.notes = [f"it writes to {self._clean(path)}, outside the project" for path in outside[:3]]
+        capture.notes += dict.fromkeys(self.events["note"])
         if self.events["uncovered"] and any(copy.links for copy in self._site.copies.values()):
             capture.notes.append(_UNCOVERED)
         if taken := [path for path in self.events["read_outside"] if path not in outside]:
@@ -142,10 +171,13 @@ class JobOutput:
 
     def _of_program(self, reply: Mapping[str, Any]) -> Observation:
         exited = Exited(reply["status"], self._lines("stdout") or [""], self._lines("stderr"))
-        # A shell passes on the status of the Python that it ran last.
-        error = self._last("error") or (self._last("failure") if self._site.command[0] != "python" else None)
+        # A shell passes on the status of the Python that it ran last. msrun raises when a rank has failed.
+        of_rank = next((each for each in self.events["failure"] if each["what"].startswith("rank ")), None)
+        of_shell = self._last("failure") if self._site.command[0] != "python" else None
+        error = of_rank or self._last("error") or of_shell
         if exited.status and error and "type" in error:
             exited.error, exited.cause = error["type"], self._cause(error["message"])
+            exited.cause += f" ({error['what']})" if of_rank else ""
         elif exited.status:
             exited.cause = self._last_line(reply["stderr"])
         return exited
@@ -217,6 +249,8 @@ def real_cause(message: str) -> str:
     headline, *rest = _SECTION.split(message)
     sections = dict(zip(rest[::2], rest[1::2], strict=True))
     cause = sections.get("Python Call Stack") or sections.get("Dataset Pipeline Error Message") or headline
+    if loading := sections.get("Device load error message"):  # the headline only says to look there
+        cause = f"{headline.partition('. ')[0]}. {loading}"
     if "Traceback (most recent call last):" in cause:
         lines = cause.rpartition("Traceback (most recent call last):")[2].splitlines()
         cause = " ".join(line for line in lines if not line.startswith(" ")).strip() or cause

@@ -7,28 +7,33 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 
 from packaging.version import Version
 
 from mscompat.base.cache import cache_home
-from mscompat.base.errors import SetupError, UsageError
+from mscompat.base.errors import USE_LINUX, SetupError, UsageError
 from mscompat.base.files import PACKAGE, mark_as_cache
+from mscompat.base.redaction import secrets_in
 from mscompat.changes import coverage_gaps
 from mscompat.probe.cleanup import remove_tree
 from mscompat.probe.modelling import REFERENCE, RELEASE_VARIABLE
 from mscompat.targets import machine
+from mscompat.targets.ascend import Toolkit, entries
 from mscompat.targets.identity import identify, try_shims
 from mscompat.targets.install.provision import Recipe
 from mscompat.targets.install.reference import ReferenceRecipe
 from mscompat.targets.install.releases import violated_pins
+from mscompat.targets.install.sources import package_sources
 from mscompat.targets.machine import HostDevices, WorkerSlot, assign_slots
+from mscompat.targets.revisions import folders_imported_from, lay_out
 from mscompat.targets.server import Server, connect
 from mscompat.targets.spec import Spec, TargetSpecs
 from mscompat.targets.target import HASH_SEEDS, Endpoint, Target
-from mscompat.targets.workspace import Workspace
+from mscompat.targets.variables import import_path, variables_of, with_pythonpath
+from mscompat.targets.workspace import UsersCode, Workspace
 
 
 def open_targets(
@@ -47,6 +52,9 @@ class StartedTarget:
     endpoint: Endpoint
     prefix: Path | None = None  # the environment, if we installed it
     python: Path | None = None
+    variables: dict[str, str] = field(default_factory=dict)
+    toolkit: Toolkit | None = None
+    misfit: str = ""  # why that does not go with its release
     servers: list[Server] = field(default_factory=list)
 
 
@@ -81,7 +89,13 @@ class TargetPool:
         if self._started or not specs:
             return self._started
         if sys.platform != "linux":
-            raise UsageError("running MindSpore needs Linux; golden@ targets need nothing run")
+            raise UsageError(
+                f"running MindSpore needs Linux. {USE_LINUX}. "
+                "`scan`, `changes`, `explain`, `report` and golden@ targets work here"
+            )
+        specs = [
+            replace(each, base=each.base and lay_out(each.base, self.scratch / "base")) for each in specs
+        ]
         # All at first, so that a slip in a requirement is found before anything is installed.
         recipes = [self._recipe(spec) for spec in specs]
         for spec, recipe in zip(specs, recipes, strict=True):
@@ -138,11 +152,12 @@ class TargetPool:
 
     def device_ids(self) -> dict[str, list[str]]:
         """For each target on an accelerator, the devices that it may use."""
-        specs = self._specs.live
         # Only a target can say which device it takes, and waiting for that would slow a run on the CPU.
-        if machine.accelerators() or any(spec.device not in (None, "CPU") for spec in specs):
-            infos = (endpoint.info for endpoint in self.confirm())
-            return machine.device_ids_for(zip(infos, (spec.env for spec in specs), strict=True))
+        if machine.accelerators() or any(
+            each.toolkit or each.spec.device not in (None, "CPU") for each in self.start()
+        ):
+            self.confirm()
+            return machine.device_ids_for((each.endpoint.info, each.variables) for each in self._started)
         return {}
 
     def slots(self, workers: int) -> list[WorkerSlot]:
@@ -173,24 +188,29 @@ class TargetPool:
 
     def _install_and_serve(self, target: StartedTarget, recipe: Recipe | None) -> None:
         spec, endpoint = target.spec, target.endpoint
-        python = spec.path or Path(sys.executable)
+        python, target.variables = spec.path or Path(sys.executable), variables_of(spec)
         if recipe:
             manifest = self._held.enter_context(recipe.provide(self._say))
             python, target.prefix = recipe.environment.python, recipe.environment.folder
-            for pin in manifest.dropped_pins:
-                endpoint.info.notes.append(f"the pin {pin} gave way to other requirements")
+            endpoint.info.notes += recipe.notes(manifest)
         self._say(f"starting {spec.name}")
-        target.python, endpoint.has_own_hash_seed = python, "PYTHONHASHSEED" in spec.env
+        target.python, endpoint.python = python, str(python)
+        endpoint.has_own_hash_seed = "PYTHONHASHSEED" in target.variables
+        endpoint.secrets = list(secrets_in(target.variables))
+        endpoint.sources = recipe.sources if recipe else package_sources()
+        _find_users_code(target, python)
         if spec.kind == "reference":
             _compile_reference(python)
+        else:
+            _examine_toolkit(target, python)
         # The second server imports MindSpore only if a rerun needs it.
         for hash_seed in HASH_SEEDS if self._preload else HASH_SEEDS[:1]:
-            target.servers.append(self._serve(python, _variables(spec, hash_seed)))
+            target.servers.append(self._serve(python, _of_server(target, hash_seed)))
             endpoint.addresses.append(str(target.servers[-1].address))
         with suppress(OSError):  # have the import begin; if the server is dead, its first use says why
             connect(target.servers[0].address).close()
         if self._specs.is_recording and self.settings.portable:
-            older = self._serve(python, _variables(spec, HASH_SEEDS[0]) | machine.older_instruction_set())
+            older = self._serve(python, _of_server(target, HASH_SEEDS[0]) | machine.older_instruction_set())
             endpoint.older_address = str(older.address)
             endpoint.info.notes += machine.limits_here()
 
@@ -215,14 +235,30 @@ class TargetPool:
                 info.notes.append(f"has {installed}, outside {pin.requirement}: {pin.why}")
 
 
-def _variables(spec: Spec, hash_seed: str) -> dict[str, str]:
-    variables = {"PYTHONHASHSEED": hash_seed, **spec.env}
-    folders = [spec.env.get("PYTHONPATH"), *spec.pythonpath]
-    if spec.kind == "reference":
-        variables[RELEASE_VARIABLE], folders = str(spec.release), [REFERENCE, *folders]
-    if any(folders):
-        variables["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
-    return variables
+def _find_users_code(target: StartedTarget, python: Path) -> None:
+    base, folders = target.spec.base, list(target.spec.pythonpath)
+    if base:
+        folders += map(str, folders_imported_from(base, import_path(python, target.variables)))
+        listed = dict.fromkeys([*entries(target.variables, "PYTHONPATH"), *folders])
+        target.variables = with_pythonpath(target.variables, list(listed))
+    target.endpoint.code = UsersCode(list(dict.fromkeys(folders)), base=base)
+
+
+def _examine_toolkit(target: StartedTarget, python: Path) -> None:
+    target.toolkit = Toolkit.of(target.variables)
+    if target.toolkit:
+        target.endpoint.info.system = target.toolkit.facts()
+        if target.spec.device in (None, "Ascend"):
+            target.misfit = target.toolkit.misfit(import_path(python, target.variables))
+            target.endpoint.info.notes += filter(None, [target.misfit])
+
+
+def _of_server(target: StartedTarget, hash_seed: str) -> dict[str, str]:
+    variables = {"PYTHONHASHSEED": hash_seed, **target.variables}
+    if target.spec.kind != "reference":
+        return variables
+    variables[RELEASE_VARIABLE] = str(target.spec.release)
+    return with_pythonpath(variables, [REFERENCE, *entries(variables, "PYTHONPATH")])
 
 
 @cache

@@ -1,7 +1,6 @@
 """Give a target pytest, and have it list the tests of a user's suite."""
 
 import json
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import metadata
@@ -12,11 +11,10 @@ from packaging.specifiers import SpecifierSet
 from mscompat.base.errors import SetupError, UsageError
 from mscompat.cases.model import Case
 from mscompat.cases.observer import Conditions
-from mscompat.probe.cleanup import remove_tree
 from mscompat.probe.pytest_runner import SUPPLIED_FOLDER
 from mscompat.protocol.job import Listing
 from mscompat.protocol.node_ids import encloses, file_of
-from mscompat.targets.install.provision import UvError, run_uv
+from mscompat.targets.install.uv import UvError, install_apart
 from mscompat.targets.pool import StartedTarget, TargetPool
 from mscompat.targets.target import Target
 
@@ -43,7 +41,10 @@ def _supply(target: StartedTarget, say: Callable[[str], None]) -> None:
         folder = target.prefix / SUPPLIED_FOLDER
         if not folder.exists():
             say(f"installing pytest for {info.name}")
-            _install(folder, str(target.python))
+            try:
+                install_apart(folder, str(target.python), target.endpoint.sources, [_INSTALLED])
+            except (UvError, OSError) as error:
+                raise SetupError(f"could not install pytest: {error}") from None
         for found in metadata.distributions(name="pytest", path=[str(folder)]):
             info.dependencies = dict(sorted({**info.dependencies, "pytest": found.version}.items()))
     version = info.dependencies.get("pytest")
@@ -52,22 +53,6 @@ def _supply(target: StartedTarget, say: Callable[[str], None]) -> None:
             f"--pytest needs pytest 7 or later, and {target.python} has {version or 'none'}. "
             + ("Ask for a later one." if target.prefix else "Install it: mscompat never modifies yours.")
         )
-
-
-def _install(folder: Path, python: str) -> None:
-    """Whole or not at all. Of two runs that do it at once, the first to finish has its way."""
-    partial = None
-    try:
-        partial = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder.parent))
-        staged = partial / folder.name
-        run_uv("pip", "install", "--python", python, "--target", staged, "--compile-bytecode", _INSTALLED)
-        staged.rename(folder)
-    except (UvError, OSError) as error:
-        if not folder.exists():
-            raise SetupError(f"could not install pytest: {error}") from None
-    finally:
-        if partial:
-            remove_tree(str(partial))
 
 
 @dataclass

@@ -77,19 +77,10 @@ def connect(address: Path) -> socket.socket:
 
 
 def _target_environment(python: Path, variables: Mapping[str, str]) -> dict[str, str]:
-    """Ours, less whatever could make the target import our libraries.
-
-    This does the work of `python -I`, but still lets the settings give a target its own PYTHONPATH.
-    """
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith(("PYTHON", "PYTEST_")) and name != "VIRTUAL_ENV"
-    }
     return {
-        **inherited,
-        "PATH": os.pathsep.join([str(python.parent), os.environ.get("PATH", os.defpath)]),
         "PYTHONDONTWRITEBYTECODE": "1",  # the user's environment and folders stay as they are
         "PYTHONUNBUFFERED": "1",
         **variables,
+        # Whatever the settings say, `python` and `msrun` must be the target's own.
+        "PATH": os.pathsep.join([str(python.parent), variables.get("PATH", os.defpath)]),
     }

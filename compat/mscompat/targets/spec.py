@@ -1,21 +1,24 @@
 """What the user means by a target's name."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
+from urllib.parse import unquote
 
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
 from mscompat.base.errors import UsageError, did_you_mean
-from mscompat.base.settings import Settings
+from mscompat.base.settings import NamedTarget, Settings, as_list
 from mscompat.changes import release_of
 from mscompat.changes.releases import MODELLED
 from mscompat.records.results import TargetInfo
+from mscompat.targets.revisions import Revision
 
 # Each of these distributions provides the `mindspore` package.
 DISTRIBUTIONS = frozenset({"mindspore", "mindspore-dev", "mindspore-gpu", "mindspore-ascend"})
@@ -27,11 +30,15 @@ class Spec:
     kind: Literal["release", "wheel", "python", "golden", "reference"]
     release: Version | None = None  # unknown for an interpreter until it is asked
     path: Path | None = None
+    url: str | None = None  # of a wheel that is to be downloaded
     pins: tuple[str, ...] = ()
+    requirements: tuple[str, ...] = ()  # its own files, beside the run's
+    source: tuple[str, ...] = ()  # shell scripts
     env: dict[str, str] = field(default_factory=dict)
     device: str | None = None
     mode: str | None = None
     pythonpath: tuple[str, ...] = ()
+    base: Revision | None = None  # the user's project as it runs there, if not the working tree
 
     @property
     def is_installed_by_us(self) -> bool:
@@ -46,7 +53,8 @@ class Spec:
         """What is known of it before it has run."""
         if self.kind == "golden":
             return TargetInfo(self.name, "recorded")
-        return TargetInfo(self.name, "modelled" if self.kind == "reference" else "measured")
+        evidence: Literal["modelled", "measured"] = "modelled" if self.kind == "reference" else "measured"
+        return TargetInfo(self.name, evidence, revision=str(self.base) if self.base else None)
 
 
 @dataclass(frozen=True)
@@ -74,21 +82,27 @@ class TargetSpecs:
         return [spec for spec in self.specs if spec.kind != "golden"]
 
 
-def parse_target(name: str, settings: Settings) -> Spec:
+def parse_target(name: str, settings: Settings, base: Revision | None = None) -> Spec:
     name = name.strip()
-    named = settings.targets.get(name)
-    spec = _plain(named.target if named else name, settings)
-    spec = replace(spec, pythonpath=tuple(map(_importable, settings.pythonpath)))
-    if named is None:
-        return replace(spec, env=settings.env, device=settings.device, mode=settings.mode)
-    if named.pins and not spec.is_installed_by_us:
+    named = settings.targets.get(name) or NamedTarget(name)
+    spec = _plain(named.target, settings)
+    if base and spec.kind == "golden":
         raise UsageError(
-            f"the target {name!r} has pins, but only a release, a wheel or the reference takes them"
+            "--base needs a first target that runs; goldens were recorded with the code of their day"
+        )
+    if (named.pins or named.requirements) and not spec.is_installed_by_us:
+        raise UsageError(
+            f"the target {name!r} has {'pins' if named.pins else 'requirements'}, "
+            "but only a release, a wheel or the reference takes them"
         )
     return replace(
         spec,
         name=name,
         pins=tuple(named.pins),
+        requirements=tuple(named.requirements),
+        pythonpath=tuple(_importable(each, base) for each in (*named.pythonpath, *settings.pythonpath)),
+        base=base,
+        source=tuple(as_list(named.source or settings.source)),
         env={**settings.env, **named.env},
         device=named.device or settings.device,
         mode=named.mode or settings.mode,
@@ -100,9 +114,9 @@ def are_all_modelled(specs: Sequence[Spec]) -> bool:
     return len(specs) > 1 and all(spec.kind == "reference" for spec in specs)
 
 
-def _importable(given: str) -> str:
+def _importable(given: str, base: Revision | None) -> str:
     folder = os.path.abspath(os.path.expanduser(given))
-    if not os.path.isdir(folder):
+    if not (os.path.isdir(folder) or (base and base.tracks(Path(folder)))):
         raise UsageError(f"pythonpath: there is no folder {given}")
     if os.pathsep in folder:
         raise UsageError(f"pythonpath: Python cannot import from {folder}, as it holds `{os.pathsep}`")
@@ -125,10 +139,15 @@ def _plain(name: str, settings: Settings) -> Spec:
         return Spec(name, "reference", release)
     if release := _version(name):
         return Spec(name, "release", release)
+    if re.match(r"(?i)https?://", name):
+        file_name = unquote(re.split(r"[?#]", name)[0].rpartition("/")[2])
+        return Spec(name, "wheel", _release_of_wheel(name, file_name), url=name)
     # Not resolved: a virtual environment's python is a link to one that lacks its packages.
     path = Path(os.path.abspath(os.path.expanduser(name)))
     if name.lower().endswith(".whl"):
-        return _wheel(name, path)
+        if not path.is_file():
+            raise UsageError(f"{name}: no such file")
+        return Spec(name, "wheel", _release_of_wheel(name, path.name), path)
     if name and path.exists():
         python = path / "bin" / "python" if path.is_dir() else path
         if not (python.is_file() and os.access(python, os.X_OK)):
@@ -144,20 +163,18 @@ def _plain(name: str, settings: Settings) -> Spec:
     raise UsageError(
         f"unknown target {name!r}.{hint} "
         "A target is a release such as 2.10.0, golden@2.10.0, reference@2.4.10, current, the path of a "
-        "Python or a wheel, or a name from [tool.mscompat.targets]."
+        "Python, the path or URL of a wheel, or a name from [tool.mscompat.targets]."
     )
 
 
-def _wheel(name: str, path: Path) -> Spec:
-    if not path.is_file():
-        raise UsageError(f"{name}: no such file")
+def _release_of_wheel(name: str, file_name: str) -> Version:
     try:
-        distribution, release, _, _ = parse_wheel_filename(path.name)
+        distribution, release, _, _ = parse_wheel_filename(file_name)
     except InvalidWheelFilename:
         raise UsageError(f"{name}: a wheel must keep its original name, which says what it holds") from None
     if distribution not in DISTRIBUTIONS:
         raise UsageError(f"{name} is a wheel of {distribution}, not of MindSpore")
-    return Spec(name, "wheel", release, path)
+    return release
 
 
 def _version(text: str) -> Version | None:

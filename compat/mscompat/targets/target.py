@@ -8,22 +8,28 @@ import socket
 import tempfile
 from pathlib import Path
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from mscompat.base.errors import SetupError
+from mscompat.base.files import TASKS
 from mscompat.base.redaction import Redactor
 from mscompat.base.settings import Settings
+from mscompat.cases.command import PYTHON
 from mscompat.cases.data_cache import variables_for
 from mscompat.cases.model import Case
 from mscompat.cases.observer import PLAIN, Conditions, Observer
 from mscompat.probe.modelling import FLIPPED_VARIABLE, RELEASE_VARIABLE, REPORT_VARIABLE
 from mscompat.protocol.job import CaptureOptions, Job, ShimChoice
+from mscompat.protocol.notebooks import is_notebook
 from mscompat.records.observation import Exited, Missing, Observation, Returned
 from mscompat.records.results import TargetInfo
+from mscompat.targets import activity
+from mscompat.targets.install.ipython import ipython_for
+from mscompat.targets.install.sources import PackageSources
 from mscompat.targets.machine import WorkerSlot, confinement, older_instruction_set, other_cores
 from mscompat.targets.observations import JobOutput
 from mscompat.targets.server import connect
-from mscompat.targets.workspace import JobSite, Workspace
+from mscompat.targets.workspace import JobSite, UsersCode, Workspace
 
 # Every first run has the first, so that two targets print a set alike. A rerun may have the second.
 HASH_SEEDS = ("1", "2")
@@ -45,7 +51,10 @@ class Endpoint(Struct):
     older_address: str = ""  # for `record`: a server that is held to an older instruction set
     has_own_hash_seed: bool = False
     own_words: dict[str, str] = {}  # its versions and paths, each with its placeholder
-    editable: list[str] = []  # the folders of packages that are installed in place
+    code: UsersCode = field(default_factory=UsersCode)
+    python: str = ""
+    sources: PackageSources = field(default_factory=PackageSources)  # of tools that are installed later
+    secrets: list[str] = []  # among its variables. A script may have set them
 
 
 class Target(Observer):
@@ -68,29 +77,34 @@ class Target(Observer):
         """
         self.endpoint, self._workspace, self._timeout = endpoint, workspace, settings.timeout
         self.info, self.own_words, self.asked_device = endpoint.info, endpoint.own_words, endpoint.device
-        self._redactor = Redactor(settings) if captures else None
+        self._redactor = Redactor(settings, endpoint.secrets) if captures else None
         self._cores = slot.cores() if slot else []
-        self._device_id = slot.device_ids.get(self.info.name) if slot else None
+        # A lone worker keeps all the devices that it was given, as a command under msrun needs.
+        self._device_id = slot.device_ids.get(self.info.name) if slot and slot.neighbours > 1 else None
         self._connections: dict[str, socket.socket] = {}
         self.last_capture_folder = ""
         self.last_covered: list[str] = []  # the members of the public surface that the last job used
 
     def observe(self, case: Case, conditions: Conditions = PLAIN) -> Observation:
         self.last_execution, self.last_usage, self.last_covered = None, None, []
+        self.last_failed_at = None
         if conditions.clock_rate:  # this run looks for noise, so all else that may be noise differs too
             conditions = dataclasses.replace(conditions, attempt=1)  # which has the other hash seed
             self.close()  # a new connection gives the job another parent, whose id it may print
         is_captured = self._redactor is not None and case.kind != "function"
         is_captured &= conditions.timing in (None, "beside")
         try:
-            with self._workspace.site(case, is_captured, self.endpoint.editable) as site:
+            with self._workspace.site(case, is_captured, self.endpoint.code) as site:
                 self.last_capture_folder = str(site.capture)
                 job = self._job(case, site, conditions, is_captured)
-                reply = json.loads(self._run(job, self._address(job, conditions)))
+                with activity.running(self.info.label, conditions, site.capture):
+                    reply = json.loads(self._run(job, self._address(job, conditions)))
                 output = JobOutput(case, site, self.info, self._redactor)
                 observation = output.observation(reply, job.timeout, self._device)
                 self.last_execution, self.last_usage = output.execution, output.usage
                 self.last_covered = [each for used in output.events["used"] for each in used]
+                if conditions.keeps_log:
+                    self.last_failed_at = output.failed_at(observation)
                 for path in output.events["wrote_outside"]:
                     self._workspace.outside_writers[path] = self.endpoint
                 if is_captured and isinstance(observation, Returned | Exited):
@@ -145,10 +159,9 @@ class Target(Observer):
         if conditions.following:
             progress = conditions.following.folder
         workspace = self._workspace
-        copied = (each for each in workspace.pythonpath if any(map(each.is_relative_to, site.copies)))
         others = (path for path, writer in workspace.outside_writers.items() if writer is not self.endpoint)
         return Job(
-            command=site.command,
+            command=self._as_run(site.command),
             suite=case.suite,
             path=site.path,
             function=case.function,
@@ -167,14 +180,22 @@ class Target(Observer):
             timeout=timeout,
             progress=conditions.listing.journal if conditions.listing else progress,
             report=str(site.report),
+            log=str(site.log),
             capture=self._capture_options(conditions.capture, site, is_captured),
-            copies={str(each): str(site.in_copy(each)) for each in copied},
+            copies=site.pythonpath,
             protected=site.protected,
             layers=str(site.layers),
             scratch=str(workspace.folder.parent),
             temporary=os.path.realpath(site.tmpdir),
             written_by_others=list(others),
         )
+
+    def _as_run(self, command: list[str]) -> list[str]:
+        """A notebook is given to our own runner."""
+        if not (command[:1] == [PYTHON] and command[1:-1] in ([], ["--"]) and is_notebook(command[-1])):
+            return command
+        ipython = ipython_for(self.info, self.endpoint.python, self.endpoint.sources)
+        return [PYTHON, str(TASKS / "notebook.py"), ipython, command[-1]]
 
     def _variables(self, case: Case, site: JobSite, attempt: int, own: dict[str, str]) -> dict[str, str]:
         variables = {"TMPDIR": site.tmpdir, "PWD": str(site.cwd)}

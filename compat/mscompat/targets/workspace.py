@@ -3,21 +3,36 @@
 import os
 import stat
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from msgspec import Struct
+
+from mscompat.base.errors import SetupError
 from mscompat.base.files import BUNDLED_SUITES, short_alias
 from mscompat.base.settings import Settings
 from mscompat.cases.command import PYTHON, Command
 from mscompat.cases.model import Case
 from mscompat.probe.cleanup import remove_tree
 from mscompat.targets.project_copy import ScriptCopy, files_under
+from mscompat.targets.revisions import Revision
 
 # Data workers put sockets under TMPDIR, and die if the path that we give them is longer than this.
 _MAX_TMPDIR_BYTES = 70
+
+
+class UsersCode(Struct):
+    """Where a target finds the user's code, beside the case's own folder."""
+
+    pythonpath: list[str] = []
+    editable: list[str] = []  # the folders of packages that are installed in place
+    base: Revision | None = None
+
+    def source_of(self, path: Path) -> Path:
+        return self.base.of(path) if self.base else path
 
 
 @dataclass
@@ -35,6 +50,11 @@ class JobSite:
     copies: dict[Path, ScriptCopy] = field(default_factory=dict)  # by the user's folder; the main one first
     shown: dict[str, str] = field(default_factory=dict)  # the folders of the user's code, as they are named
     protected: list[str] = field(default_factory=list)
+    pythonpath: dict[str, str] = field(default_factory=dict)  # what stands in for each folder on it
+
+    @property
+    def log(self) -> Path:
+        return self.report.with_name("log")
 
     @property
     def layers(self) -> Path:
@@ -53,7 +73,8 @@ class JobSite:
             start = os.path.relpath(folder, main)
             yield from ((os.path.normpath(os.path.join(start, name)), path) for name, path in copy.changes())
             names[os.path.realpath(folder)] = start
-            names |= {os.path.realpath(each): os.path.relpath(each, main) for each in copy.links.values()}
+            for link, source in copy.links.items():
+                names[os.path.realpath(source)] = os.path.join(start, os.path.relpath(link, copy.folder))
         for layer in self.layers.glob("*"):
             for path in files_under(str(layer / "upper")):
                 real = layer.joinpath("lower").readlink() / os.path.relpath(path, layer / "upper")
@@ -65,8 +86,7 @@ class JobSite:
 class Workspace:
     def __init__(self, scratch: Path, settings: Settings) -> None:
         self._scratch, self._links = scratch, settings.link
-        self.pythonpath = [Path(os.path.abspath(os.path.expanduser(each))) for each in settings.pythonpath]
-        self._copies: dict[Path, ScriptCopy] = {}
+        self._copies: dict[Path, ScriptCopy] = {}  # by the folder that each is a copy of
         self.outside_writers: dict[str, object] = {}  # files outside the project, and who wrote each last
 
     @cached_property
@@ -84,9 +104,7 @@ class Workspace:
             remove_tree(str(self.folder / "kept"))
 
     @contextmanager
-    def site(
-        self, case: Case, keeps_capture: bool = False, editable: Sequence[str] = ()
-    ) -> Iterator[JobSite]:
+    def site(self, case: Case, keeps_capture: bool, code: UsersCode) -> Iterator[JobSite]:
         job = self.folder / "job"
         tmp, work = job / "tmp", job / "work"
         try:
@@ -95,7 +113,7 @@ class Workspace:
             capture = Path(tempfile.mkdtemp(dir=self.kept if keeps_capture else job))
             site = JobSite(work, job / "report", capture, case.root)
             site.report.touch()
-            self._prepare(site, case, editable)
+            self._prepare(site, case, code)
             with short_alias(tmp) as alias:
                 site.tmpdir = str(tmp) if len(bytes(tmp)) <= _MAX_TMPDIR_BYTES else alias
                 site.placeholders |= {str(tmp): "<tmp>", site.tmpdir: "<tmp>"}
@@ -103,21 +121,31 @@ class Workspace:
         finally:
             remove_tree(str(job))
 
-    def _prepare(self, site: JobSite, case: Case, editable: Sequence[str]) -> None:
+    def _prepare(self, site: JobSite, case: Case, code: UsersCode) -> None:
         """Copy the user's folders that the case needs, and say where in the copies it runs."""
         root, is_users = Path(case.root), case.root and Path(case.root) != BUNDLED_SUITES
+        if is_users and code.base:
+            _refuse_absent(case, code.base)
         own = [] if case.kind == "function" else list(map(Path, case.folders)) or [root]
-        for folder in [*own, *(self.pythonpath if is_users else ())]:
+        imported = list(map(Path, code.pythonpath)) if is_users else []
+        for folder in [*own, *(each for each in imported if code.source_of(each).is_dir())]:
             if folder in own or not any(map(folder.is_relative_to, site.copies)):
-                site.copies[folder] = copy = self._restored_copy(folder)
+                site.copies[folder] = copy = self._restored_copy(folder, code)
                 site.placeholders[str(copy.folder)] = str(folder)
                 site.shown |= dict.fromkeys(
                     [str(copy.folder), str(folder)], os.path.relpath(folder, case.cwd or root)
                 )
-        site.protected = _protected([root, *map(Path, editable)] if is_users else [], site.copies)
+        for folder in imported:
+            is_copied = any(map(folder.is_relative_to, site.copies))
+            site.pythonpath[str(folder)] = str(site.in_copy(folder) if is_copied else code.source_of(folder))
+        reached = [root, code.source_of(root), *map(Path, code.editable)] if is_users else []
+        site.protected = _protected(reached, site.copies)
         if case.kind == "function":
             site.path = case.path
-            site.placeholders |= {str(site.cwd): "<work>", case.root: "<cases>"}
+            if is_users and code.base:
+                site.path, site.root = str(code.source_of(Path(case.path))), str(code.source_of(root))
+                site.shown[site.root] = case.root
+            site.placeholders |= {str(site.cwd): "<work>", case.root: "<cases>", site.root: "<cases>"}
             return
         copy = site.copies[root]
         site.root, site.cwd = str(copy.folder), copy.folder
@@ -134,11 +162,21 @@ class Workspace:
             script = site.in_copy(Path(case.path))
             site.cwd, site.command = script.parent, [PYTHON, "--", script.name]
 
-    def _restored_copy(self, root: Path) -> ScriptCopy:
-        if root not in self._copies:
-            self._copies[root] = ScriptCopy(root, self._links, self.folder / f"copy{len(self._copies)}")
-        self._copies[root].restore()
-        return self._copies[root]
+    def _restored_copy(self, folder: Path, code: UsersCode) -> ScriptCopy:
+        source = code.source_of(folder)
+        if source not in self._copies:
+            links = [str(code.source_of(Path(each).absolute())) for each in self._links]
+            self._copies[source] = ScriptCopy(source, links, self.folder / f"copy{len(self._copies)}")
+        self._copies[source].restore()
+        return self._copies[source]
+
+
+def _refuse_absent(case: Case, base: Revision) -> None:
+    root = Path(case.root).resolve()
+    if root in Path(base.repository).parents:
+        raise SetupError(f"--base needs the project to lie in its git repository, and {root} is above that")
+    if not base.of(Path(case.path)).exists():
+        raise SetupError(f"the revision {base} has no {os.path.relpath(case.path, base.repository)}")
 
 
 def _protected(folders: list[Path], copies: dict[Path, ScriptCopy]) -> list[str]:

@@ -9,6 +9,7 @@ from typer import Argument, Context, Option, Typer
 from mscompat.base.errors import UsageError, unless_own_fault
 from mscompat.features.options import (
     TARGET_HELP,
+    BaseRevision,
     RunOptions,
     TakesCommand,
     TargetName,
@@ -27,16 +28,18 @@ def compare(
     targets: Annotated[list[str], Argument(metavar="T1 T2 [T3...] [-- COMMAND]", help=TARGET_HELP)],
     options: RunOptions,
     shims: Annotated[bool, Option("--shims", help="Shim the later targets to be like the first.")] = False,
+    base: BaseRevision = None,
     json_file: JsonFile = None,
     out: OutFolder = None,
 ) -> None:
     """Run a command, or cases, on two or more targets, and compare each target with the one before it.
 
-    After `--` comes a script, -m MODULE, a shell script or a program, with its arguments.
+    After `--` comes a script, -m MODULE, a notebook, a shell script or a program such as msrun, with its
+    arguments.
     """
     if len(targets) < 2:
         raise UsageError("compare needs two or more targets; `mscompat check` compares one with its goldens")
-    _judge(context, targets, options, Destinations(json_file, out), shims)
+    _judge(context, targets, options, Destinations(json_file, out), shims, base)
 
 
 @app.command(cls=TakesCommand)
@@ -58,13 +61,14 @@ def _judge(
     options: RunOptions,
     destinations: Destinations,
     shims: bool = False,
+    base: str | None = None,
 ) -> None:
     from mscompat.features.compare.text import run_lines
     from mscompat.report.progress import TerminalProgress
     from mscompat.run.jobs import compare_targets
     from mscompat.run.plan import Selection
 
-    request = replace(options.request(targets, command_words(context)), shims=shims)
+    request = replace(options.request(targets, command_words(context), base), shims=shims)
     selections: list[Selection] = []
     with TerminalProgress() as progress:
         run = compare_targets(request, progress, selections.append)

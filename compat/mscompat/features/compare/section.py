@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from mscompat.features.compare.text import accept_entry, host_lines
+from mscompat.features.compare.text import accept_entry, host_lines, missing_in_words
 from mscompat.judge.known_causes import stored_cause
 from mscompat.records.results import CaseResult, Observed, Run, TargetInfo, Verdict
 from mscompat.report.costs import COST_MEANINGS, COST_VERDICTS, method_of, rise_in_words
@@ -19,6 +19,7 @@ from mscompat.report.section import (
     severity_of,
     side_of,
 )
+from mscompat.report.summary import failure_facts
 from mscompat.report.terminal import number_of
 
 _FIXED = "it failed on the first target, so no result was compared"
@@ -59,6 +60,12 @@ def run_section(run: Run) -> Section:
         shard = f"{run.shard.index} of {run.shard.count}"
         why = f"This is only shard {shard}. {why}"
         limits.append(f"The other shards: this is {shard}. `mscompat report` merges them.")
+    if run.missing_shards:
+        why = f"{missing_in_words(run)} {why}"
+        troubled += [
+            Row(f"shard {each}", Verdict.NOT_RUN, Severity.MISSING, reason="its result was not given")
+            for each in run.missing_shards
+        ]
     return Section(
         name="cases",
         title="Behaviour",
@@ -89,6 +96,11 @@ def case_rows(case: CaseResult, targets: Sequence[TargetInfo], columns: Sequence
             facts.append(("Change in the API", detail.api_change))
         if detail.grounds in _GROUNDS:
             facts.append(("Why this cause", _GROUNDS[detail.grounds]))
+        for target, outcome in zip((before, after), case.outcomes[at:], strict=False):
+            facts += [
+                (label[0].upper() + label[1:], text)
+                for label, text in failure_facts(target, outcome.failed_at)
+            ]
         sides = f"Before ({side_of(before)})", f"After ({side_of(after)})"
         yield Row(
             case.id,

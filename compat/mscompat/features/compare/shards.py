@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from mscompat.base.errors import UsageError
+from mscompat.base.errors import EXIT_INCOMPLETE, UsageError, worst
 from mscompat.cases.hashing import digest
 from mscompat.records.results import CaseResult, HostInfo, Run, ShardInfo, TargetInfo, conclude
 from mscompat.report.terminal import some
@@ -49,17 +50,28 @@ class _ShardSet:
 def merge(stored: Sequence[tuple[Path, Run]]) -> list[Run]:
     """The whole runs that these results make up. Their counts and exit codes are worked out anew."""
     wholes = [
-        replace(conclude(run.targets, run.cases, run.interrupted, run.hosts), outside_suite=run.outside_suite)
+        _concluded(run, run.targets, run.cases, run.interrupted, run.hosts)
         for _, run in stored
         if not run.shard
     ]
     sets = _shard_sets([StoredShard(path, run, run.shard) for path, run in stored if run.shard])
     lacking = [each for each in sets if len(each.indexes) < each.parts[0].shard.count]
-    if len(lacking) > 1:  # they were probably meant to complete each other
-        raise UsageError(lacking[0].objection(lacking[1].parts[0]) or "shards are missing from several runs")
+    for one, other in combinations(lacking, 2):
+        if one.indexes.isdisjoint(other.indexes):  # they were probably meant to complete each other
+            raise UsageError(one.objection(other.parts[0]) or "shards are missing from several runs")
     for shards in sets:
-        _refuse_gaps_and_doubles(shards.parts, is_one_of_several=len(sets) + len(wholes) > 1)
+        _refuse_doubles(shards.parts, is_one_of_several=len(sets) + len(wholes) > 1)
     return [*wholes, *(_merged(shards.parts) for shards in sets)]
+
+
+def _concluded(
+    like: Run, targets: list[TargetInfo], cases: list[CaseResult], interrupted: bool, hosts: list[HostInfo]
+) -> Run:
+    """`like` gives what does not depend on the cases."""
+    whole = conclude(targets, cases, interrupted, hosts)
+    exit_code = worst([whole.exit_code, EXIT_INCOMPLETE if like.missing_shards else 0])
+    own = {name: getattr(whole, name) for name in ("targets", "cases", "counts", "interrupted", "hosts")}
+    return replace(like, **own, exit_code=exit_code, shard=None)
 
 
 def _facts_of(part: StoredShard) -> dict[str, str]:
@@ -79,14 +91,15 @@ def _shard_sets(parts: list[StoredShard]) -> list[_ShardSet]:
 
 def _merged(parts: list[StoredShard]) -> Run:
     parts.sort(key=lambda part: part.shard.index)
-    worked = [part for part in parts if part.run.cases]
+    worked = [part for part in parts if part.run.cases] or parts[:1]
+    count, given = parts[0].shard.count, {part.shard.index for part in parts}
+    missing = [f"{index}/{count}" for index in range(1, count + 1) if index not in given]
     interrupted = any(part.run.interrupted for part in parts)
-    cases = _cases(parts)
-    whole = conclude(_targets(worked), cases, interrupted, _hosts(worked))
-    return replace(whole, outside_suite=parts[0].run.outside_suite)
+    like = replace(parts[0].run, missing_shards=missing)
+    return _concluded(like, _targets(worked), _cases(parts), interrupted, _hosts(worked))
 
 
-def _refuse_gaps_and_doubles(parts: list[StoredShard], is_one_of_several: bool) -> None:
+def _refuse_doubles(parts: list[StoredShard], is_one_of_several: bool) -> None:
     count = parts[0].shard.count
     paths = defaultdict(list)
     for part in parts:
@@ -96,10 +109,6 @@ def _refuse_gaps_and_doubles(parts: list[StoredShard], is_one_of_several: bool) 
         for index, given in paths.items()
         if len(given) > 1
     ]
-    if gaps := [f"{index}/{count}" for index in range(1, count + 1) if index not in paths]:
-        problems.append(
-            f"shard {gaps[0]} is missing" if len(gaps) == 1 else f"shards {some(gaps)} are missing"
-        )
     if problems:
         where = f"in the run of {parts[0].path}, " if is_one_of_several else ""
         raise UsageError(where + "; ".join(problems))
@@ -107,18 +116,22 @@ def _refuse_gaps_and_doubles(parts: list[StoredShard], is_one_of_several: bool) 
 
 def _cases(parts: list[StoredShard]) -> list[CaseResult]:
     """In the order of the whole run: the first shard's leftover goldens and entries come last."""
-    total, count = parts[0].shard.cases, len(parts)
-    # Shards take the cases in turn, so shard 2 of 3 has the second case, the fifth and so on.
-    dealt = [len(range(at, total, count)) for at in range(count)]
-    for at, (path, run, _) in enumerate(parts):
-        if len(run.cases) < dealt[at] or (at and len(run.cases) > dealt[at]):
+    total, count = parts[0].shard.cases, parts[0].shard.count
+    by_position: dict[int, CaseResult] = {}
+    leftovers: list[CaseResult] = []
+    for path, run, shard in parts:
+        # Shards take the cases in turn, so shard 2 of 3 has the second case, the fifth and so on.
+        dealt = range(shard.index - 1, total, count)
+        if len(run.cases) < len(dealt) or (shard.index > 1 and len(run.cases) > len(dealt)):
             raise UsageError(
-                f"{path} holds {len(run.cases)} cases, but shard {at + 1}/{count} has {dealt[at]}"
+                f"{path} holds {len(run.cases)} cases, but shard {shard.index}/{count} has {len(dealt)}"
             )
-    cases = [parts[at % count].run.cases[at // count] for at in range(total)]
-    if digest(case.id for case in cases) != parts[0].shard.run.get("selection"):
+        by_position |= zip(dealt, run.cases, strict=False)
+        leftovers += run.cases[len(dealt) :]
+    cases = [by_position[at] for at in sorted(by_position)]
+    if len(parts) == count and digest(case.id for case in cases) != parts[0].shard.run.get("selection"):
         raise UsageError("these shards do not hold the cases that were selected; one has been edited")
-    return cases + parts[0].run.cases[dealt[0] :]
+    return cases + leftovers
 
 
 def _targets(parts: list[StoredShard]) -> list[TargetInfo]:

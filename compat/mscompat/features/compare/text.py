@@ -32,6 +32,7 @@ from mscompat.report.summary import (
     target_lines,
 )
 from mscompat.report.terminal import count, line, some
+from mscompat.targets.install.releases import NO_PKG_RESOURCES
 
 _SHOWN_SAME = 10
 
@@ -85,7 +86,10 @@ def run_lines(run: Run) -> Iterator[Text]:
     if len(run.targets) > 2:
         yield from _timeline_lines(run)
     yield from import_hint(
-        o.summary for case in run.cases if Verdict.UNTESTED in case.verdicts for o in case.outcomes
+        o.summary
+        for case in run.cases
+        for o in case.outcomes
+        if Verdict.UNTESTED in case.verdicts or NO_PKG_RESOURCES in o.summary
     )
     yield from _explanation_hint(run)
     yield from _acceptance_example(pairs, run.targets)
@@ -96,7 +100,14 @@ def run_lines(run: Run) -> Iterator[Text]:
         )
     if run.shard:
         yield _shard_line(run.shard, "is only a part")
+    if run.missing_shards:
+        yield line((missing_in_words(run), "bold yellow"))
     yield _decision(run, len(accepted))
+
+
+def missing_in_words(run: Run) -> str:
+    first, *others = run.missing_shards
+    return f"Shards {some(run.missing_shards)} are missing." if others else f"Shard {first} is missing."
 
 
 def host_lines(run: Run) -> Iterator[Text]:
@@ -232,7 +243,12 @@ def _decision(run: Run, accepted: int) -> Text:
             else "A host fell back to the CPU."
         )
         decision = "There are differences." if differs else other, "bold red"
-    elif run.exit_code and run.cases and not any(case.exit_code for case in run.cases):
+    elif (
+        run.exit_code
+        and run.cases
+        and not run.missing_shards
+        and not any(case.exit_code for case in run.cases)
+    ):
         decision = "Incomplete: a host failed.", "bold yellow"
     elif run.exit_code:
         decision = "Incomplete: not everything was compared.", "bold yellow"

@@ -12,7 +12,14 @@ from mscompat.records.results import HostInfo, TargetInfo
 from mscompat.targets import machine
 from mscompat.targets.spec import Spec
 
-_LEADING = ("MindSpore", "MindSpore build", "Python", "numpy")  # the likeliest causes, listed first
+_LEADING = (
+    "MindSpore",
+    "MindSpore build",
+    "CANN",
+    "driver",
+    "Python",
+    "numpy",
+)  # the likeliest causes, listed first
 
 
 def of_target(spec: Spec, target: TargetInfo, goldens: TargetInfo) -> dict[str, str]:
@@ -23,6 +30,8 @@ def of_target(spec: Spec, target: TargetInfo, goldens: TargetInfo) -> dict[str, 
         facts["goldens"] = _digest(Path(goldens.location).read_bytes())
     if target.release and target.python:
         facts |= {"MindSpore": target.release, "Python": target.python, **target.dependencies}
+        # Not the architecture, which is a part of the machine's "kernel".
+        facts |= {name: fact for name, fact in target.system.items() if name != "architecture"}
     return facts
 
 

@@ -8,7 +8,7 @@ from msgspec import structs
 from packaging.version import Version
 
 from mscompat.base.errors import MscompatError
-from mscompat.base.settings import Settings
+from mscompat.base.settings import Settings, as_list
 from mscompat.changes.releases import MODELLED
 from mscompat.features.reduce.result import Behaviour, ReleaseTrial, Reproducer
 from mscompat.features.reduce.trying import (
@@ -114,7 +114,11 @@ class ReleaseSearch:
     def _check_own_builds(self) -> None:
         """A wheel or an environment may be patched. If it is next to the change, the release must speak."""
         for spec, version in zip(self._specs, self._versions, strict=True):
-            is_published = spec.kind == "release" and not spec.pins and spec.env == self._settings.env
+            is_published = (
+                spec.kind == "release"
+                and not (spec.pins or spec.requirements)
+                and spec.env == self._settings.env
+            )
             if not is_published and any(self._is_at_change(each, version) for each in self._findings):
                 self._try(version, is_check=True)
 
@@ -125,8 +129,9 @@ class ReleaseSearch:
 
     def _spec_of(self, release: Version) -> Spec:
         like = self._specs[1 - self._old_side]
+        env, source = self._settings.env, tuple(as_list(self._settings.source)) or like.source
         return Spec(
-            str(release), "release", release, env=self._settings.env, device=like.device, mode=like.mode
+            str(release), "release", release, source=source, env=env, device=like.device, mode=like.mode
         )
 
     def _is_cached(self, release: Version) -> bool:

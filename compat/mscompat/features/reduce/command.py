@@ -8,6 +8,7 @@ from typer import Argument, Context, Option, Typer
 
 from mscompat.base.errors import UsageError, did_you_mean, unless_own_fault
 from mscompat.features.options import (
+    BaseRevision,
     CasePaths,
     ProjectFolder,
     RunOptions,
@@ -42,6 +43,7 @@ def reduce(
     scripts: Annotated[Words, Option(metavar="PATH", help="A script, or a folder of them.")] = None,
     pytest: Annotated[Words, Option(metavar="PATH", help="A file or folder of pytest tests.")] = None,
     project: ProjectFolder = None,
+    base: BaseRevision = None,
     bisect: Annotated[str, Option(metavar="all|fewest|cached|none", help=_BISECT_HELP)] = "all",
     shrink_seconds: Annotated[
         int, Option(metavar="S", min=0, max=_MAX_SECONDS, help="The time for making one reproducer smaller.")
@@ -80,7 +82,9 @@ def reduce(
         "pytest": pytest,
         "only": only and [only],
     }
-    run = RunOptions(**asdict(options), **selection, project=project, timeout=timeout).request(targets, words)
+    run = RunOptions(**asdict(options), **selection, project=project, timeout=timeout).request(
+        targets, words, base
+    )
     for spec in (each for each in run.specs if not each.is_real):
         raise UsageError(f"reduce must run MindSpore itself, so it cannot take {spec.name}; name a release")
     folder = ReproducerFolder(out, [each.path for each in run.search.selection.cases], Redactor(run.settings))

@@ -15,6 +15,7 @@ from mscompat.features.reduce.draft import Draft, names_in
 from mscompat.features.reduce.logged_code import DraftBuilder, Unwritable, without_unknown_keywords
 from mscompat.protocol.calls import FAILING, read_logs
 from mscompat.protocol.job import Following
+from mscompat.protocol.notebooks import is_notebook
 from mscompat.targets.target import Target
 
 MAX_SOURCE_BYTES = 200_000
@@ -86,6 +87,8 @@ def told_the_version(draft: Draft, release: str) -> Draft:
 def _script_of(case: Case) -> tuple[Path, list[str]]:
     if case.kind == "test":
         return Path(case.root, case.id.partition("::")[0]), []
+    if is_notebook(case.path):
+        raise NotStandalone("it is a notebook")
     if not case.command:
         return Path(case.path), []
     command = Command.of(case)

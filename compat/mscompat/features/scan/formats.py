@@ -12,11 +12,29 @@ from mscompat.features.scan.text import headline, remarks_on, tally
 from mscompat.report.terminal import visible
 
 _SARIF_LEVELS = {"breaks": "error", "changes": "warning", "already-broken": "warning", "guarded": "note"}
+_RULE_TEXTS = ("shortDescription", "fullDescription", "help")
+# For findings that no catalogued change is behind.
 _WITHOUT_CHANGE = {
-    "breaks": "A name, keyword or position that the new release lacks",
-    "changes": "A version test that the new release misleads",
-    "guarded": "What the new release lacks, behind a guard",
-    "already-broken": "A name or call that is invalid in both releases",
+    "breaks": (
+        "A name, keyword or position that the new release lacks",
+        "The API of the old release has what this line uses, and the API of the new release does not.",
+        "Change the line as the message says. `mscompat api` lists all that differs between the two.",
+    ),
+    "changes": (
+        "A version test that the new release misleads",
+        "This test of MindSpore's version gives the wrong answer on the new release, and raises no error.",
+        "Compare versions as numbers, for example with `packaging.version.Version`.",
+    ),
+    "guarded": (
+        "What the new release lacks, behind a guard",
+        "The new release lacks what this line uses, but a test or a `try` keeps the line from failing.",
+        "Check that the other branch does what you want, because it is the one that will run.",
+    ),
+    "already-broken": (
+        "A name or call that is invalid in both releases",
+        "Neither release has what this line uses, so it fails whenever it is reached.",
+        "Mend the line, or delete it if it is never reached.",
+    ),
 }
 _AS_TEXT = str.maketrans({"{": "{{", "}": "}}"})
 Table = dict[str, Any]
@@ -62,11 +80,12 @@ def _rule_id(finding: ScanFinding) -> str:
 
 
 def _rule(finding: ScanFinding) -> Table:
-    if finding.change is None:
-        return {"id": _rule_id(finding), "shortDescription": {"text": _WITHOUT_CHANGE[finding.severity]}}
-    change = lookup(finding.change)
-    texts = {"shortDescription": change.title, "fullDescription": change.seen, "help": change.remedy}
-    return {"id": change.id, **{key: {"text": text} for key, text in texts.items()}}
+    change = lookup(finding.change) if finding.change else None
+    texts = (change.title, change.seen, change.remedy) if change else _WITHOUT_CHANGE[finding.severity]
+    return {
+        "id": _rule_id(finding),
+        **{key: _message(text) for key, text in zip(_RULE_TEXTS, texts, strict=True)},
+    }
 
 
 def _result(finding: ScanFinding) -> Table:

@@ -7,6 +7,7 @@ from typer import Argument, Context, Option, Typer
 
 from mscompat.base.errors import UsageError
 from mscompat.features.options import (
+    BaseRevision,
     ProjectFolder,
     RunOptions,
     TakesCommand,
@@ -39,6 +40,7 @@ def speed(
         str | None, Option("-k", metavar="EXPR", help="Select by name or id, as pytest does.")
     ] = None,
     project: ProjectFolder = None,
+    base: BaseRevision = None,
     timeout: Annotated[
         float | None, Option(metavar="S", help="Seconds for each run of your own code.")
     ] = None,
@@ -65,12 +67,12 @@ def speed(
     if words and (cases or scripts):
         raise UsageError("speed times either a command, or --cases and --scripts; give one of those")
     destinations, settings = Destinations(json_file, out), override(options.settings(), timeout=timeout)
-    specs, own_cases = options.specs(targets, settings), []
+    specs, own_cases = options.specs(targets, settings, base), []
     if cases or scripts or words:
         selecting = RunOptions(
             **asdict(options), cases=cases, scripts=scripts, keyword=keyword, project=project, timeout=timeout
         )
-        own_cases = selecting.request(targets, words).selection.cases
+        own_cases = selecting.request(targets, words, base).selection.cases
     with TerminalProgress() as progress:
         speeds = compare_speeds(specs, own_cases, keyword, settings, rounds, progress.say)
     destinations.deliver(speeds, speed_lines(speeds), speeds.exit_code)

@@ -150,8 +150,8 @@ def failure_of(check: DriftCheck, agreed: DivergenceSearch) -> Divergence:
         at_record(record, detail) if record else Divergence(stage="init", step=0, name="", detail=detail)
     )
     divergence.kind = "failure"
-    if failed.remarks["raised_at"]:
-        divergence.file, divergence.line = failed.remarks["raised_at"][0]
+    if failed.failed_at and failed.failed_at.file:
+        divergence.file, divergence.line = failed.failed_at.file, failed.failed_at.line
     unlimited = replace(check, rerun_options=replace(check.rerun_options, steps=None))
     Causes(unlimited, check.runner.request.settings.trials and not has_hung).of_failure(failed, divergence)
     return divergence

@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 
 from mscompat.base.errors import UsageError, unless_own_fault
 from mscompat.features.options import (
+    BaseRevision,
     NoOrigins,
     ProjectFolder,
     TakesCommand,
@@ -22,7 +23,7 @@ from mscompat.features.options import (
 from mscompat.features.output import Destinations, JsonFile, OutFolder
 
 _DEFAULT_SEED, _MAX_SEED = 1, 2**31 - 1
-_MAX_DISK_GIB = 1 << 20
+_DEFAULT_DISK_GIB, _MAX_DISK_GIB = 16, 1 << 20
 _TARGETS_HELP = "Two of: a release, current, the path of a Python or a wheel, a name from the settings."
 
 
@@ -60,9 +61,12 @@ def trace(
     ] = False,
     no_origins: NoOrigins = False,
     project: ProjectFolder = None,
+    base: BaseRevision = None,
     link: Annotated[Words, Option(metavar="PATH", help="Link this into the copy, as for large data.")] = None,
     timeout: Annotated[float | None, Option(metavar="S", help="Seconds for each run of the script.")] = None,
-    disk: Annotated[float, Option(metavar="GIB", help="The cap on all traces and kept values.")] = 16,
+    disk: Annotated[
+        float, Option(metavar="GIB", help="The cap on all traces and kept values.")
+    ] = _DEFAULT_DISK_GIB,
     json_file: JsonFile = None,
     out: OutFolder = None,
 ) -> None:
@@ -95,7 +99,7 @@ def trace(
     settings.trials &= not no_trials
     settings.origins &= not no_origins
     request = TraceRequest(
-        options.specs(targets, settings),
+        options.specs(targets, settings, base),
         settings,
         parse_command(words, project),
         steps,
@@ -110,6 +114,8 @@ def trace(
         result = tracing.trace(request, progress.say)
     repeated: dict[str, object] = {"--steps": steps, "--replay": replay, "--seed": seed, "--shims": shims}
     repeated |= {"--no-dropout": no_dropout, "--project": project, "--link": link, "--timeout": timeout}
+    repeated |= {"--no-trials": no_trials, "--no-origins": no_origins, "--base": base}
+    repeated |= {"--disk": None if disk == _DEFAULT_DISK_GIB else f"{disk:g}"}
     again = ["mscompat", "trace", *targets, *options.rerun_flags(), *as_typed(repeated), "--", *words]
     result.rerun = Redactor(settings).without_secrets(printable(shlex.join(again)))
     exit_code = unless_own_fault(result.exit_code, [result.incomplete or ""])

@@ -5,7 +5,16 @@ from typing import Literal
 
 from msgspec import Struct
 
-from mscompat.records.results import FORMAT, Layer, Observed, Origin, TargetInfo, validate_changes
+from mscompat.records.results import (
+    FORMAT,
+    FailedAt,
+    Layer,
+    Observed,
+    Origin,
+    RankResult,
+    TargetInfo,
+    validate_changes,
+)
 
 Stage = Literal["data", "init", "forward", "update", "state", "eval"]
 # How data differs: the same rows in another order, other rows, other values, or another dtype.
@@ -65,6 +74,7 @@ class Ending(Struct):
     steps: int  # how many it took
     stopped: Literal["steps", "disk"] | None  # the limit that stopped it: `--steps` or `--disk`
     failure: str | None  # the error that ended it
+    failed_at: FailedAt | None = None  # where to look into that
 
 
 class Trace(Struct, kw_only=True):
@@ -83,6 +93,7 @@ class Trace(Struct, kw_only=True):
     identical: bool = False  # no gap at all, in what was recorded
     last_agreed_step: int = 0  # how far the runs agreed
     evaluations: int = 0  # outputs and metrics that agreed
+    ranks: list[RankResult] = []  # under a launcher such as msrun
     endings: list[Ending] = []  # how the run ended on each target
     losses: list[LossPoint] = []  # the two losses, by step
     unseen: list[str] = []  # what the trace could not see

@@ -27,7 +27,7 @@ from mscompat.probe.cleanup import remove_tree
 from mscompat.protocol.job import CaptureOptions, ShimChoice
 from mscompat.protocol.sketch import SHORT, Array, level_for, sketch
 from mscompat.records.observation import Missing, Observation, ran
-from mscompat.records.results import Execution
+from mscompat.records.results import Execution, FailedAt
 from mscompat.targets.captures.records import Layout, Stream, array_at, numbers_of, streams_in
 from mscompat.targets.captures.values import Seen, Updates
 from mscompat.targets.pool import TargetPool
@@ -131,6 +131,7 @@ class TracedRun:
     ending: Observation
     seconds: float
     execution: Execution | None
+    failed_at: FailedAt | None = None
 
     @cached_property
     def streams(self) -> dict[str, Stream]:
@@ -214,7 +215,7 @@ class TraceRunner:
         self.targets = [pool.connect(each, self._workspace, captures=True) for each in self.endpoints]
 
     def name(self, side: int) -> str:
-        return self.endpoints[side].info.name
+        return self.endpoints[side].info.label
 
     @property
     def store_bytes(self) -> int:
@@ -251,14 +252,17 @@ class TraceRunner:
         own = self.endpoints[side].info.shims
         only = [*(own.applied if own else ()), *shims]
         like = own.like if own else str(self.endpoints[1 - side].info.release)
-        conditions = Conditions(**vars(options), shims=ShimChoice(like, only) if only else None)
+        shimmed, is_first = ShimChoice(like, only) if only else None, options.finish_passes
+        conditions = Conditions(**vars(options), shims=shimmed, keeps_log=is_first)
         case, started = self.case_within(seconds), time.monotonic()
         with closing(self.targets[side]) as target:
             ending = target.observe(case, conditions)
         if isinstance(ending, Missing):
             raise SetupError(f"{self.name(side)}: {ending.reason}")
         options = dataclasses.replace(options, folder=target.last_capture_folder)
-        return TracedRun(side, options, ending, time.monotonic() - started, target.last_execution)
+        return TracedRun(
+            side, options, ending, time.monotonic() - started, target.last_execution, target.last_failed_at
+        )
 
     def _trace_bytes(self) -> int:
         return self.request.disk_bytes // _TRACES_IN_CAP

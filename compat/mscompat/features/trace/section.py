@@ -5,9 +5,10 @@ import shlex
 
 from mscompat.features.trace.result import Divergence, Trace
 from mscompat.judge.known_causes import stored_cause
-from mscompat.records.results import Verdict
+from mscompat.records.results import Verdict, ranks_in_words
 from mscompat.report.chart import Axis, Chart, Marker, Tick, is_drawable, power_of_ten, round_axis
 from mscompat.report.section import CardLayout, Row, Section, Severity, column_of, scope_of
+from mscompat.report.summary import failure_facts
 from mscompat.report.terminal import number_of
 
 _MEANINGS = {
@@ -92,6 +93,7 @@ def _facts(trace: Trace) -> list[tuple[str, str]]:
             facts["Why this cause"] = "a rerun with its shim removed the divergence"
         else:
             facts["Untried suspects"] = ", ".join(found.suspects)
+    facts["Ranks"] = "".join(ranks_in_words(trace.ranks))
     if trace.unseeded:
         where = f"on {trace.unseeded_on or trace.targets[0].name}, {_place(trace.unseeded)}"
         facts["Differs from itself"] = f"{where}: {trace.unseeded.detail}"
@@ -100,6 +102,9 @@ def _facts(trace: Trace) -> list[tuple[str, str]]:
         facts["Drift checked"] = f"the runs were compared again, starting from the same weights every {often}"
     for target, ending in zip(trace.targets, trace.endings, strict=False):
         facts[f"Fails on {target.name}"] = ending.failure or ""
+        facts |= {
+            label[0].upper() + label[1:]: text for label, text in failure_facts(target, ending.failed_at)
+        }
     return [*facts.items(), *(("Note", each) for each in trace.notes)]
 
 

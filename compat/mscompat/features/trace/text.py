@@ -8,8 +8,9 @@ from rich.text import Text
 from mscompat.changes import catalogue, lookup
 from mscompat.features.trace.result import REPLAYABLE, Divergence, Drift, Trace
 from mscompat.judge.known_causes import headline
+from mscompat.records.results import ranks_in_words
 from mscompat.report.origins import NO_CHANGE_CONFIRMED, origin_lines
-from mscompat.report.summary import environment_lines, import_hint, target_lines
+from mscompat.report.summary import environment_lines, failure_facts, import_hint, target_lines
 from mscompat.report.terminal import count, line, some
 
 
@@ -39,8 +40,10 @@ def trace_lines(trace: Trace) -> Iterator[Text]:
     for target, ending in zip(trace.targets, trace.endings, strict=False):
         if ending.failure and not (found and ending.failure in found.detail):
             yield line((f"fails on {target.name}", "bold red"), f": {ending.failure}")
+        yield from (line(f"{label}: {text}") for label, text in failure_facts(target, ending.failed_at))
     if not found:
         yield from import_hint(ending.failure or "" for ending in trace.endings)
+    yield from map(line, ranks_in_words(trace.ranks))
     yield from (line(("not seen", "bold yellow"), f": {each}") for each in trace.unseen)
     yield from (line((f"set aside as noise: {each}", "dim")) for each in trace.set_aside)
     yield from (line(f"note: {each}") for each in trace.notes)

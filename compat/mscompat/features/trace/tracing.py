@@ -7,6 +7,7 @@ whether that is more than rounding or chance, `describing` puts it into words, a
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import get_args
 
 from mscompat.base.errors import EXIT_DIFFERENT, EXIT_INCOMPLETE, EXIT_INTERRUPTED, SetupError, UsageError
 from mscompat.base.redaction import Redactor
@@ -17,17 +18,18 @@ from mscompat.features.trace.causes import Causes, failure_of
 from mscompat.features.trace.describing import describe
 from mscompat.features.trace.drift_check import DriftCheck
 from mscompat.features.trace.origins import find_origins
-from mscompat.features.trace.result import Divergence, Drift, Ending, LossPoint, Trace
+from mscompat.features.trace.result import Divergence, Drift, Ending, LossPoint, Stage, Trace
 from mscompat.features.trace.runs import NO_LIMIT, STAGES, TracedRun, TraceRequest, TraceRunner
 from mscompat.features.trace.search import DivergenceSearch, RecordPair, TraceFinding, record_pairs, search
 from mscompat.judge.arrays import tolerance_for
 from mscompat.judge.captured_gaps import Gauge
 from mscompat.judge.judging import Comparers, own_words_of
+from mscompat.judge.ranks import rank_of, rank_results
 from mscompat.judge.reruns import Runs, TargetPair
 from mscompat.judge.verdicts import least_observed
 from mscompat.protocol.events import printable
 from mscompat.protocol.job import FIRST_STEPS, CaptureOptions
-from mscompat.records.observation import CapturedValue, Observation, ran, summarize
+from mscompat.records.observation import Capture, CapturedValue, Observation, ran, summarize
 from mscompat.records.results import ACCEPTABLE, PairDetail, Verdict
 from mscompat.report.terminal import some
 from mscompat.targets.pool import open_targets
@@ -108,8 +110,9 @@ class _Tracer:
         runs = both.ours, both.theirs
         result.observed, result.identical = least_observed([run.ending for run in runs]), True
         names = dict.fromkeys(name for run in runs for name in run.streams if _computes(run.of(name))) or [""]
-        agreed = DivergenceSearch()
-        for name in names:
+        agreed, parting = DivergenceSearch(), _parting_ranks(both, names)
+        # A rank that takes another's wrong values differs too, but later.
+        for name in sorted(names, key=lambda each: parting.get(each, (math.inf,))):
             rerun_options = replace(both.rerun_options, stream=name or None)
             last = DriftCheck(
                 self.runner, both.gauge, both.ours.of(name), both.theirs.of(name), rerun_options
@@ -117,6 +120,8 @@ class _Tracer:
             agreed = self._follow(last)
             if found := result.first_divergence or result.unseeded:
                 found.stream = Redactor(self.request.settings).text(name)
+                if result.first_divergence:
+                    result.ranks = rank_results(_captures_of(both), set(map(rank_of, parting)))
                 return
         if both.ours.has_failed or both.theirs.has_failed:
             result.first_divergence = failure_of(last, agreed)
@@ -138,6 +143,7 @@ class _Tracer:
 
     def _judge_remainder(self, check: DriftCheck, traced: set[str]) -> None:
         (verdict, detail), result = _compare_remainder(check, self.request.settings, traced), self.result
+        result.ranks = detail.ranks
         result.set_aside, result.notes = detail.set_aside, result.notes + detail.notes
         if verdict in ACCEPTABLE:
             first, *others = detail.differences
@@ -196,8 +202,9 @@ class _Tracer:
         result.endings = []
         for run, info in zip((ours, theirs), result.targets, strict=True):
             failure = summarize(run.ending) if run.has_failed else None
+            steps = max(run.of(name).last_step for name in run.streams or [""])
             result.endings.append(
-                Ending(max(run.of(name).last_step for name in run.streams or [""]), run.stopped_by, failure)
+                Ending(steps, run.stopped_by, failure, None if run.stopped_by else run.failed_at)
             )
             if run.execution:
                 info.device, info.mode = run.execution.device or info.device, run.execution.mode or info.mode
@@ -256,6 +263,20 @@ def _parts_late(check: DriftCheck) -> bool:
             if found.step > FIRST_STEPS if found else ours.has_failed != theirs.has_failed:
                 return True
     return False
+
+
+def _parting_ranks(check: DriftCheck, streams: Iterable[str]) -> dict[str, tuple[float, ...]]:
+    """Where each rank first differs, if it does: at which step, and at which stage of it."""
+    ranks = (name for name in streams if rank_of(name) is not None)
+    findings = {
+        name: search(check.ours.of(name), check.theirs.of(name), check.gauge).finding for name in ranks
+    }
+    stages = get_args(Stage)
+    return {name: (each.step, stages.index(each.stage)) for name, each in findings.items() if each}
+
+
+def _captures_of(check: DriftCheck) -> list[Capture]:
+    return [Capture(folder=run.options.folder) for run in (check.ours, check.theirs)]
 
 
 def _computes(run: TracedRun) -> bool:

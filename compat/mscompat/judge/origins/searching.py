@@ -208,7 +208,7 @@ class OriginSearch:
             if has_failed and not self.found:
                 return f"it fails on {name} outside any call of a layer or an operator"
         if self.endings[2:] and not (ran(self.endings[2]) or self.lead.has_failed):
-            return f"the search for origins could not measure how some layers round: {summarize(self.endings[2])}"
+            return f"the search for origins could not measure the rounding: {summarize(self.endings[2])}"
         if any("gave_up" in log.remarks for log in logs):
             return "the search for origins took too long to come to the place where the runs first differ"
         return ""

@@ -17,10 +17,10 @@ from itertools import islice
 from types import FrameType, ModuleType
 from typing import Any, TextIO
 
-from mscompat.probe.capture.sites import Sites, caller, frames, package_of
+from mscompat.probe.capture.sites import Sites, caller, frames, package_of, raised_at
 from mscompat.probe.importing import after_import, wrap
 from mscompat.protocol.events import MAX_OUTPUT_BYTES, describe_error, emit, printable
-from mscompat.protocol.job import Job
+from mscompat.protocol.job import OUTPUT_OF, Job
 
 Original = Callable[..., Any]
 _ADVICE = re.compile(r"(Deprecation|Future|Resource)Warning: ")  # of no bearing on today's results
@@ -38,7 +38,7 @@ _PRINTERS = (
 )
 _LOG_HEAD = re.compile(r"^(\[[A-Z]+\]) ME\(.*?\):\S+ \[.*?\]")  # MindSpore's: process, time and line
 _WAITS = ("wait", "waitpid", "wait3", "wait4")
-_CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGKILL)
+_CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGKILL")
 
 
 class Messages:
@@ -60,6 +60,18 @@ class Messages:
 
         if "write" not in vars(stream):
             stream.write = write_and_copy  # type: ignore[method-assign]
+
+    def copy_output_of_rank(self) -> None:
+        """msrun sends it to a log, where it mixes with what libraries say."""
+        write = sys.stdout.write
+
+        def write_and_copy(text: str) -> int:
+            written = write(text)
+            if self._sites.is_of_the_program():
+                self.say(text, is_plain=True)
+            return written
+
+        sys.stdout.write = write_and_copy  # type: ignore[method-assign]
 
     def copy_own_bytes(self) -> None:
         """Keep a copy of the bytes that the user's code writes to the buffer or descriptor of stderr."""
@@ -89,11 +101,15 @@ class Messages:
         if self._written > MAX_OUTPUT_BYTES:
             emit(self._report, flooded=True)
             os._exit(1)
-        with open(os.path.join(self._folder, "stderr" if is_plain else "messages"), "ab") as file:
+        # Ranks run side by side, so in one file their lines would come in any order.
+        rank = re.match(r"rank \d+", self._name())
+        name = f"{OUTPUT_OF}{rank[0]}" if rank else "stderr" if is_plain else "messages"
+        with open(os.path.join(self._folder, name), "ab") as file:
             file.write(printable(text).encode())
 
     def fail(self, what: str, error: BaseException | None = None) -> None:
-        emit(self._report, failure={"what": what, **(describe_error(error) if error else {})})
+        failure = {"what": what, **(describe_error(error) if error else {})}
+        emit(self._report, failure=failure, raised_at=error and raised_at(error))
 
     def watch_failures(self) -> None:
         @wrap(traceback.TracebackException, "__init__")
@@ -184,7 +200,7 @@ class Messages:
         asker = caller()
         if status < 0 or (asker and not self._sites.is_own(asker)):  # libraries probe the machine
             return
-        if os.WIFSIGNALED(status) and os.WTERMSIG(status) in _CRASHES:
+        if os.WIFSIGNALED(status) and os.WTERMSIG(status) in (getattr(signal, name) for name in _CRASHES):
             self.fail(f"a child was killed by {signal.Signals(os.WTERMSIG(status)).name}")
         elif os.WIFEXITED(status) and os.WEXITSTATUS(status):  # often an answer, as from grep
             self.say(f"a child exited with status {os.WEXITSTATUS(status)}\n")

@@ -6,14 +6,16 @@ next thing begins, so that they include what callbacks and hand-written code did
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import sys
 import threading
+import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from types import TracebackType
 from typing import Any, Literal, NoReturn
@@ -25,9 +27,10 @@ from mscompat.probe.capture.sites import Site, Sites, stream_label
 from mscompat.probe.capture.steering import Steering
 from mscompat.probe.capture.weights import TRAINABLE, KnownWeights, Weight
 from mscompat.probe.capture.writer import NamedValue, Writer
-from mscompat.protocol.job import CaptureOptions
+from mscompat.protocol.job import STEP_FILE, CaptureOptions
 
 _CLAIMABLE = 8  # calls before a step that it may show to have been its forward pass
+_PROGRESS_SECONDS = 1
 
 # Where a call that differentiates has its loss: first of (value, gradients), somewhere in its output, or not.
 LossIn = Literal["value", "output", "none"]
@@ -71,6 +74,7 @@ class Recorder:
         self._steps = self._calls = self._inits = 0
         self._unclaimed: deque[tuple[int, list[Any]]] = deque(maxlen=_CLAIMABLE)
         self._known_classes: set[type] = set()
+        self._shown_at = -math.inf
 
     def next_batch(self, iterator: Any, source: BatchSource) -> Any:
         self.close_step_if_done()
@@ -201,9 +205,16 @@ class Recorder:
         if is_last:
             self._stop("steps")
         self._steps += 1
+        self._show_progress()
         self._step = _OpenStep(Reach(), self._sites.here())
         self._step.reach.add(reach)
         return self._step
+
+    def _show_progress(self) -> None:
+        if time.monotonic() > self._shown_at + _PROGRESS_SECONDS:
+            self._shown_at = time.monotonic()
+            with suppress(OSError), open(os.path.join(self._options.folder, STEP_FILE), "w") as file:
+                file.write(str(self._steps))
 
     def close_step_if_done(self) -> None:
         if self._step and (self._step.is_updated or not self._process.has_optimizer):
@@ -333,9 +344,6 @@ class Streams:
         )
         if is_ours and "StopIteration" not in repr(error):
             writer.remark("fault", f"{error!r} in {frames[-1].name}")
-        shown = self.process.sites.shown
-        if sites := [(path, each.lineno) for each in frames if (path := shown(each.filename))]:
-            writer.remark("raised_at", sites[-1])
 
     def _forget(self) -> None:
         """A fork starts streams of its own, or two processes would write to one file."""

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import threading
+import traceback
 from collections.abc import Iterator, Mapping
 from functools import cache
 from types import FrameType
@@ -18,7 +19,8 @@ NOWHERE: Site = ("", 0)
 _OURS = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
 _STANDARD = os.path.dirname(os.__file__) + os.sep
 _MINDSPORE = f"{os.sep}mindspore{os.sep}"
-_MAX_TEXT_CHARS = 200
+_MAX_TEXT_CHARS, _MAX_SEARCHED_CHARS = 200, 100_000
+_QUOTED_LINE = re.compile(r'(?:File "|In file )(/[^"\n]+?)(?:", line |:)(\d+)(?=[,~/\s]|$)')
 
 
 class Sites:
@@ -92,6 +94,26 @@ class Sites:
             if path.startswith(folder + os.sep) and "site-packages" not in path[len(folder) :]:
                 return os.path.normpath(os.path.join(shown, os.path.relpath(path, folder)))
         return ""
+
+
+def raised_at(error: BaseException) -> tuple[str, int, str] | None:
+    """The path, line and code of the last of the user's lines that an error passed."""
+    sites, steps = Sites({}), list(traceback.walk_tb(error.__traceback__))
+    of_program = [(frame, line) for frame, line in steps if package_of(frame) not in ("_pytest", "pluggy")]
+    own = [(frame.f_code.co_filename, line) for frame, line in of_program if sites.is_own(frame)]
+    # MindSpore gives the lines of a data worker, or of compiled code, only in its message.
+    quoted = [(path, int(line)) for path, line in _QUOTED_LINE.findall(str(error)[:_MAX_SEARCHED_CHARS])]
+    if isinstance(error, SyntaxError) and error.filename:
+        quoted.append((error.filename, error.lineno or 1))
+    own += [
+        each
+        for each in quoted
+        if not ("-packages" in each[0] or sites.is_foreign(each[0])) and linecache.getline(*each)
+    ]
+    installed = [(frame.f_code.co_filename, line) for frame, line in of_program]
+    for path, line in reversed(own or [each for each in installed if not sites.is_foreign(each[0])]):
+        return printable(path), line, sites.source_line(path, line)[2]
+    return None
 
 
 def stream_label(process: str) -> tuple[str, bool]:

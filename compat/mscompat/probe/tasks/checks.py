@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import enum
+import importlib.util
 import json
 import os
 import platform
+import re
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from importlib import metadata
+from itertools import islice
 from urllib.parse import unquote, urlsplit
 
 from mscompat.probe.marker import case
+
+_MAX_SEARCHED_FILES = 20_000
 
 
 @case
@@ -20,7 +27,9 @@ def interpreter() -> str:
     for distribution in metadata.distributions():
         if distribution.metadata["Name"]:  # the first on the path is the one that gets imported
             packages.setdefault(distribution.metadata["Name"], distribution.version)
-    return json.dumps({"python": platform.python_version(), "packages": packages})
+    return json.dumps(
+        {"python": platform.python_version(), "architecture": platform.machine(), "packages": packages}
+    )
 
 
 @case
@@ -77,6 +86,45 @@ def imports() -> bool:
     import mindspore as ms
 
     return hasattr(ms, "Tensor")
+
+
+@case
+def lacks_pkg_resources() -> str:
+    """A file in MSCOMPAT_FOLDERS, or a package that the user asked for, that needs it in vain."""
+    if importlib.util.find_spec("pkg_resources"):
+        return ""
+    for folder in os.environ["MSCOMPAT_FOLDERS"].split(os.pathsep):
+        for path in islice(_modules_in(folder), _MAX_SEARCHED_FILES):
+            if _imports_pkg_resources(path):
+                return os.path.relpath(path, folder)
+    for package in (each for each in metadata.distributions() if each.read_text("REQUESTED") is not None):
+        files = (
+            each for each in package.files or () if each.suffix == ".py" and each.parts[0] != "mindspore"
+        )
+        # A package may hold such a module and never use it, so its import decides.
+        for top in {each.parts[0] for each in files if _imports_pkg_resources(str(each.locate()))}:
+            try:
+                importlib.import_module(top.removesuffix(".py"))
+            except Exception as error:
+                if getattr(error, "name", None) == "pkg_resources":
+                    return f"the package {package.metadata['Name']}"
+    return ""
+
+
+def _modules_in(top: str) -> Iterator[str]:
+    """Only those at the top and in packages, so that no folder of data is read through."""
+    for folder, inner, names in os.walk(top):
+        is_near_top = folder == top or "__init__.py" in names or os.path.dirname(folder) == top
+        is_environment = "pyvenv.cfg" in names or "conda-meta" in inner
+        inner[:] = sorted(e for e in inner if is_near_top and not is_environment and not e.startswith("."))
+        yield from (os.path.join(folder, e) for e in names if e.endswith(".py") and e != "setup.py")
+
+
+def _imports_pkg_resources(path: str) -> bool:
+    """At its top level, and so not under a `try`."""
+    with suppress(OSError), open(path, "rb") as file:
+        return bool(re.search(rb"(?m)^(\xef\xbb\xbf)?(import|from) pkg_resources\b", file.read()))
+    return False
 
 
 @case

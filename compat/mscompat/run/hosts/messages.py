@@ -38,6 +38,8 @@ class RemoteSpec(Struct):
     name: str
     word: str  # what it is: a release, a path, `reference@...`
     pins: list[str]
+    requirements: list[str]
+    source: list[str]  # these lie on the host
     env: dict[str, str]
     device: str | None
     mode: str | None

@@ -45,10 +45,10 @@ class Installables:
                     upload = Upload()
                     upload.add(path)
                     self._digests[path] = self._keep(upload)
-        if installed and settings.requirements:
+        if files := [name for spec in installed for name in (*settings.requirements, *spec.requirements)]:
             upload, seen = Upload(), set[Path]()
             upload.add_empty_folder(Path.cwd())
-            for name in settings.requirements:
+            for name in files:
                 _add_requirements(upload, Path(os.path.abspath(name)), seen)
             self._of_requirements = self._keep(upload)
 
@@ -63,12 +63,21 @@ class Installables:
 
         specs, folder = self._specs, os.curdir
         settings = replace(specs.settings, extra_packages=list(map(moved, specs.settings.extra_packages)))
+        home = os.path.join(paths.received, self._of_requirements)
         if self._of_requirements:
-            home = os.path.join(paths.received, self._of_requirements)
             settings.requirements = [mirrored(name, home) for name in settings.requirements]
             folder = mirrored(os.curdir, home)
         targets = [
-            RemoteSpec(s.name, moved(self._word(s)), list(map(moved, s.pins)), s.env, s.device, s.mode)
+            RemoteSpec(
+                s.name,
+                moved(self._word(s)),
+                list(map(moved, s.pins)),
+                [mirrored(name, home) for name in s.requirements],
+                list(s.source),
+                s.env,
+                s.device,
+                s.mode,
+            )
             for s in specs.specs
         ]
         uploads = [os.path.join(paths.received, digest) for digest in self.uploads]
@@ -77,7 +86,7 @@ class Installables:
     def _word(self, spec: Spec) -> str:
         named = self._specs.settings.targets.get(spec.name)
         word = named.target if named else spec.name
-        return str(spec.path) if spec.kind in ("wheel", "python") and word.lower() != "current" else word
+        return str(spec.path) if spec.path and spec.is_real and word.lower() != "current" else word
 
     def _keep(self, upload: Upload) -> str:
         digest = upload.digest()

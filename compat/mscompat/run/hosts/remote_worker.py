@@ -134,6 +134,8 @@ def _spec(wanted: RemoteSpec) -> Spec:
         found,
         name=wanted.name,
         pins=tuple(wanted.pins),
+        requirements=tuple(wanted.requirements),
+        source=tuple(wanted.source),
         env=wanted.env,
         device=wanted.device,
         mode=wanted.mode,

@@ -19,6 +19,7 @@ from typing import IO, Any
 from mscompat.protocol.events import MAX_OUTPUT_BYTES, printable
 from mscompat.records.observation import CapturedFile
 from mscompat.targets.captures.array_files import holds_arrays, suffix_of
+from mscompat.targets.logs import is_msrun_log
 
 MAX_KEPT_BYTES = 4 << 30  # of one run's files that are not text
 MAX_UNPACKED_BYTES, MAX_MEMBERS = 1 << 30, 10_000  # of one run's archives
@@ -30,7 +31,7 @@ _LEFT_BY_TOOLS = re.compile(
     r"|(^|/)(fusion_result\.json|analyze_fail\.(ir|dat))$|-graph\.meta$"
     r"|^\.\./pytest\.ini$"  # ours, which ends pytest's search for settings
 )
-_MSRUN_LOG, _CORE_DUMP = re.compile(r"(worker_\d+|scheduler)\.log"), re.compile(r"core(\.\d+)?")
+_CORE_DUMP = re.compile(r"core(\.\d+)?")
 _MODEL = re.compile(r"(?i)\.(mindir|air|onnx|om)$")
 # Indexes, and logs for MindInsight and TensorBoard. What they hold is compared where it was computed.
 _BOOKKEEPING = re.compile(r"(?i)\.(mindrecord|mr)\d*\.db$|events\.summary\.|\.tfevents\.")
@@ -105,7 +106,7 @@ def _is_readable(name: str, path: str) -> bool:
 def _is_left_by_a_tool(name: str, path: str | None, names: set[str]) -> bool:
     """A user's own file may be called `core` or `worker_0.log`, so those names are not enough."""
     folder, last = os.path.split(name)
-    if _MSRUN_LOG.fullmatch(last):
+    if is_msrun_log(last):
         return {os.path.join(folder, each) for each in ("scheduler.log", "worker_0.log")} <= names
     if path and _CORE_DUMP.fullmatch(last) and os.path.isfile(path):
         with open(path, "rb") as stream:

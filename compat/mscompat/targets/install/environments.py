@@ -23,6 +23,7 @@ class Manifest(msgspec.Struct):
     requested: list[str]  # everything asked for beside the release
     dropped_pins: list[str]
     local_files: dict[str, str]  # archives installed from disk, and their stamps
+    overruled: list[str] = []  # what installed packages ask of MindSpore, and did not get
 
 
 def stamp(path: str | Path) -> str:

@@ -7,8 +7,8 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-# A release gets the first of these that it has a wheel for and that can be found.
-PYTHONS = ("3.11", "3.12", "3.10", "3.9", "3.13", "3.14", "3.15")
+_PYTHONS = ("3.11", "3.12", "3.10", "3.9", "3.13", "3.14", "3.15")
+_WITH_NUMPY_1 = _PYTHONS[:4]  # it has no wheels for the others
 
 
 class Pin(NamedTuple):
@@ -22,6 +22,16 @@ PINS = (
     Pin("numpy<2", "", "NumPy 2 breaks the first operator on 2.8 to 2.10, and GeneratorDataset on 2.0.0"),
     Pin("pillow<10", "<2.2", "this release imports names that Pillow 10 removed"),
 )
+
+
+# Only for code that needs it, so it is not among `PINS`.
+PKG_RESOURCES = Pin("setuptools<81", "", "old code imports pkg_resources, which only older setuptools has")
+NO_PKG_RESOURCES = "No module named 'pkg_resources'"
+
+
+def pythons_to_try(running: str) -> list[str]:
+    """A release gets the first of these that it has a wheel for and that can be found."""
+    return sorted(_PYTHONS, key=lambda each: not (each == running and each in _WITH_NUMPY_1))
 
 
 def index_requirement(release: Version) -> str:
