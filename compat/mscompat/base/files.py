@@ -81,6 +81,9 @@ def locked(path: Path, *, shared: bool = False, on_wait: Callable[[], None] = la
     two runs could then lock two different files.
     """
     if sys.platform == "win32":
+        if shared:  # no writer can run there
+            yield
+            return
         raise UsageError(f"this needs file locks that Windows lacks. {USE_LINUX}")
     import fcntl
 

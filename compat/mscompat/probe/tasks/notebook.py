@@ -65,11 +65,8 @@ def _make_shell(names: list[str]) -> Any:
         def init_virtualenv(self) -> None:
             """It would put another environment's packages on the path."""
 
-    config = Config(
-        {"HistoryManager": {"enabled": False}, "InteractiveShell": {"compiler_class": NamingCompiler}}
-    )
     os.environ.setdefault("MPLBACKEND", "Agg")
-    return Shell.instance(config=config)
+    return Shell.instance(config=Config({"HistoryManager": {"enabled": False}}), compiler_class=NamingCompiler)
 
 
 def _without_installs(cell: CodeCell) -> str:
