@@ -25,6 +25,7 @@ TEST_PROGRAMS = {
     "openssh-server": ["sshd"],
     "openssh-client": ["ssh"],
     "chromium": ["chromium", "chromium-browser", "google-chrome"],
+    "firefox-esr": ["firefox-esr", "firefox"],
     "git": ["git"],
 }
 # Of the slow tests, one compiles tests/real/heap_guard.c, and one fetches the schema of SARIF.
@@ -39,6 +40,7 @@ BENCHMARKS = [
     ("benchmark_discover", "discover_speed.py", "the time and the reach of a whole `mscompat discover`"),
     ("benchmark_origins", "origin_cost.py", "the time that the search for origins takes"),
     ("benchmark_reduce", "reduce_cost.py", "the time that `mscompat reduce` takes on ResNet-50"),
+    ("benchmark_report", "report_filters.py", "how fast the report page filters 10,000 differences"),
     ("benchmark_scan", "scan_speed.py", "`mscompat scan` against a bare `ast.parse`"),
     ("benchmark_speed", "speed_alarms.py", "whether `mscompat speed` flags planted slowdowns, and no others"),
     ("benchmark_trace", "trace_cost.py", "the time and memory that `mscompat trace` adds to a training run"),

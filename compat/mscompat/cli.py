@@ -15,6 +15,7 @@ from mscompat.base.errors import EXIT_INCOMPLETE, EXIT_MEANINGS, EXIT_OWN_FAULT,
 from mscompat.base.redaction import Redactor
 from mscompat.features.output import retire_old_results
 from mscompat.features.registry import COMMANDS, GROUPS, load_command
+from mscompat.features.stamping import note_command
 from mscompat.report.terminal import line, show
 
 _STOPPING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
@@ -37,6 +38,10 @@ class _RegistryGroup(TyperGroup):
     def __init__(self, **attributes: Any) -> None:
         super().__init__(**attributes)
         self.commands = cast(Any, _LazyCommands())
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        note_command(args)
+        return super().parse_args(ctx, args)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, COMMANDS))  # or each group would find a margin of its own

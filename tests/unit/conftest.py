@@ -22,3 +22,35 @@ def no_real_release(tmp_path_factory):
     # A release that cannot be installed is only `not-run`, which a test might overlook.
     tried = [path.name for path in empty.rglob("mindspore-*")]
     assert tried == [], "a test of this module tried to install MindSpore; move it to tests/real"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect  # slow to import, and few tests need it
+
+    from browser import chromium
+
+    expect.set_options(timeout=60_000)
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page. It must ask for nothing but itself, and raise no error or dialog."""
+    opened, trouble = [], []
+
+    def open_page(path, **options):
+        page = browser.new_page(**options)
+        opened.append(page)
+        is_own = lambda url: url == path.as_uri() or url.startswith("data:")  # noqa: E731
+        page.on("request", lambda request: is_own(request.url) or trouble.append(request.url))
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda what: trouble.append(what))
+        page.goto(path.as_uri(), timeout=300_000)
+        return page
+
+    yield open_page
+    for page in opened:
+        page.close()
+    assert trouble == []

@@ -130,11 +130,13 @@ def test_shards_of_several_runs_are_merged_and_no_shard_is_called_safe(project, 
             run = ("compare", f"golden@{old}", "golden@2.10.0", *suite, "--shard", f"{shard}/3")
             assert here(*run, "--json", names[-1], "--out", "out").exit_code == 0
             assert decisions(project) == ["incomplete", "incomplete", "safe"]  # its CI job stays green
-    others = save(project, made.trace())
+    page_of_a_shard, others = written(project, "report.html"), save(project, made.trace())
     assert here("report", *reversed(names), *others, "--out", "out").exit_code == 0
     assert [len(run["cases"]) for run in json.loads(written(project, "result.json"))["runs"]] == [2, 2]
-    with pytest.raises(UsageError, match=r"in the run of 2\.9\.0-1, shard 2/3 is missing"):
-        here("report", *names[:4], names[5], *others)
+    assert "for this shard alone" in page_of_a_shard
+    subset = here("report", *names[:4], names[5], *others, "--json", "subset")
+    ranges = json.loads((project.folder / "subset").read_text())["ranges"]
+    assert (subset.exit_code, ranges) == (3, {"2.7.0 → 2.10.0": "safe", "2.9.0 → 2.10.0": "incomplete"})
 
 
 def test_modelled_or_recorded_evidence_is_never_called_measured(project, here):

@@ -167,7 +167,7 @@ def test_the_outputs_at_a_flaky_origin_are_named_for_their_targets(reported):
 
 def test_each_link_has_one_target_even_among_equal_origins(reported):
     page = reported(made.run(located(origin(), origin()), located(name="b.py")), *traced())["report.html"]
-    ids, links = re.findall(r' id="(r\d+-\d+)"', page), re.findall(r'href="#(r\d+-\d+)"', page)
+    ids, links = re.findall(r' id="(\S+-\d)"', page), re.findall(r'href="#(\S+-\d)"', page)
     assert len(ids) == 4 and sorted(ids) == sorted(set(links))
 
 

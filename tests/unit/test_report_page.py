@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 import stored_results as made
-from browser import chromium
 from harness import NEW, Project
 from mscompat.features.output import report_of
 from mscompat.report import page as rendering
@@ -34,35 +33,6 @@ CONTRAST = """() => {
     }));
 }"""
 
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page. It must ask for nothing but itself, and raise no error or dialog."""
-    opened, trouble = [], []
-
-    def open_page(path, **options):
-        page = browser.new_page(**options)
-        opened.append(page)
-        is_own = lambda url: url == path.as_uri() or url.startswith("data:")  # noqa: E731
-        page.on("request", lambda request: is_own(request.url) or trouble.append(request.url))
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda what: trouble.append(what))
-        page.goto(path.as_uri(), timeout=300_000)
-        return page
-
-    yield open_page
-    for page in opened:
-        page.close()
-    assert trouble == []
-
 
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):
@@ -81,10 +51,9 @@ def mixed(tmp_path_factory):
 def test_it_opens_with_the_decision_what_did_not_run_and_the_evidence(visit, mixed):
     page = visit(mixed)
     headings = page.locator("h1, main > section > h2, .pair h2").all_inner_texts()
-    assert [re.match(r"\w+", each)[0] for each in headings] == [
-        *("Unsafe", "What", "Evidence", "Cases", "Differences", "Nightly"),
-        *("Training", "Stored", "Speed", "Code", "API"),
-    ]
+    assert headings[:4] == ["Unsafe", "What was observed", "What was not observed", "What to do, by cause"]
+    others = [re.match(r"\w+", each)[0] for each in headings[4:]]
+    assert others == ["Training", "Stored", "Speed", "Code", "API", "Nightly", "Cases"]
     expect(page.locator("#not-run")).to_contain_text(
         re.compile(r"no golden\s+mine.py::lost.*for Ascend", re.S)
     )
@@ -105,8 +74,8 @@ def test_the_keyboard_leads_from_a_search_to_a_difference_and_its_remedy(visit, 
     page.keyboard.press("/")
     page.keyboard.type("ROTATION seeded")
     expect(page.locator(ROWS)).to_have_count(1)
-    for _ in range(6):  # three filters, Clear, the table, and its first verdict
-        page.keyboard.press("Tab")
+    page.get_by_role("region", name="Table of cases").focus()
+    page.keyboard.press("Tab")
     assert page.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
     page.keyboard.press("Enter")
     entry = page.locator(".group > details[open]")
@@ -114,7 +83,11 @@ def test_the_keyboard_leads_from_a_search_to_a_difference_and_its_remedy(visit, 
     for words in ("Before (golden@2.0.0, recorded)", "def called_directly(make):", f"--only '{ROTATION}'"):
         expect(entry).to_contain_text(words, use_inner_text=True)
     expect(entry.locator("..").locator(".cause")).to_contain_text("Pass the transform itself to map")
-    assert entry.locator("img").evaluate_all("(all) => all.map((each) => each.naturalWidth)") == [5, 5, 5]
+    assert entry.locator(".images img").evaluate_all("(all) => all.map((each) => each.naturalWidth)") == [
+        5,
+        5,
+        5,
+    ]
     expect(entry.get_by_role("img", name="Numbers by the size of their gap")).to_be_visible()
     page.keyboard.press("Enter")
     expect(entry).to_have_count(0)
@@ -127,15 +100,15 @@ def test_filters_narrow_the_matrix_and_the_findings_alike(visit, mixed):
     page = visit(mixed)
     page.get_by_label("Device").first.select_option("GPU, pynative")
     assert page.locator(f"{ROWS} :is(th, td):visible").all_inner_texts() == [
-        *(ROTATION, "same", "mine.py::lost", "not-run"),
+        *("mine.py::lost", "not-run", ROTATION, "same"),
     ]
     page.get_by_label("Verdict").select_option("needs attention")
-    expect(page.locator("#found")).to_have_text("1 case, 1 finding")
+    expect(page.locator("#found")).to_have_text("1 case, 2 findings")  # a scan holds for any device
     page.get_by_label("Verdict").select_option("broke")
     expect(page.get_by_text("No case matches.")).to_be_visible()
     page.get_by_role("button", name="Clear").click()
-    page.get_by_label("Releases").select_option(f"golden@2.0.0 → golden@{NEW}")
-    expect(page.locator("#found")).to_have_text("3 cases, 2 findings")
+    page.get_by_label("Releases").select_option(f"2.0.0 → {NEW}")
+    expect(page.locator("#found")).to_have_text("3 cases, 3 findings")
     page.get_by_role("button", name="Clear").click()
     page.get_by_label("Search").fill("ms_function")
     expect(page.locator(ENTRIES)).to_have_text(
@@ -291,7 +264,7 @@ def test_the_tree_is_open_down_to_the_origin_and_works_without_scripts(project, 
         *("Before (2.7.0) float32 (4,) [1, 6, 6, 2]", "After (2.10.0) float32 (4,) [1, 7, 8, 2]"),
     ):
         expect(page.locator(":target")).to_contain_text(words, use_inner_text=True)
-    page.get_by_role("link", name="loss.py:31").click()
+    page.locator(".origins").get_by_role("link", name="loss.py:31").click()
     expect(page.locator(":target")).to_contain_text("outside any layer, in loss_of")
 
 
@@ -316,15 +289,17 @@ def test_a_search_or_an_address_leads_to_an_origin(project, visit, monkeypatch, 
     for words in ("ops.gelu", "body.13.act", "LAST(x)"):
         page.locator("#search").fill(words)
         expect(page.locator(ENTRIES)).to_have_text([re.compile(r"other\.py.*origin: 14 layers \(Act\)")])
-    page.evaluate("location.hash = 'r1-13'")
-    expect(page.locator("#r1-13")).to_be_focused()
-    expect(page.locator("#r1-13 pre")).to_be_in_viewport()
-    expect(page.locator("#r1-13 pre")).to_have_text("return last(x)")
+    origin = f"#{page.locator(ENTRIES).get_attribute('id')}-13"
+    page.locator("#search").fill("")
+    page.evaluate(f"location.hash = '{origin}'")
+    expect(page.locator(origin)).to_be_focused()
+    expect(page.locator(f"{origin} pre")).to_be_in_viewport()
+    expect(page.locator(f"{origin} pre")).to_have_text("return last(x)")
 
 
 def test_origins_are_printed_open(project, visit):
     page = visit(page_of(project, two_findings()))
-    last = "document.querySelector('#r1 .rest > details:last-child > summary').checkVisibility()"
+    last = "document.querySelector('.rest > details:last-child > summary').checkVisibility()"
     page.evaluate(f"addEventListener('beforeprint', () => window.wasPrinted = {last})")
     page.pdf()
     assert page.evaluate(f"[wasPrinted, {last}]") == [True, False]
@@ -342,4 +317,4 @@ def test_origins_are_legible_on_a_phone_in_both_themes(project, visit):
     assert page.evaluate("document.documentElement.scrollWidth") == 400
     expect(page.locator(".trace pre").first).to_have_text("return ops.clamp(x, 0, 6)")
     page.locator(".trace").get_by_role("link", name="origin").last.click()
-    expect(page.locator("#r0-1")).to_be_focused()
+    expect(page.locator(".origins [id$='-1']")).to_be_focused()

@@ -88,6 +88,10 @@ def stored(project, name):
     return json.loads((project.folder / name).read_text())
 
 
+def unstamped(result):
+    return result | {"stamp": None}
+
+
 @pytest.mark.slow
 def test_merged_shards_equal_the_whole_run(project, tmp_path):
     (tmp_path / "elsewhere").mkdir()
@@ -102,7 +106,8 @@ def test_merged_shards_equal_the_whole_run(project, tmp_path):
     assert list(first.cases) == ["mine.py::steady[a]", "mine.py::steady[c]", "mine.py::gone"]
     assert "Shard 2/2 is only a part: the whole run has 4 cases" in second.out
     merged = project.run("report", elsewhere.json_file, "first", "--json", project.json_file)
-    assert (merged.code, merged.json, merged.out) == (1, whole.json, whole.out)
+    assert (merged.code, unstamped(merged.json), merged.out) == (1, unstamped(whole.json), whole.out)
+    assert merged.json["stamp"]["command"].startswith(f"mscompat {' '.join(run)} --out first")
 
 
 def test_leftovers_are_reported_once_and_an_empty_shard_is_no_fault(project, here):
@@ -113,7 +118,7 @@ def test_leftovers_are_reported_once_and_an_empty_shard_is_no_fault(project, her
     assert sum("left_over" in part.stdout for part in parts) == 1
     merged = here("report", *"53142", "--out", "merged")
     assert (merged.exit_code, merged.stdout) == (1, whole.stdout)
-    assert stored(project, "merged/result.json") == stored(project, "whole")
+    assert unstamped(stored(project, "merged/result.json")) == unstamped(stored(project, "whole"))
 
 
 def test_a_subset_of_shards_is_incomplete_and_stays_so(project, here):

@@ -35,6 +35,7 @@ CombinedResults: Any = msgspec.defstruct(
         ("decision", Decision),
         ("exit_code", int),
         *((row.key, GenericAlias(list, load(record)), []) for record, row in REPORTABLE.items()),
+        ("ranges", dict[str, Decision], {}),
     ],
     bases=(Several,),
     module=__name__,
@@ -55,7 +56,9 @@ def report(
     destinations = Destinations(json_file, out)
     stored = [(path, result) for path in runs for result in _read_results(path)]
     combined = report_of(_merged(stored))
-    destinations.deliver(_as_one_result(combined), _report_lines(combined), combined.exit_code)
+    destinations.deliver(
+        _as_one_result(combined), _report_lines(combined), combined.exit_code, is_stored=True
+    )
 
 
 def _read_results(given: Path) -> list[Any]:
@@ -121,7 +124,8 @@ def _as_one_result(report: Report) -> Any:
     lists = {
         row.key: [each for each in results if is_instance(each, record)] for record, row in REPORTABLE.items()
     }
-    return CombinedResults(FORMAT, report.decision, report.exit_code, **lists)
+    ranges = {each.name: each.decision for each in report.ranges}
+    return CombinedResults(FORMAT, report.decision, report.exit_code, ranges=ranges, **lists)
 
 
 def _report_lines(report: Report) -> Iterator[Text]:
@@ -141,6 +145,10 @@ def _report_lines(report: Report) -> Iterator[Text]:
             (f"{section.decision:<12}", _STYLES[section.decision]),
             f"{section.title}, {section.scope}: {section.why}",
         )
+    if report.ranges[1:]:
+        yield line()
+        for each in report.ranges:
+            yield line((f"{each.decision:<12}", _STYLES[each.decision]), f"{each.name}: {each.grounds}")
     yield from (line(), *map(line, report.caveats))
     yield line((f"{report.headline}.", _STYLES[report.decision]), f" {report.why}")
 

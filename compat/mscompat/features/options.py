@@ -17,6 +17,7 @@ from typer import Argument, Context, Option
 from typer.core import TyperCommand
 
 from mscompat.base.errors import USE_LINUX, UsageError, did_you_mean
+from mscompat.features.stamping import note_settings
 
 if TYPE_CHECKING:
     from mscompat.base.settings import Settings
@@ -89,7 +90,7 @@ class TargetOptions:
     def settings(self) -> "Settings":
         from mscompat.base.settings import load_settings, override
 
-        stored = load_settings(self.config)
+        note_settings(stored := load_settings(self.config))
         lists = {
             "with": stored.extra_packages + (self.extra or []),
             "requirements": stored.requirements + (self.requirements or []),

@@ -17,6 +17,7 @@ from mscompat.base.errors import EXIT_INCOMPLETE, UsageError
 from mscompat.base.files import RETIRED_SUFFIX, write_atomically
 from mscompat.base.redaction import Redactor
 from mscompat.features.registry import COMMANDS, REPORTABLE, is_instance, load
+from mscompat.features.stamping import stamp
 from mscompat.report.terminal import line, show
 
 if TYPE_CHECKING:
@@ -101,8 +102,12 @@ class Destinations:
             if not os.access(nearest, os.W_OK):
                 raise UsageError(f"cannot write {path}: no permission")
 
-    def deliver(self, result: msgspec.Struct, summary: Iterable[Text], exit_code: int) -> NoReturn:
-        """Write the files, print the summary and end the command."""
+    def deliver(
+        self, result: msgspec.Struct, summary: Iterable[Text], exit_code: int, is_stored: bool = False
+    ) -> NoReturn:
+        """Write the files, print the summary and end the command. A stored result keeps its own stamp."""
+        if hasattr(result, "stamp") and not is_stored:
+            result.stamp = stamp()
         redactor, lines = Redactor(), list(summary)
         if redactor.finds_secret(msgspec.json.encode(result).decode()):
             result = redactor.record(result)

@@ -1,5 +1,6 @@
 """Find the goldens of a release, device and mode, and answer from them."""
 
+import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
@@ -12,6 +13,7 @@ from mscompat.base.files import BUNDLED_GOLDEN
 from mscompat.cases.hashing import NodeHasher
 from mscompat.cases.model import Case
 from mscompat.cases.observer import PLAIN, Conditions, Observer
+from mscompat.changes.releases import RECORDED
 from mscompat.goldens import store as golden_store
 from mscompat.goldens.store import golden_path
 from mscompat.protocol.node_ids import lineage
@@ -118,3 +120,9 @@ def bundled_observation(info: TargetInfo, case: Case) -> Observation | None:
     path = golden_path(BUNDLED_GOLDEN, str(info.release), str(info.device), str(info.mode))
     golden = load(path).cases.get(case.id) if path.exists() else None
     return golden.observation if golden and golden.source == case.source_hash else None
+
+
+def bundled_case_count() -> int:
+    """From an index, which is far quicker to read than the suites are."""
+    index = golden_path(BUNDLED_GOLDEN, RECORDED[-1], "CPU", "pynative")
+    return len(json.loads(index.read_bytes())["cases"])

@@ -4,16 +4,19 @@ import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from mscompat.judge.arrays import describe_gap, subscript
 from mscompat.judge.captured_gaps import Apart, Gauge, NotKept, is_float
+from mscompat.judge.illustrations import MAX_MAPPED, illustrate_array
 from mscompat.judge.mismatch import Mismatch, Tally
 from mscompat.probe.capture.weights import TRAINABLE, match
 from mscompat.probe.capture.writer import RESULTS
 from mscompat.records.observation import CapturedValue
+from mscompat.records.results import Difference
 from mscompat.records.values import preview
 from mscompat.targets.captures.records import numbers_of
 from mscompat.targets.captures.values import Seen
@@ -182,6 +185,7 @@ class CaptureDiff:
             return None
         if apart and apart.gap.beyond:
             found = _described(place, ours, theirs, apart)
+            found.illustrate = partial(self._illustrate, ours, theirs)
             found.may_jump = ours.kind in _OF_TRAINING
             found.is_of_values = ours.kind not in ("file", "printed")
             return found
@@ -197,6 +201,12 @@ class CaptureDiff:
             if is_first and ours.kind in _OF_TRAINING and apart.gap.is_large:
                 self.tally.jumped_at = ours.step
         return None
+
+    def _illustrate(self, ours: CapturedValue, theirs: CapturedValue, difference: Difference) -> None:
+        if math.prod(ours.shape) <= MAX_MAPPED and not (ours.level or theirs.level):
+            before, after = numbers_of(ours), numbers_of(theirs)
+            if before is not None and after is not None:
+                illustrate_array(difference, before, after, ours.shape, self.gauge.tolerance_of(ours, theirs))
 
     def _note_rounded(self, ours: CapturedValue, theirs: CapturedValue) -> None:
         """Remember a pair that differs by rounding, to excuse the same numbers when they are printed."""

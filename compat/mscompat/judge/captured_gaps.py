@@ -72,7 +72,7 @@ class Gauge:
         is_whole = level_for(math.prod(ours.value.shape), level) == WHOLE
         least = self.least_result if ours.value.kind in (*RESULTS, "file") else LEAST_WEIGHT
         band = None if spread is None else Band(spread, 0 if is_float(ours.value) else 1, least)
-        tolerance = self._tolerance_of(ours.value, theirs.value)
+        tolerance = self.tolerance_of(ours.value, theirs.value)
         gap = measure(before, after, tolerance, band)
         if gap is None:  # as for text, or a change that the sums of a sketch hide
             is_exact = ours.value.dtype == theirs.value.dtype and not is_float(ours.value)
@@ -116,7 +116,7 @@ class Gauge:
             self._widest[key] = np.maximum(spread, self._widest.get(key, 0))
         return self._widest.get(key)
 
-    def _tolerance_of(self, *values: CapturedValue) -> Tolerance:
+    def tolerance_of(self, *values: CapturedValue) -> Tolerance:
         if not all(map(is_float, values)):
             return Tolerance(0, 0)
         dtypes = [value.dtype for value in values]

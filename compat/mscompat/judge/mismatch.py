@@ -1,18 +1,26 @@
 """A difference, with what decides whether reruns could explain it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from mscompat.judge.arrays import Gap
 from mscompat.records.results import Difference
 
 
-class Mismatch(Difference):
+class Mismatch(Struct):
+    place: str
+    size: str
+    before: str
+    after: str
     gap: Gap | None = None  # if it is of numbers
     is_unstable: bool = False  # nudged runs of one target differ there as much
     is_of_values: bool = False  # that MindSpore computed, in which there is no noise
     may_jump: bool = False  # it is a gradient or an update: one rounding across a threshold can move it far
     step: int = 0  # of training, if it is of a captured value
     occurrence: int = 0  # of a captured value among those from its place, from 1
+    illustrate: Callable[[Difference], None] | None = None  # adds what takes time, and is only for a reader
 
     @property
     def is_swamped(self) -> bool:
@@ -22,9 +30,11 @@ class Mismatch(Difference):
     def is_clear(self) -> bool:
         return self.gap is None or self.gap.is_clear
 
-    @property
-    def difference(self) -> Difference:
-        return Difference(self.place, self.size, self.before, self.after)
+    def difference(self, is_illustrated: bool = False) -> Difference:
+        plain = Difference(self.place, self.size, self.before, self.after)
+        if is_illustrated and self.illustrate:
+            self.illustrate(plain)
+        return plain
 
 
 @dataclass

@@ -9,8 +9,10 @@ from itertools import islice, zip_longest
 import numpy as np
 
 from mscompat.judge.arrays import Band, Gap, Tolerance, describe_gap, measure, spread_of
+from mscompat.judge.illustrations import diff_of
 from mscompat.judge.mismatch import Mismatch, Tally
 from mscompat.judge.text_noise import NOISE, OVERWRITTEN, Lines, is_float, is_number, tokens
+from mscompat.records.results import Difference
 
 _NUMBER_LIST = re.compile(r"\[[-+\d\s.,enaif]*\]")
 # Known forms, which tell of the release and not of the program: MindSpore's own log lines, and the frames
@@ -59,7 +61,7 @@ class OutputDiff:
         # Lines are paired by number, so a nudged run with other lines can say nothing of one line.
         twins = [each for each in nudged if len(each) == len(nudged[0]) == len(before)]
         unequal = (
-            (old or new, old, new, found)
+            (at, old or new, old, new, found)
             for at, (old, new) in enumerate(zip_longest(before, after))
             if not (old and new and old[1] == new[1])
             and (found := self._line(old, new, [each[at][1] for each in twins if old]))
@@ -67,7 +69,8 @@ class OutputDiff:
         first = next(unequal, None)
         if first is None:
             return
-        (number, _), old, new, (column, size, gap, is_unstable) = first
+        position, (number, _), old, new, (column, size, gap, is_unstable) = first
+        positions: list[int] = []  # of the lines that differ, if the texts pair line by line
         lengths = [len(lines) - (not lines or lines[-1][1] == "") for lines in (before, after)]
         if lengths[0] != lengths[1]:
             size, gap = f"{max(lengths[0], 0)} lines became {max(lengths[1], 0)}", None
@@ -75,10 +78,20 @@ class OutputDiff:
         elif sorted(text for _, text in before) == sorted(text for _, text in after):
             size = "the same lines in another order"
         else:
-            count = 1 + sum(1 for _ in islice(unequal, _MAX_COUNTED - 1))
+            positions = [position, *(each[0] for each in islice(unequal, _MAX_COUNTED - 1))]
+            count = len(positions)
             size += f"; {'at least ' if count == _MAX_COUNTED else ''}{count} of {lengths[0]} lines differ"
         shown = _excerpt(old, column), _excerpt(new, column)
-        yield Mismatch(f"{stream} line {number}", size, *shown, gap, is_unstable)
+
+        def illustrate(difference: Difference) -> None:
+            was, became = (
+                [text for _, text in before[: lengths[0]]],
+                [text for _, text in after[: lengths[1]]],
+            )
+            is_paired = len(before) == len(after) and max(positions, default=0) < lengths[0]
+            difference.diff = diff_of(was, became, positions if is_paired else None)
+
+        yield Mismatch(f"{stream} line {number}", size, *shown, gap, is_unstable, illustrate=illustrate)
 
     def _line(
         self, before: tuple[int, str] | None, after: tuple[int, str] | None, nudged: list[str]

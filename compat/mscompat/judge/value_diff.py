@@ -3,16 +3,19 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from mscompat.judge.arrays import Band, Gap, Tolerance, describe_gap, measure, spread_of, subscript
+from mscompat.judge.illustrations import diff_of, illustrate_array
 from mscompat.judge.mismatch import Mismatch, Tally
 from mscompat.judge.output_diff import has_content
 from mscompat.judge.text_noise import TextNoise, fits, tokens
 from mscompat.protocol.sketch import Array
+from mscompat.records.results import Difference
 from mscompat.records.values import Value, elements, listed, preview, type_of
 
 _MAX_REORDERED = 100_000
@@ -52,7 +55,10 @@ def mismatches(before: Value, after: Value, place: TreePosition) -> Iterator[Mis
             yield mismatch(describe_gap(before, after), gap)
     elif not isinstance(before, dict) or "text" in before:
         if before != after and not _is_marked_alike(before, after):
-            yield mismatch(describe_gap(before, after) if type(before) is int else "another value")
+            found = mismatch(describe_gap(before, after) if type(before) is int else "another value")
+            if isinstance(before, str):
+                found.illustrate = partial(_illustrate_lines, before.split("\n"), after.split("\n"))
+            yield found
     elif "shape" in before:
         if before["dtype"] != after["dtype"]:
             yield mismatch(f"dtype {before['dtype']} became {after['dtype']}")
@@ -136,7 +142,11 @@ def _of_sequences(before: list[Value], after: list[Value], place: TreePosition) 
             (at for at in range(common) if any(mismatches(before[at], after[at], place.at(at)))), common
         )
         size = f"length {len(before)} became {len(after)}"
-        yield Mismatch(f"{place.name}[{first}]", size, _around(before, first), _around(after, first))
+        sides, illustrate = (
+            (_around(before, first), _around(after, first)),
+            partial(_illustrate_items, before, after),
+        )
+        yield Mismatch(f"{place.name}[{first}]", size, *sides, illustrate=illustrate)
     elif not any(isinstance(item, list | dict) for item in before + after):
         nudged = [_items(each) for each in place.nudged]
         yield from _of_rows(before, after, [len(before)], replace(place, nudged=nudged))
@@ -169,7 +179,12 @@ def _of_arrays(before: Value, after: Value, place: TreePosition) -> Iterator[Mis
         start = max(0, shown - 100)
         windows = (listed(each, start, shown + 100) for each in (before, after))
         was, became = (_around(each, shown - start, is_cut=start > 0) for each in windows)
-        yield Mismatch(place.name + subscript(shown, before["shape"]), size, was, became, gap)
+        illustrate = partial(
+            illustrate_array, before=old, after=new, shape=before["shape"], tolerance=place.tolerance
+        )
+        yield Mismatch(
+            place.name + subscript(shown, before["shape"]), size, was, became, gap, illustrate=illustrate
+        )
 
 
 def _of_rows(
@@ -202,7 +217,29 @@ def _of_rows(
         size += f", the worst {describe_gap(before[shown], after[shown])}"
     sides = _around(before, shown), _around(after, shown)
     sides = sides if sides[0] != sides[1] else _contrast(before[shown], after[shown])
-    yield Mismatch(place.name + subscript(shown, shape), size, *sides, None if unequal else gap)
+    found = Mismatch(place.name + subscript(shown, shape), size, *sides, None if unequal else gap)
+    if len(floats) == len(before):
+        found.illustrate = partial(
+            illustrate_array, before=old, after=new, shape=shape, tolerance=place.tolerance
+        )
+    elif count > 1 or isinstance(before[shown], str):
+        found.illustrate = partial(_illustrate_items, before, after)
+    yield found
+
+
+def _illustrate_lines(before: list[str], after: list[str], difference: Difference) -> None:
+    difference.diff = diff_of(before, after)
+
+
+def _illustrate_items(before: list[Value], after: list[Value], difference: Difference) -> None:
+    """A line for each item, or for each line of a text; unless the previews show them whole."""
+
+    def lines(items: list[Value]) -> list[str]:
+        texts = (each if isinstance(each, str) else preview(each) for each in items[:_MAX_REORDERED])
+        return [line for text in texts for line in text.split("\n")]
+
+    if any("..." in each or "\\n" in each for each in (difference.before, difference.after)):
+        difference.diff = diff_of(lines(before), lines(after))
 
 
 def _gap(before: Array, after: Array, nudged: list[Array], place: TreePosition) -> Gap | None:

@@ -44,6 +44,7 @@ from mscompat.targets.captures.files import is_of_the_release
 from mscompat.targets.captures.values import values_of
 
 _STREAMS = ("stdout", "stderr", "messages")
+_ILLUSTRATED = 3  # of the differences in numbers
 _OF_A_FILE = "file "  # before its name, among the names of texts
 _UNCAPTURED = (
     "the golden holds no values, files, warnings or caught failures, so none were compared; record it again"
@@ -148,7 +149,8 @@ class Comparer:
         is_swamped = bool(listed) and listed[0].is_swamped and tally.has_rounded
         listed += islice(found, MAX_LISTED - 1)
         rest = Counter(rank_at(each.place) for each in found)
-        detail = PairDetail(differences=[each.difference for each in listed], unlisted=rest.total())
+        differences = [each.difference(at < _ILLUSTRATED or not each.gap) for at, each in enumerate(listed)]
+        detail = PairDetail(differences=differences, unlisted=rest.total())
         differing = {*rest, *(rank_at(each.place) for each in listed)}
         for each in detail.differences:  # a process is named by its arguments
             each.place = self.redactor.text(each.place) if ", in " in each.place else each.place

@@ -65,6 +65,14 @@ class Execution(Struct, omit_defaults=True):
     sink: Sink | None = None  # None if no Model trained or evaluated
 
 
+class Stamp(Struct):
+    """How and when a result was made."""
+
+    command: str  # as it was typed, less any secrets
+    date: str  # when it started, in UTC, as in "2026-12-31T23:59:00+00:00"
+    selection: str = ""  # the options that left something out, such as "-k conv"
+
+
 class ShimReport(Struct):
     like: str  # the release that the target was made to act like
     applied: list[str]  # the ids of the changes that were shimmed
@@ -134,11 +142,31 @@ class ShardInfo(Struct):
             raise ValueError(f"there is no shard {self.index}/{self.count}")
 
 
-class Difference(Struct):
+class GapMap(Struct):
+    """Where two arrays differ: a row for each index but the last, thinned to `MAX_PICTURE_SIDE` a side."""
+
+    image: Png  # a PNG file. Each pixel shows the widest gap of the elements that it stands for
+    shape: list[int]  # of the arrays
+    least: float | None  # the gap of the palest colour; None if all are NaN or infinite
+    widest: float | None  # the gap of the darkest
+
+
+class Element(Struct, array_like=True):
+    index: str  # such as "[2, 1]"
+    before: str
+    after: str
+
+
+class Difference(Struct, omit_defaults=True):
     place: str  # where in the result, the output or the files
     size: str  # how large it is, in words
     before: str
     after: str
+    diff: list[
+        str
+    ] = []  # of a text of several lines, in the unified format. A line with "?" says that it is cut
+    worst: list[Element] = []  # of an array: the elements that are furthest apart
+    gaps: GapMap | None = None  # of an array that is too large to read
 
 
 class CaseCode(Struct, omit_defaults=True):
@@ -382,6 +410,14 @@ class CaseResult(Struct):
             return EXIT_DIFFERENT
         return EXIT_INCOMPLETE if verdicts & INCOMPLETE else 0
 
+    def revert_at(self, at: int) -> int | None:
+        """If the target after `at` goes back to an earlier behaviour: the last target that had it."""
+        known = [
+            (number, letter) for number, letter in enumerate(self.timeline[: at + 1]) if letter.isalpha()
+        ]
+        alike = [number for number, letter in known if letter == self.timeline[at + 1]]
+        return alike[-1] if alike and alike[-1] != known[-1][0] else None
+
     def validate(self, targets: int) -> None:
         lengths = {len(self.verdicts) + 1, len(self.details) + 1, len(self.outcomes), len(self.timeline)}
         if lengths != {targets} or targets < 2:
@@ -398,6 +434,8 @@ class Run(Struct):
     outside_suite: int = 0  # bundled cases that `--suite` left out
     hosts: list[HostInfo] = []  # the machines that were asked to run cases
     shard: ShardInfo | None = None  # None in a whole result
+    left_out: int | None = 0  # cases that `-k` or `--only` left out; None if they were not counted
+    stamp: Stamp | None = None  # its command, selection and date
     missing_shards: list[str] = []  # those that `report` was not given, such as "2/3"
 
     def validate(self) -> None:

@@ -39,7 +39,7 @@ def _count(element: Element, **tags: str) -> None:
 def _properties(section: Section) -> Iterator[tuple[str, str]]:
     yield "decision", section.decision
     yield from dict.fromkeys((f"evidence of {each.name}", evidence_of(each)) for each in section.targets)
-    yield from (("not covered", limit) for limit in section.limits)
+    yield from (("not covered", limit) for limit in (section.selection, *section.limits) if limit)
 
 
 def _test_case(row: Row, section: Section, taken: Counter[tuple[str, str]]) -> Element:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from mscompat.report.origins import OriginGroup, gist_of, grouped, position_of
 from mscompat.report.report import Group, Report, Tier, by_verdict
-from mscompat.report.section import Row, Section, Severity, evidence_of
+from mscompat.report.section import ListLayout, Row, Section, Severity, evidence_of
 from mscompat.report.terminal import clipped, number_of, some, visible
 
 MAX_BYTES = 60_000  # GitHub takes 65,536 characters, and a bot may add its own
@@ -56,6 +56,13 @@ def _blocks(report: Report, exit_code: int) -> Iterator[str]:
     yield " ".join([*map(prose, [report.why, *report.caveats]), f"(Exit code {exit_code}.)"])
     is_alone = len(report.sections) == 1
     yield _list([_section_line(section, is_alone) for section in report.gravest_first], 2 * _SHOWN)
+    if report.ranges[1:]:
+        yield "### By range of releases"
+        ranges = (
+            f"{_MARKS[each.decision]} {code(each.name)}: {each.decision} ({prose(each.grounds)})"
+            for each in report.ranges
+        )
+        yield _list(list(ranges), 2 * _SHOWN)
     yield "### What did not run"
     gaps = [
         f"{code(gap.reason)}: {number_of(len(gap.rows), 'result')}, such as {code(gap.rows[0].subject)}"
@@ -69,7 +76,7 @@ def _blocks(report: Report, exit_code: int) -> Iterator[str]:
         if tier not in (Tier.MISSING, Tier.BETTER):
             yield from _group_blocks(tier.value[0], groups)
     for section in report.sections:
-        if section.is_static:
+        if isinstance(section.layout, ListLayout):
             yield from _group_blocks(
                 section.title, by_verdict(section, [Severity.DIFFERENT, Severity.CAUTION])
             )
@@ -89,6 +96,11 @@ def _evidence_lines(report: Report) -> Iterator[str]:
         ]
         described = ", ".join(filter(None, [*facts, target.device, target.mode]))
         yield f"{code(target.name)} is **{evidence_of(target)}**: {prose(target.error or described)}"
+    for section in report.sections:
+        if section.observed:
+            yield f"{prose(section.title)} observed {prose(section.observed)}."
+        if section.stamp:
+            yield f"{code(section.stamp.command)}, at {code(section.stamp.date)}"
     yield from (prose(section.evidence) for section in report.sections if section.evidence)
     for step, moved in report.environment_changes:
         if moved:

@@ -80,19 +80,6 @@ def made_elsewhere(origin: Origin) -> str:
     return "" if origin.made_at == position_of(origin) else origin.made_at
 
 
-def search_words(origins: Sequence[Origin]) -> str:
-    """What a reader may type to find them, each word once. Paths are last: they are many, and may be cut."""
-    texts = [
-        *(
-            f"{' '.join(_what(each))} {each.type} {each.network} {' '.join(each.suspects)}"
-            for each in origins
-        ),
-        *(f"{position_of(each)} {each.text} {each.made_at}" for each in origins),
-        *map(_where, origins),
-    ]
-    return " ".join(dict.fromkeys(" ".join(texts).split()))
-
-
 def _where(origin: Origin) -> str:
     if origin.cell is not None:
         return f"layer {origin.cell} ({origin.type})" if origin.cell else f"network {origin.type}"

@@ -4,6 +4,7 @@ import base64
 import gzip
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -18,8 +19,10 @@ from markupsafe import Markup, escape
 from mscompat.records.results import MAX_LAYERS, Origin
 from mscompat.report import chart, origins
 from mscompat.report.layer_tree import trees_of
-from mscompat.report.report import Report, by_verdict
-from mscompat.report.section import Column, ListLayout, Prose, Row, Section, evidence_of
+from mscompat.report.report import Group, Report, by_verdict
+from mscompat.report.section import ListLayout, Prose, Row, Section, evidence_of
+from mscompat.report.summary import system_of
+from mscompat.report.tables import grid_lines, matrix_of
 from mscompat.report.terminal import clipped, number_of, visible
 
 MAX_BYTES = 9_500_000
@@ -27,14 +30,14 @@ _LEAST_ROOM = 100_000
 _PLAIN_BYTES = 2_000_000  # of details that are in the page as they are, and so need no script
 _BUNDLE_BYTES = 500_000  # before compression; the page unpacks a bundle when one of its entries is opened
 _LONGEST_TEXT = 5000
-# Characters kept of a name, its gist, the gist of its origins, and the words that find those.
+# Characters kept of a name, its gist, and the gist of its origins.
 # The first set that leaves room for the details is used.
 _WIDTHS = (
-    {"name": 200, "gist": 110, "origin": 200, "words": _LONGEST_TEXT},
-    {"name": 200, "gist": 110, "origin": 110, "words": 200},
-    {"name": 100, "gist": 40, "origin": 60, "words": 60},
-    {"name": 60, "gist": 12, "origin": 30, "words": 1},
+    {"name": 200, "gist": 110, "origin": 200},
+    {"name": 100, "gist": 40, "origin": 60},
+    {"name": 60, "gist": 12, "origin": 30},
 )
+_SCRIPTS = ("details.js", "filters.js", "page.js")  # as one script, so each may use those before it
 _TOKEN = re.compile(r"[\w.+-]+|.", re.DOTALL)
 _EVIDENCE = {
     "measured": "ran on real MindSpore for this result",
@@ -50,16 +53,19 @@ def page(report: Report, exit_code: int) -> str:
     # Where there is no room for all details, each cause keeps those of its first examples.
     ranked = [(row.severity, at, row) for group in groups for at, row in enumerate(group.rows)]
     rows = [row for *_, row in sorted(ranked, key=lambda each: each[:2])]
-    with_causes = {row for each in listed.values() for group in each for row in group.rows}
-    columns = [row.column for section in report.sections for row in section.rows if row.column]
-    anchors = {row: f"r{at}" for at, row in enumerate(rows)}
+    with_causes = {row for group in groups if not group.causes for row in group.rows}
+    anchors = _anchors(report, set(rows))
+    scopes = {row: _scope_of(report, section, row) for section in report.sections for row in section.rows}
+    numbers = {scope: at for at, scope in enumerate(dict.fromkeys(scopes.values()))}
     context = {
         "report": report,
         "exit_code": exit_code,
         "listed": listed,
         "anchors": anchors,
-        "columns": {column: at for at, column in enumerate(dict.fromkeys(columns))},
-        "matrix": _matrix_of([section for section in report.sections if not section.layout]),
+        "group_anchors": _group_anchors(groups),
+        "scopes": list(numbers),
+        "scope_of": {row: numbers[scope] for row, scope in scopes.items()},
+        "matrix": matrix_of([section for section in report.sections if not section.layout]),
     }
     whole, body = map(_environment().get_template, ("page.html", "details.html"))
 
@@ -73,6 +79,51 @@ def page(report: Report, exit_code: int) -> str:
     return whole.render(context, widths=widths, details=_pack(rows, render, room))
 
 
+class Scope(NamedTuple):
+    """What the filters know of a row."""
+
+    ranges: tuple[str, ...]
+    setting: str  # empty if it holds for any device
+    label: str
+
+
+def _scope_of(report: Report, section: Section, row: Row) -> Scope:
+    column = row.column
+    label = ", ".join(filter(None, [column.step, column.setting])) if column else ""
+    return Scope(tuple(report.ranges_that_show(section, row)), column.setting if column else "", label)
+
+
+def _anchors(report: Report, listed: set[Row]) -> dict[Row, str]:
+    """From what a finding is, so that a link still leads to it in a later run, or in a merged report."""
+    anchors: dict[Row, str] = {}
+    taken: Counter[str] = Counter()
+    for section in report.sections:
+        for row in filter(listed.__contains__, section.rows):
+            where = (
+                (str(row.column.releases), row.column.setting)
+                if row.column
+                else tuple(map(str, section.ranges))
+            )
+            anchors[row] = _unique(f"f{_digest(section.name, row.identity or row.subject, *where)}", taken)
+    return anchors
+
+
+def _group_anchors(groups: Sequence[Group]) -> dict[int, str]:
+    """By the id of each group."""
+    taken: Counter[str] = Counter()
+    names = ("+".join(cause.id for cause in each.causes) or f"cause-{_digest(each.title)}" for each in groups)
+    return {id(each): _unique(name, taken) for each, name in zip(groups, names, strict=True)}
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
+
+
+def _unique(name: str, taken: Counter[str]) -> str:
+    taken[name] += 1
+    return name if taken[name] == 1 else f"{name}_{taken[name]}"
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -83,9 +134,9 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    style, script = (
-        (files(__package__) / "templates" / name).read_text("utf-8") for name in ("page.css", "page.js")
-    )
+    templates = files(__package__) / "templates"
+    style = (templates / "page.css").read_text("utf-8")
+    script = "".join((templates / name).read_text("utf-8") for name in _SCRIPTS)
     environment.globals |= {
         "style": Markup(style),
         "script": Markup(script),
@@ -95,15 +146,16 @@ def _environment() -> Environment:
         "evidence_meanings": _EVIDENCE,
         "number_of": number_of,
         "evidence_of": evidence_of,
-        "grid_lines": _grid_lines,
+        "grid_lines": grid_lines,
         "histogram_chart": chart.histogram_chart,
         "grouped": origins.grouped,
         "headline_of": origins.headline_of,
         "gist_of": origins.gist_of,
         "position_of": origins.position_of,
-        "search_words": origins.search_words,
         "origin_ids": _origin_ids,
+        "object_id": id,
         "trees_of": trees_of,
+        "system_of": system_of,
         "max_layers": MAX_LAYERS,
     }
     environment.filters |= {
@@ -111,6 +163,7 @@ def _environment() -> Environment:
         "breakable": _breakable,
         "clipped": clipped,
         "contrasted": _contrasted,
+        "diff_lines": _diff_lines,
         "evidence_of": evidence_of,
         "lines": _lines,
         "prose": _prose,
@@ -129,69 +182,6 @@ def _origin_ids(found: Sequence[Origin], anchor: str) -> Callable[[Origin], str]
     """Two origins may be equal, and still each needs an id of its own."""
     positions = {id(each): at for at, each in enumerate(found)}
     return lambda origin: f"{anchor}-{positions[id(origin)]}"
-
-
-# Tables of verdicts
-
-
-@dataclass
-class MatrixLine:
-    subject: str
-    cells: dict[int, Row] = field(default_factory=dict)  # by the number of the column
-    extras: list[Row] = field(default_factory=list)  # about the subject, and not about one column
-
-    @property
-    def gravity(self) -> tuple[int, bool, bool]:
-        rows = [*self.cells.values(), *self.extras]
-        return min((row.severity, not row.is_silent, not row.is_notable) for row in rows)
-
-
-class Matrix(NamedTuple):
-    columns: list[Column]
-    lines: list[MatrixLine]
-
-
-class GridLine(NamedTuple):
-    subject: str
-    before: str
-    rows: list[Row]  # one for each second target, or a single one that stands for all
-
-
-def _matrix_of(sections: Sequence[Section]) -> Matrix:
-    """Cases down; releases and devices across."""
-    rows = [row for section in sections for row in section.rows]
-    columns = _columns(rows)
-    settings = list(dict.fromkeys(column.setting for column, _ in columns))
-    columns.sort(key=lambda each: settings.index(each[0].setting))
-    lines: dict[str, MatrixLine] = {}
-    for at, (_, cells) in enumerate(columns):
-        for subject, row in cells.items():
-            lines.setdefault(subject, MatrixLine(subject)).cells[at] = row
-    for row in rows:
-        if not row.column and row.subject in lines:
-            lines[row.subject].extras.append(row)
-    return Matrix([column for column, _ in columns], sorted(lines.values(), key=lambda line: line.gravity))
-
-
-def _columns(rows: Sequence[Row]) -> list[tuple[Column, dict[str, Row]]]:
-    """Each column with its rows by subject. If two rows claim one cell, the column is shown twice."""
-    columns: list[tuple[Column, dict[str, Row]]] = []
-    alike: dict[Column, list[dict[str, Row]]] = {}
-    for row in rows:
-        if row.column:
-            known = alike.setdefault(row.column, [])
-            cells = next((each for each in known if row.subject not in each), None)
-            if cells is None:
-                known.append(cells := {})
-                columns.append((row.column, cells))
-            cells[row.subject] = row
-    return columns
-
-
-def _grid_lines(section: Section) -> list[GridLine]:
-    groups = groupby(section.rows, lambda row: (row.subject, row.column.before if row.column else ""))
-    lines = [GridLine(subject, before, list(rows)) for (subject, before), rows in groups]
-    return sorted(lines, key=lambda line: min(row.severity for row in line.rows))
 
 
 # Fitting the details of many rows into the page
@@ -256,6 +246,21 @@ def _breakable(target: str) -> Markup:
 
 def _lines(text: str) -> Markup:
     return Markup("\n").join(map(_plain, text.expandtabs(4).split("\n")))
+
+
+def _diff_lines(lines: Sequence[str]) -> Iterator[tuple[str, Markup]]:
+    """The tag for each line, and its text. A line beside its partner has the words marked that differ."""
+    signs = "".join(line[:1] or " " for line in lines)
+    partners: dict[int, str] = {}
+    for pair in re.finditer(r"(?<!-)-\+(?!\+)", signs):
+        partners |= {pair.start(): lines[pair.start() + 1], pair.start() + 1: lines[pair.start()]}
+    for at, line in enumerate(lines):
+        text = line[1:].expandtabs(4)
+        shown = _contrasted(text, partners[at][1:].expandtabs(4)) if at in partners else escape(_plain(text))
+        yield (
+            {"-": "del", "+": "ins", " ": "span"}.get(signs[at], "i"),
+            escape(signs[at].replace("?", "…")) + shown,
+        )
 
 
 def _prose(text: str) -> Markup:

@@ -1,7 +1,7 @@
 """Several sections with one decision, and their rows grouped by cause."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -14,9 +14,12 @@ from mscompat.base.settings import DEVICES
 from mscompat.records.results import Cause, TargetInfo
 from mscompat.report.origins import NO_CHANGE_CONFIRMED
 from mscompat.report.section import (
+    CodeLine,
     Count,
     Decision,
+    ListLayout,
     Panel,
+    ReleaseRange,
     Row,
     Section,
     Severity,
@@ -35,7 +38,10 @@ class Tier(Enum):
         "Silent differences",
         "The code runs on both sides and gives other results. No error will warn you.",
     )
-    LOUD = "Failures", "What ran before now raises an error, dies or hangs; or the error is of another type."
+    LOUD = (
+        "Failures",
+        "Code raises an error, dies or hangs where it did not before; or its errors have changed.",
+    )
     OTHER = "Other problems", "These fail the run too."
     MISSING = "Not compared", "These prove nothing either way."
     CAUTION = "Worth a look", "These do not fail the run."
@@ -53,6 +59,16 @@ class Group:
     def counts(self) -> list[Count]:
         return counted(self.rows)
 
+    @property
+    def accept_entries(self) -> list[str]:
+        return list(dict.fromkeys(row.accept for row in self.rows if row.accept))
+
+
+class RangeDecision(NamedTuple):
+    name: str
+    decision: Decision
+    grounds: str  # the checks that it rests on
+
 
 class NotCompared(NamedTuple):
     """Rows that were not compared, for one reason."""
@@ -69,8 +85,40 @@ class Report:
 
     @cached_property
     def decision(self) -> Decision:
-        decisions = {section.decision for section in self.sections}
-        return "unsafe" if "unsafe" in decisions else "safe" if decisions == {"safe"} else "incomplete"
+        return _gravest(section.decision for section in self.sections)
+
+    @cached_property
+    def ranges(self) -> list[RangeDecision]:
+        """A check says nothing of releases that it did not compare, so each range has its own decision."""
+        found: defaultdict[ReleaseRange, dict[Section, Severity]] = defaultdict(dict)
+        for section in self.sections:
+            for row in section.rows:
+                for each in section.ranges_of(row):
+                    found[each][section] = min(row.severity, found[each].get(section, Severity.FINE))
+        return [_decide_range(releases, found) for releases in found]
+
+    def ranges_that_show(self, section: Section, row: Row) -> list[str]:
+        """A finding of a scan also belongs to each shorter range in which it first appears."""
+        others = (
+            each for part in self.sections for each in part.ranges if row.since and each.holds(row.since)
+        )
+        return list(map(str, dict.fromkeys([*section.ranges_of(row), *others])))
+
+    def lines_to_change(self, group: Group) -> dict[CodeLine, Row]:
+        """Those of its own rows, and those at which any other check found its causes."""
+        rows = [*group.rows, *(row for cause in group.causes for row in self._rows_by_cause[cause.id])]
+        lines: dict[CodeLine, Row] = {}
+        for row in (each for each in rows if each.severity != Severity.FINE):
+            lines |= {each: row for each in row.lines_to_change if each not in lines}
+        return lines
+
+    @cached_property
+    def _rows_by_cause(self) -> defaultdict[str, list[Row]]:
+        found = defaultdict(list)
+        for row in (row for section in self.sections for row in section.rows if row.lines_to_change):
+            for cause in row.causes:
+                found[cause.id].append(row)
+        return found
 
     @property
     def exit_code(self) -> int:
@@ -82,12 +130,17 @@ class Report:
     @property
     def qualifier(self) -> str:
         """The words that must follow the decision wherever it is shown."""
-        if any(evidence_of(target) == "modelled" for target in self.targets):
-            return "on modelled evidence"
-        has_cautions = any(
-            each.severity == Severity.CAUTION for section in self.sections for each in section.counts
-        )
-        return "with points to check" if has_cautions and self.decision == "safe" else ""
+        is_safe = self.decision == "safe"
+        severities = {each.severity for section in self.sections for each in section.counts}
+        qualifiers = {
+            "on modelled evidence": any(evidence_of(target) == "modelled" for target in self.targets),
+            "only in the part that was selected": is_safe and any(each.selection for each in self.sections),
+            f"in each of {len(self.ranges)} separate ranges": is_safe
+            and self.sections[1:]
+            and self.ranges[1:],
+            "with points to check": is_safe and Severity.CAUTION in severities,
+        }
+        return ", ".join(words for words, applies in qualifiers.items() if applies)
 
     @property
     def headline(self) -> str:
@@ -165,13 +218,18 @@ class Report:
     @cached_property
     def limits(self) -> list[str]:
         """What nobody asked for, and the decision therefore does not cover."""
-        own = [each for section in self.sections for each in section.limits]
+        own = [
+            f"{each.title}: {each.selection[0].lower()}{each.selection[1:]}"
+            for each in self.sections
+            if each.selection
+        ]
+        own += [each for section in self.sections for each in section.limits]
         return list(dict.fromkeys([*own, *self._not_run_on()]))
 
     @cached_property
     def tiers(self) -> dict[Tier, list[Group]]:
-        """The rows of what was run. What was only read has lists of its own: see `by_verdict`."""
-        return _by_cause(section for section in self.sections if not section.is_static)
+        """The rows of all sections but those that are lists of their own: see `by_verdict`."""
+        return _by_cause(each for each in self.sections if not isinstance(each.layout, ListLayout))
 
     @property
     def size(self) -> str:
@@ -191,13 +249,44 @@ class Report:
 
 
 def by_verdict(section: Section, severities: Iterable[Severity] = Severity) -> list[Group]:
-    found: defaultdict[tuple[Severity, str], list[Row]] = defaultdict(list)
-    wanted = set(severities)
+    found: defaultdict[tuple[Severity, str, tuple[Cause, ...]], list[Row]] = defaultdict(list)
+    wanted, by_cause = set(severities), isinstance(section.layout, ListLayout) and section.layout.by_cause
     for row in section.rows:
         if row.is_notable and row.severity in wanted:
-            found[row.severity, row.verdict].append(row)
+            found[row.severity, row.verdict, tuple(row.causes) if by_cause else ()].append(row)
     ordered = sorted(found.items(), key=lambda entry: entry[0][0])
-    return [Group(_meaning(section, verdict), (), rows) for (_, verdict), rows in ordered]
+    return [
+        Group(_title_of(causes) if causes else _meaning(section, verdict), causes, rows)
+        for (_, verdict, causes), rows in ordered
+    ]
+
+
+def _gravest(decisions: Iterable[Decision]) -> Decision:
+    found = set(decisions)
+    return "unsafe" if "unsafe" in found else "safe" if found == {"safe"} else "incomplete"
+
+
+def _decide_range(
+    releases: ReleaseRange, found: Mapping[ReleaseRange, dict[Section, Severity]]
+) -> RangeDecision:
+    grounds = [(_as_ground(each), each.decision_at(severity)) for each, severity in found[releases].items()]
+    # Trouble on the way counts, unless the same kind of check saw the whole range, and so any revert.
+    kinds = {section.title for section in found[releases]}
+    for step in filter(releases.spans, found):
+        for section, severity in found[step].items():
+            if section.title not in kinds and (decision := section.decision_at(severity)) != "safe":
+                grounds.append((f"{section.title} of the releases between", decision))
+    names = ", ".join(dict.fromkeys(name for name, _ in grounds))
+    return RangeDecision(str(releases), _gravest(decision for _, decision in grounds), names)
+
+
+def _as_ground(section: Section) -> str:
+    return f"{section.title} (a selected part)" if section.selection else section.title
+
+
+def _title_of(causes: Sequence[Cause]) -> str:
+    first, *others = causes
+    return f"{first.title} (and {len(others)} more)" if others else first.title
 
 
 def _by_cause(sections: Iterable[Section]) -> dict[Tier, list[Group]]:
@@ -228,11 +317,11 @@ def _tier_of(row: Row) -> Tier:
 
 def _title(section: Section, row: Row, tier: Tier) -> str:
     if row.causes:
-        first, *others = row.causes
-        return f"{first.title} (and {len(others)} more)" if others else first.title
+        return _title_of(row.causes)
     if tier in (Tier.SILENT, Tier.LOUD, Tier.ACCEPTED) or row.verdict == "fixed":
         if row.origins:
-            return f"The origin is found, and {NO_CHANGE_CONFIRMED}"
+            what = (row.origins[0].operator or row.origins[0].type).replace("`", "'")
+            return f"The origin is `{what}`, and {NO_CHANGE_CONFIRMED}"
         return "No known change explains these"
     return row.heading or _meaning(section, row.verdict)
 

@@ -1,5 +1,6 @@
 """What a feature hands to a report. A section is one command's result; a row is one thing that it judged."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,8 +10,10 @@ from itertools import groupby
 from typing import ClassVar, Literal, NamedTuple
 
 from msgspec import Struct
+from packaging.version import InvalidVersion
 
 from mscompat.base.errors import EXIT_DIFFERENT, EXIT_INCOMPLETE, EXIT_INTERRUPTED
+from mscompat.changes import release_of
 from mscompat.records.results import (
     DIFFERENT,
     INCOMPLETE,
@@ -21,10 +24,12 @@ from mscompat.records.results import (
     Layer,
     Origin,
     Picture,
+    Stamp,
     TargetInfo,
 )
 from mscompat.report.chart import Chart
-from mscompat.report.terminal import number_of
+from mscompat.report.origins import position_of
+from mscompat.report.terminal import clipped, number_of
 
 Decision = Literal["safe", "unsafe", "incomplete"]
 
@@ -42,6 +47,7 @@ _MEANINGS = {
     "same": "equal within tolerance",
 }
 _MOST_COUNTS = 8
+_ERROR = re.compile(r"\b(?:[A-Z]\w*)?(?:Error|Exception)\b")
 
 
 class Severity(IntEnum):
@@ -65,6 +71,33 @@ class Prose(str):
     """Our own text, in which `backticks` mark code. In users' text a backtick is only a backtick."""
 
 
+class ReleaseRange(NamedTuple):
+    """What one decision is about. Goldens, a run and a scan of the same two releases share it."""
+
+    start: str
+    end: str
+    how: str = ""  # such as "with shims"
+
+    def __str__(self) -> str:
+        return f"{self.start} → {self.end} {self.how}".rstrip()
+
+    def holds(self, release: str) -> bool:
+        """Whether what this release brought is met on the way."""
+        try:
+            return release_of(self.start) < release_of(release) <= release_of(self.end)
+        except InvalidVersion:
+            return False
+
+    def spans(self, other: "ReleaseRange") -> bool:
+        starts_inside = other.start == self.start or self.holds(other.start)
+        return self.how == other.how and starts_inside and self.holds(other.end)
+
+
+class CodeLine(NamedTuple):
+    position: str  # such as "train.py:12"
+    text: str
+
+
 class Column(NamedTuple):
     """Two targets that were compared, and where."""
 
@@ -74,6 +107,7 @@ class Column(NamedTuple):
     device: str = ""
     mode: str = ""
     occasion: str = ""  # when and on which machine, if the same targets are compared again and again
+    releases: ReleaseRange | None = None
 
     @property
     def step(self) -> str:
@@ -112,6 +146,10 @@ class Row:
     histogram: Histogram | None = None
     picture: Picture | None = None
     source: CaseCode | None = None
+    lines: Sequence[CodeLine] = ()  # of the user's, beside those of its origins
+    identity: str = ""  # for its link, in place of a subject that moves when code is edited
+    since: str = ""  # the first release that it holds for, if it was not found by comparing two
+    reverts_to: str = ""  # the earlier target whose behaviour is back
     rerun: str = ""
     accept: str = ""  # the entry of the settings that would accept it
 
@@ -124,9 +162,13 @@ class Row:
     @property
     def is_silent(self) -> bool:
         """Whether it gives other results with no error."""
-        # A case that raises on both sides is `changed` too, if the type of its error is another.
-        has_errors = any(each.place == "outcome" for each in self.differences)
+        has_errors = any(_is_of_an_error(each) for each in self.differences)
         return (self.is_unwarned or self.verdict == "changed") and not has_errors
+
+    @property
+    def lines_to_change(self) -> list[CodeLine]:
+        of_origins = (CodeLine(position_of(each), each.text) for each in self.origins if each.file)
+        return list(dict.fromkeys([*of_origins, *self.lines]))
 
     @property
     def gist(self) -> str:
@@ -182,6 +224,7 @@ class ListLayout:
     """The rows in groups, by verdict."""
 
     shape: ClassVar[str] = "list"
+    by_cause: bool = True  # and within a verdict, by the known change
 
 
 Layout = CardLayout | TableLayout | GridLayout | ListLayout
@@ -226,6 +269,9 @@ class Section:
     limits: list[str] = field(default_factory=list)  # what it does not speak for
     notes: list[str] = field(default_factory=list)
     tables: Sequence[Table] = ()  # below its layout
+    observed: str = ""  # how much it looked at
+    left_out: str = ""  # what its selection passed over, such as "12 cases"
+    releases: ReleaseRange | None = None  # for rows with no column; by default, those of its steps
     evidence: str = ""  # what it rests on, if it has no targets
     is_static: bool = False  # it comes from reading code, not running it. It goes with a `ListLayout`
     is_shard: bool = False
@@ -233,6 +279,8 @@ class Section:
     def __post_init__(self) -> None:
         """Add a row if the rows look better than the exit code, so that no format can hide a failure."""
         severities = {row.severity for row in self.rows}
+        if selection := self.selection:
+            self.why = f"{self.why} {selection}"
         if self.stored_exit_code == EXIT_INTERRUPTED:
             self.why = f"The run was interrupted. {self.why}"
             self._add("not-run", Severity.MISSING, "it was interrupted")
@@ -253,6 +301,31 @@ class Section:
     def _add(self, verdict: str, severity: Severity, reason: str) -> None:
         self.rows.append(Row(f"{self.title} as a whole", verdict, severity, reason=reason))
 
+    @property
+    def stamp(self) -> Stamp | None:
+        return getattr(self.result, "stamp", None)
+
+    @property
+    def selection(self) -> str:
+        """A sentence, if the user chose only a part."""
+        options = clipped(self.stamp.selection, 200) if self.stamp else ""
+        if not (options or self.left_out):
+            return ""
+        chosen = f"The selection `{options.replace('`', chr(39))}`" if options else "The selection"
+        return f"{chosen} leaves out {self.left_out or 'the rest'}."
+
+    @cached_property
+    def ranges(self) -> list[ReleaseRange]:
+        of_rows = dict.fromkeys(
+            row.column.releases for row in self.rows if row.column and row.column.releases
+        )
+        return [self.releases] if self.releases else list(of_rows) or [range_of(*each) for each in self.steps]
+
+    def ranges_of(self, row: Row) -> list[ReleaseRange]:
+        return (
+            [row.column.releases] if row.column and row.column.releases and not self.releases else self.ranges
+        )
+
     @cached_property
     def counts(self) -> list[Count]:
         return counted(self.rows)
@@ -270,7 +343,9 @@ class Section:
 
     @property
     def decision(self) -> Decision:
-        gravest = self.counts[0].severity
+        return self.decision_at(self.counts[0].severity)
+
+    def decision_at(self, gravest: Severity) -> Decision:
         if gravest == Severity.DIFFERENT:
             return "unsafe"
         return "incomplete" if gravest == Severity.MISSING or self.is_shard else "safe"
@@ -280,6 +355,12 @@ class Section:
         if self.stored_exit_code == EXIT_INTERRUPTED:
             return EXIT_INTERRUPTED
         return {"safe": 0, "unsafe": EXIT_DIFFERENT, "incomplete": EXIT_INCOMPLETE}[self.decision]
+
+
+def _is_of_an_error(difference: Difference) -> bool:
+    """A case is `changed` too if its error has another type, or if it returns an error that it has caught."""
+    before, after = (_ERROR.findall(each) for each in (difference.before, difference.after))
+    return difference.place == "outcome" or difference.place.endswith("['raises']") or before != after
 
 
 def counted(rows: Sequence[Row]) -> list[Count]:
@@ -304,7 +385,15 @@ def column_of(before: TargetInfo, after: TargetInfo) -> Column:
 
     evidence = both(*(evidence_of(each) for each in (before, after)))
     names = before.label, name_of(after)
-    return Column(*names, evidence, both(before.device, after.device), both(before.mode, after.mode))
+    device, mode = both(before.device, after.device), both(before.mode, after.mode)
+    return Column(*names, evidence, device, mode, releases=range_of(before, after))
+
+
+def range_of(before: TargetInfo, after: TargetInfo) -> ReleaseRange:
+    """Two targets of one release differ in something else, and go by their names."""
+    if before.release and after.release and before.release != after.release:
+        return ReleaseRange(before.release, after.release, "with shims" if after.shims else "")
+    return ReleaseRange(before.label, name_of(after))
 
 
 def name_of(target: TargetInfo) -> str:

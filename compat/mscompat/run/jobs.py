@@ -62,6 +62,7 @@ def compare_targets(
     if has_tests and not specs.live:
         run.targets[-1].notes.append("no target collected the tests, so any that no golden holds is left out")
     run.outside_suite = len(selection.outside_suite) if selection.is_whole else 0
+    run.left_out = selection.left_out
     run.shard = request.shard and shards.describe(request.shard, selection.cases, specs, run.targets)
     return run
 

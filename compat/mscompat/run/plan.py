@@ -43,6 +43,7 @@ class Selection:
     cases: list[Case]
     is_whole: bool  # nothing was filtered out, so a golden or an entry without a case is left over
     outside_suite: frozenset[str] = frozenset()  # the ids that exist, but that `--suite` left out
+    left_out: int | None = 0  # by `-k` or `--only`; None if they were not counted
 
     def lacks(self, named: Iterable[tuple[str, bool]]) -> list[str]:
         """Of (id, is bundled) pairs, the ids that belong to these sources but are not found in them."""

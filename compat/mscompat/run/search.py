@@ -14,6 +14,7 @@ from mscompat.base.settings import Settings
 from mscompat.cases.discovery import CaseSource, discover, distinct, is_in_suite, look_up
 from mscompat.cases.hashing import NodeHasher
 from mscompat.cases.model import Case
+from mscompat.goldens.lookup import bundled_case_count
 from mscompat.probe.cleanup import remove_tree
 from mscompat.protocol.node_ids import encloses, file_of, lineage
 from mscompat.records.golden import GoldenFile
@@ -64,7 +65,8 @@ class CaseSearch:
     def _select(self, tests: Sequence[Case] = (), uncollected: Collection[str] = ()) -> Selection:
         sources, only = self._sources, self.only
         named = look_up(sources, set(only))  # this spares reading every file for one `--only`
-        found = named.values() if only and named.keys() == set(only) else discover(sources, self._modelled)
+        is_looked_up = bool(only) and named.keys() == set(only)
+        found = named.values() if is_looked_up else discover(sources, self._modelled)
         known = {case.id: case for case in distinct([*found, *tests])}
         for case_id in only:
             if case_id not in known:
@@ -83,7 +85,11 @@ class CaseSearch:
             total, cases = len(cases), [case for case in cases if case.id in kept]
             if not cases:
                 raise UsageError(f"nothing to run: -k {self.keyword!r} selects none of the {total} cases")
-        return Selection(sources, cases, not (self.keyword or only), outside)
+        if not (self.keyword or only):
+            return Selection(sources, cases, True, outside)
+        left_out = (bundled_case_count() if is_looked_up else len(known)) - len(cases)
+        # For `--only`, pytest has read just the files that it names.
+        return Selection(sources, cases, False, outside, None if only and self.pytest_suites else left_out)
 
     def _list_tests(
         self, pool: TargetPool, say: Callable[[str], None]

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from mscompat.goldens.api_store import Kind
-from mscompat.records.results import FORMAT, TargetInfo
+from mscompat.records.results import FORMAT, Stamp, TargetInfo
 
 # In the order in which a summary shows them: the silent kinds first.
 FindingKind = Literal[
@@ -73,6 +73,7 @@ class ApiDiff(Struct, kw_only=True):
     unread: list[str] = []  # modules imported on neither target: tools, or with the same source on both
     private_findings: int = 0  # how many were left out, because `--private` was not given
     exit_code: int
+    stamp: Stamp | None = None  # its command, selection and date
 
     def validate(self) -> None:
         if len(self.targets) != 2:

@@ -9,6 +9,7 @@ from mscompat.judge.known_causes import stored_cause
 from mscompat.records.results import CaseResult, Observed, Run, TargetInfo, Verdict
 from mscompat.report.costs import COST_MEANINGS, COST_VERDICTS, method_of, rise_in_words
 from mscompat.report.section import (
+    CodeLine,
     Column,
     Row,
     Section,
@@ -50,12 +51,10 @@ def run_section(run: Run) -> Section:
         )
     if troubled := list(_host_rows(run)):
         why += f" {number_of(len(troubled), 'machine')} could not do the work as asked."
-    if counted := [case.observed for case in run.cases if case.observed]:
-        why += f" Observed: {Observed.total(counted)}."
+    counted = [case.observed for case in run.cases if case.observed]
+    left_out = run.outside_suite or run.left_out
     details = [(case.id, detail) for case in run.cases for detail in case.details]
     limits = list(dict.fromkeys(f"{name}: {note}." for name, detail in details for note in detail.notes))
-    if run.outside_suite:
-        limits.append(f"{number_of(run.outside_suite, 'bundled case')} outside the chosen suite.")
     if run.shard:
         shard = f"{run.shard.index} of {run.shard.count}"
         why = f"This is only shard {shard}. {why}"
@@ -78,6 +77,8 @@ def run_section(run: Run) -> Section:
         targets=run.targets,
         steps=steps,
         limits=limits,
+        observed=f"{Observed.total(counted)}, in {number_of(len(counted), 'case')}" if counted else "",
+        left_out=number_of(left_out, "case") if left_out else "",
         notes=[" ".join(each.plain.split()) for each in host_lines(run)],
         is_shard=bool(run.shard),
     )
@@ -101,6 +102,7 @@ def case_rows(case: CaseResult, targets: Sequence[TargetInfo], columns: Sequence
                 (label[0].upper() + label[1:], text)
                 for label, text in failure_facts(target, outcome.failed_at)
             ]
+        failed, earlier = case.outcomes[at + 1].failed_at, case.revert_at(at)
         sides = f"Before ({side_of(before)})", f"After ({side_of(after)})"
         yield Row(
             case.id,
@@ -119,6 +121,8 @@ def case_rows(case: CaseResult, targets: Sequence[TargetInfo], columns: Sequence
             histogram=detail.histogram,
             picture=detail.picture,
             source=case.source,
+            lines=[CodeLine(f"{failed.file}:{failed.line}", failed.text)] if failed and failed.file else [],
+            reverts_to="" if earlier is None else targets[earlier].label,
             rerun=detail.rerun,
             accept="\n".join(accept_entry(case.id, detail, after)),
         )

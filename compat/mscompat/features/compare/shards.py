@@ -1,5 +1,6 @@
 """Put the shards of a run together again."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
@@ -95,7 +96,10 @@ def _merged(parts: list[StoredShard]) -> Run:
     count, given = parts[0].shard.count, {part.shard.index for part in parts}
     missing = [f"{index}/{count}" for index in range(1, count + 1) if index not in given]
     interrupted = any(part.run.interrupted for part in parts)
-    like = replace(parts[0].run, missing_shards=missing)
+    stamps = [part.run.stamp for part in parts if part.run.stamp]
+    stamp = min(stamps, key=lambda each: each.date, default=None)
+    stamp = stamp and replace(stamp, command=re.sub(r" --shard[ =]\S+", "", stamp.command, count=1))
+    like = replace(parts[0].run, missing_shards=missing, stamp=stamp)
     return _concluded(like, _targets(worked), _cases(parts), interrupted, _hosts(worked))
 
 

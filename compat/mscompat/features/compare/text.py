@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from rich.text import Text
 
@@ -98,6 +98,8 @@ def run_lines(run: Run) -> Iterator[Text]:
         yield line(
             f"This is a part of the bundled suites; `--suite all` adds {count(run.outside_suite, 'case')}."
         )
+    if run.left_out:
+        yield line(f"The selection leaves out {count(run.left_out, 'case')}.")
     if run.shard:
         yield _shard_line(run.shard, "is only a part")
     if run.missing_shards:
@@ -180,12 +182,11 @@ def _timeline_lines(run: Run) -> Iterator[Text]:
 
     yield row([target.name for target in run.targets], "")
     for case in varying:
-        phases = [letter for letter, _ in groupby(filter(str.isalpha, case.timeline))]
         cells = [
             f"{letter}!" if outcome.failed else letter
             for letter, outcome in zip(case.timeline, case.outcomes, strict=True)
         ]
-        reverts = len(phases) > len(set(phases))
+        reverts = any(case.revert_at(at) is not None for at in range(len(case.verdicts)))
         yield row(cells, f"{case.id}  (reverts)" if reverts else case.id)
 
 

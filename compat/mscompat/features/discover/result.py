@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from mscompat.features.discover.outcomes import Symptom
-from mscompat.records.results import Cause, TargetInfo, Verdict
+from mscompat.records.results import Cause, Stamp, TargetInfo, Verdict
 
 
 class CallGroup(Struct, kw_only=True):
@@ -35,6 +35,7 @@ class Discovery(Struct, kw_only=True):
     not_run: dict[str, list[str]] = {}  # for each reason, the paths whose comparison was not finished
     set_aside: dict[str, int] = {}  # for each path, how many calls differed and did not repeat
     exit_code: int = 0
+    stamp: Stamp | None = None  # its command, selection and date
 
     def validate(self) -> None:
         if len(self.targets) != 2 or any(len(each.outputs) != 2 or not each.names for each in self.groups):

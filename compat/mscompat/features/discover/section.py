@@ -31,6 +31,7 @@ def discovery_section(result: Discovery) -> Section:
         targets=result.targets,
         steps=[(first, second)],
         limits=list(limits_of(result)),
+        observed=f"generated calls of {number_of(len(result.exercised), 'name')}",
     )
 
 
@@ -39,9 +40,10 @@ def _group_row(group: CallGroup, column: Column) -> Row:
     name, script = PurePath(group.reproducer).name, group.script
     row = Row(f"{short(group.names[0])} ({name})", group.verdict, severity, column, gist_of(group))
     row.differences, row.causes = (
-        [Difference("result", SYMPTOMS[group.symptom], *group.outputs)],
+        [Difference("result", SYMPTOMS[group.symptom], group.outputs[0], group.outputs[1])],
         group.causes,
     )
     row.source = CaseCode(name, 1, script[:MAX_SOURCE_CHARS], len(script) > MAX_SOURCE_CHARS)
+    row.identity = f"{group.names[0]} {group.verdict} {group.symptom}"
     row.facts = [("Names", ", ".join(map(short, group.names)))]
     return row

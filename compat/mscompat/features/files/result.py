@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from mscompat.base.errors import EXIT_DIFFERENT, EXIT_INCOMPLETE
-from mscompat.records.results import DIFFERENT, FORMAT, INCOMPLETE, Difference, TargetInfo, Verdict
+from mscompat.records.results import DIFFERENT, FORMAT, INCOMPLETE, Difference, Stamp, TargetInfo, Verdict
 
 
 class FileReading(Struct):
@@ -58,6 +58,7 @@ class Survey(Struct):
     skipped: list[str]  # what else the folders hold
     counts: dict[Verdict, int]  # how many there are of each verdict
     exit_code: int
+    stamp: Stamp | None = None  # its command, selection and date
 
     def validate(self) -> None:
         named = {each.target for each in _attempts(self.kinds, self.files)}

@@ -13,6 +13,7 @@ from mscompat.report.section import (
     Severity,
     column_of,
     outcome_of,
+    range_of,
     scope_of,
     severity_of,
     side_of,
@@ -50,6 +51,7 @@ def files_section(survey: Survey) -> Section:
         layout=GridLayout("file", "Written or first read by", "Read by"),
         targets=survey.targets,
         limits=limits,
+        releases=range_of(survey.targets[0], survey.targets[-1]) if survey.targets else None,
     )
 
 

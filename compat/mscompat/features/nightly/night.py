@@ -72,7 +72,11 @@ class _TargetRun:
     def run(self) -> None:
         run = self._check()
         self._night.interrupted = run.interrupted
-        self._left_out = run.outside_suite + (max(run.shard.cases - len(run.cases), 0) if run.shard else 0)
+        self._left_out = (
+            run.outside_suite
+            + (run.left_out or 0)
+            + (max(run.shard.cases - len(run.cases), 0) if run.shard else 0)
+        )
         goldens, target = run.targets[0], run.targets[-1]
         problem = target.error or goldens.error
         # If the target did not start, that is one finding, not one for each case.

@@ -5,7 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from mscompat.features.speed.result import Measurement, SpeedVerdict
-from mscompat.records.results import CaseResult, TargetInfo, Verdict
+from mscompat.records.results import CaseResult, Stamp, TargetInfo, Verdict
 
 KEPT_NIGHTS = 30
 
@@ -75,6 +75,7 @@ class Night(Struct):
     errors: list[str] = []  # why something is not in the history
     interrupted: bool = False
     exit_code: int = 0
+    stamp: Stamp | None = None  # its command, selection and date
 
     def validate(self) -> None:
         for finding in (each for target in self.targets for each in target.findings):

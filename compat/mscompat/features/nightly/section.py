@@ -31,7 +31,7 @@ def night_section(night: Night) -> Section:
     rows += [Row(name, Verdict.NOT_RUN, Severity.MISSING, reason=never) for name in night.unreached]
     rows += [Row("the history", Verdict.NOT_RUN, Severity.MISSING, reason=error) for error in night.errors]
     limits = [
-        f"{number_of(entry.left_out, 'case')} outside the chosen suite or shard, on {entry.target.name}."
+        f"{number_of(entry.left_out, 'case')} outside the selection, suite or shard, on {entry.target.name}."
         for entry in night.targets
         if entry.left_out
     ]

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from mscompat.records.results import Difference, Origin, TargetInfo, Verdict
+from mscompat.records.results import Difference, Origin, Stamp, TargetInfo, Verdict
 
 # "old" and "new": as on the target with the earlier and the later release. "other": unlike both.
 # "fails": with an error that neither target has, which says nothing of the difference.
@@ -63,6 +63,7 @@ class Reduction(Struct, kw_only=True):
     notes: list[str] = []
     written: dict[str, str] = {}  # the SHA-256 of each script and report, by which a later run knows its own
     exit_code: int = 0
+    stamp: Stamp | None = None  # its command, selection and date
 
     def validate(self) -> None:
         if len(self.targets) != 2 or any(len(each.outputs) != 2 for each in self.reproducers):

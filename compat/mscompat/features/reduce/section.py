@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 from mscompat.features.reduce.result import Reduction, Reproducer
 from mscompat.features.reduce.text import cautions_of, decision_of, subject_of, timeline_of
+from mscompat.judge.illustrations import diff_of
 from mscompat.records.results import MAX_SOURCE_CHARS, CaseCode, Difference, Verdict
 from mscompat.report.section import (
     Column,
@@ -53,7 +54,8 @@ def _reproducer_row(reproducer: Reproducer, column: Column) -> Row:
     name, script = PurePath(reproducer.path).name, reproducer.script
     row = Row(name, "reproduced", Severity.DIFFERENT, column, subject_of(reproducer.origin))
     row.is_unwarned = reproducer.verdict in (Verdict.CHANGED, Verdict.FLAKY)
-    row.differences = [Difference("its output", "other output", *reproducer.outputs)]
+    row.differences = [Difference("its output", "other output", reproducer.outputs[0], reproducer.outputs[1])]
+    row.differences[0].diff = diff_of(reproducer.outputs[0].split("\n"), reproducer.outputs[1].split("\n"))
     row.origins = [reproducer.origin] if reproducer.origin else []
     row.source = CaseCode(name, 1, script[:MAX_SOURCE_CHARS], len(script) > MAX_SOURCE_CHARS)
     row.facts = [

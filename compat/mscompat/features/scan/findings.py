@@ -109,7 +109,7 @@ def _key(symbol: Symbol) -> tuple[str, str]:
     return holder.found.identity if holder.found else holder.path, symbol.name
 
 
-_FEW_FILES = 10
+_FEW_FILES, _MAX_CODE_CHARS = 10, 200
 
 
 @dataclass
@@ -151,6 +151,7 @@ def report_on(source: PythonFile, faults: list[Fault], judge: FaultJudge, upgrad
             node = tree.find(fault.span) if fault.fix and verdict in ("breaks", "changes") else None
             edits = fault.fix(CodeSite(tree, node)) if fault.fix and node else None
             finding.guard, finding.fixable = guard, bool(edits)
+            finding.code = source.lines[fault.point[0] - 1].decode(errors="replace").strip()[:_MAX_CODE_CHARS]
             report.entries.append(FileFinding(finding, edits or [], is_broad))
     return report
 

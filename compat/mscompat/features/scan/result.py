@@ -5,6 +5,7 @@ from typing import Literal, get_args
 from msgspec import Struct, field
 
 from mscompat.base.errors import EXIT_DIFFERENT, EXIT_INCOMPLETE
+from mscompat.records.results import Stamp
 
 Severity = Literal["breaks", "changes", "guarded", "already-broken"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
@@ -36,6 +37,7 @@ class ScanFinding(SourceLocation):
     remedy: str
     change: str | None = None  # the id of a known change
     guard: str | None = None  # the code that keeps the line from failing
+    code: str = ""  # the line itself
     fixable: bool = False  # whether `--fix` can rewrite it
     also: list[SourceLocation] = []  # the other lines, for a change that touches every layer of a kind
 
@@ -65,6 +67,7 @@ class ScanResult(Struct):
     silenced: int  # how many findings a comment silences
     fixed: list[ScanFinding] = []  # findings that `--fix` rewrote
     unwritten: list[Skipped] = []  # files that `--fix` could not change
+    stamp: Stamp | None = None  # its command, selection and date
 
     @property
     def exit_code(self) -> int:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from mscompat.features.scan.result import ScanFinding, ScanResult
 from mscompat.judge.known_causes import stored_cause
-from mscompat.report.section import ListLayout, Prose, Row, Section, Severity
+from mscompat.report.section import CodeLine, ListLayout, Prose, ReleaseRange, Row, Section, Severity
 from mscompat.report.terminal import number_of
 
 _SHOWN_PLACES = 20
@@ -64,6 +64,8 @@ def scan_section(scan: ScanResult) -> Section:
         limits=[text for text, applies in limits.items() if applies],
         notes=[evidence, *scan.notes, *skipped],
         evidence=evidence,
+        observed=f"the code of {number_of(scan.files, 'file')}, which was read and not run",
+        releases=ReleaseRange(scan.start.name, scan.end.name),
         is_static=True,
     )
 
@@ -101,5 +103,8 @@ def _row(finding: ScanFinding, verdict: str, scan: ScanResult) -> Row:
         _SEVERITIES.get(verdict, Severity.CAUTION),
         reason=finding.message,
         causes=causes,
+        lines=[CodeLine(str(finding), finding.code)],
+        identity=f"{finding.file} {finding.name} {finding.change} {finding.code}",
+        since=finding.first_bad or "",
         facts=[(label, text) for label, text in facts.items() if text],
     )

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from mscompat.records.results import Amount, Count, Origin, TargetInfo
+from mscompat.records.results import Amount, Count, Origin, Stamp, TargetInfo
 
 SUBJECT_PREFIX = "speed: "  # before a metric's name, in a report and in the history
 
@@ -86,6 +86,7 @@ class Speeds(Struct):
     pairs: list[SpeedPair]  # one for each target but the first, against the target before it
     interrupted: bool
     exit_code: int
+    stamp: Stamp | None = None  # its command, selection and date
 
     def validate(self) -> None:
         if len(self.pairs) + 1 != len(self.targets):

@@ -12,6 +12,7 @@ from mscompat.records.results import (
     Observed,
     Origin,
     RankResult,
+    Stamp,
     TargetInfo,
     validate_changes,
 )
@@ -104,6 +105,7 @@ class Trace(Struct, kw_only=True):
     interrupted: bool = False  # Ctrl-C or a signal stopped it; the rest is what was known by then
     runs: int = 0  # how often the script was run
     exit_code: int = 0
+    stamp: Stamp | None = None  # its command, selection and date
 
     def validate(self) -> None:
         if len(self.targets) != 2:

@@ -7,7 +7,7 @@ from mscompat.features.trace.result import Divergence, Trace
 from mscompat.judge.known_causes import stored_cause
 from mscompat.records.results import Verdict, ranks_in_words
 from mscompat.report.chart import Axis, Chart, Marker, Tick, is_drawable, power_of_ten, round_axis
-from mscompat.report.section import CardLayout, Row, Section, Severity, column_of, scope_of
+from mscompat.report.section import CardLayout, CodeLine, Row, Section, Severity, column_of, scope_of
 from mscompat.report.summary import failure_facts
 from mscompat.report.terminal import number_of
 
@@ -36,6 +36,8 @@ def trace_section(trace: Trace) -> Section:
         row.is_unwarned = found.kind != "failure"
         row.severity, row.reason = Severity.DIFFERENT, f"{_place(found)}: {found.detail}"
         row.origins, row.layers = found.origins, found.layers
+        failed = (each.failed_at for each in trace.endings if each.failed_at and each.failed_at.file)
+        row.lines = [CodeLine(f"{each.file}:{each.line}", each.text) for each in failed]
         row.causes = [stored_cause(each, first.release, second.release) for each in found.changes]
         what = "One run fails" if found.kind == "failure" else "Training diverges"
         why = f"{what} at step {found.step:,}, in {_STAGES[found.stage]}."
@@ -73,6 +75,7 @@ def trace_section(trace: Trace) -> Section:
         targets=trace.targets,
         steps=[(first, second)],
         limits=limits,
+        observed=f"{trace.observed}; {steps} agreed" if trace.observed else "",
     )
 
 

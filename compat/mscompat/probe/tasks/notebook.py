@@ -66,7 +66,9 @@ def _make_shell(names: list[str]) -> Any:
             """It would put another environment's packages on the path."""
 
     os.environ.setdefault("MPLBACKEND", "Agg")
-    return Shell.instance(config=Config({"HistoryManager": {"enabled": False}}), compiler_class=NamingCompiler)
+    return Shell.instance(
+        config=Config({"HistoryManager": {"enabled": False}}), compiler_class=NamingCompiler
+    )
 
 
 def _without_installs(cell: CodeCell) -> str:
