@@ -55,8 +55,8 @@ PLAIN = ["mindspore-2.4.10", "numpy-1.26.4"], []
 def test_the_users_index_is_used(project, host, monkeypatch, where):
     index, given = f"http://{USER}@{host}/private", {}
     if where == "pip.conf":
-        text = f"[global]\r\nindex-url = nowhere\r\n[install]\r\nIndex_URL = {index}\r\ntrusted-host = {host}"
-        project.write(project.tmp / "XDG_CONFIG_HOME/pip/pip.conf", f"\ufeff{text}")
+        text = f"[global]\r\nindex-url = nowhere\r\n[install]\r\nIndex_URL = '{index}'  # ours"
+        project.write(project.tmp / "XDG_CONFIG_HOME/pip/pip.conf", f"\ufeff{text}\r\ntrusted-host = {host}")
     elif where == "extra":
         monkeypatch.setenv("PIP_EXTRA_INDEX_URL", f"file:///no/such/folder {index}")
     elif where == "requirements":
@@ -69,7 +69,7 @@ def test_the_users_index_is_used(project, host, monkeypatch, where):
 
 
 def test_a_folder_of_wheels_needs_no_index(project, host, monkeypatch):
-    project.write("sub/r.txt", "--no-index\n-f ../my wheels")
+    project.write("sub/r.txt", "--no-index\r-f ../my wheels")
     assert install(requirements=["sub/r.txt"]) == PLAIN
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", str(project.folder / "my wheels"))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 MAX_BYTES = 500 << 20
 SUFFIX = ".ipynb"
+_IS_CODE = {"code": True, "markdown": False, "raw": False}  # a cell of another type might hide code
 
 
 class CodeCell(NamedTuple):
@@ -31,7 +32,7 @@ def code_cells(path: str | os.PathLike[str]) -> list[CodeCell]:
         cells = [
             CodeCell(number, "".join(cell["source"]), list(cell.get("metadata", {}).get("tags", [])))
             for number, cell in enumerate(document["cells"], 1)
-            if cell["cell_type"] == "code"
+            if _IS_CODE[cell["cell_type"]]
         ]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise ValueError("is not a notebook of format 4") from None

@@ -63,7 +63,7 @@ class RequirementsFiles:
         except OSError as error:
             raise UsageError(f"cannot read the requirements in {path}: {error.strerror}") from None
         # PowerShell's `pip freeze >` writes UTF-16. Comments in another encoding do no harm.
-        self.texts[path] = content.decode(json.detect_encoding(content), "replace").replace("\r\n", "\n")
+        self.texts[path] = re.sub(r"\r\n?", "\n", content.decode(json.detect_encoding(content), "replace"))
         for number, _, line in _lines(self.texts[path]):
             option, value = _option_in(line)
             if option in _INCLUDES and "://" not in value:

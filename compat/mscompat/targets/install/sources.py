@@ -48,7 +48,7 @@ def package_sources(of_requirements: Iterable[tuple[str, str]] = ()) -> PackageS
         links = [folder]
     has_index = settings.get("no-index", "").lower() not in _TRUE
     extra, links = ([each for each in places if _may_exist(each)] for places in (extra, links))
-    index = settings.get("index-url", "")
+    index = settings.get("index-url", "").strip("\"'")
     variables = {
         variable: settings[name]
         for name, wanted in _AS_VARIABLES.items()
@@ -74,7 +74,7 @@ def package_sources(of_requirements: Iterable[tuple[str, str]] = ()) -> PackageS
 
 def _pip_settings() -> Iterator[tuple[str, str]]:
     """Later ones outrank earlier ones."""
-    parser = RawConfigParser(strict=False)
+    parser = RawConfigParser(strict=False, inline_comment_prefixes=["#"])
     for path in _pip_files():
         try:
             parser.read(path, "utf-8-sig")
