@@ -52,6 +52,7 @@ def install() -> None:
     with open(os.environ[_JOB_VARIABLE], encoding="ascii") as file:
         job = Job.from_json(file.read())
     after_import("mindspore", lambda mindspore: context.prepare(mindspore, job))
+    after_import("mindspore.parallel.cluster.process_entity._api", _mute_msrun)
     # It runs the program up to `init`, but computes none of its results, and is not waited for.
     is_scheduler = os.environ.get("MS_ROLE") == "MS_SCHED"
     if is_scheduler:
@@ -126,6 +127,11 @@ def follow_calls(job: Job, capturing: Capturing) -> None:
 
     if following:
         after_import("mindspore", start)
+
+
+def _mute_msrun(launching: ModuleType) -> None:
+    """It announces each process that it starts, in words that differ between releases."""
+    vars(launching)["print"] = lambda *_, **__: None
 
 
 def _is_echo_of_msrun(command: object) -> bool:
