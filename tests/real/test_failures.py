@@ -58,21 +58,29 @@ def test_so_is_a_trace(failing):
 
 
 @pytest.mark.matrix
-def test_a_case_a_test_and_a_data_worker_have_their_lines_too(failing):
+def test_a_case_and_a_test_have_their_lines_too(failing):
     failing.cases("@case\ndef loads():\n    import loading\n    return loading.load()", "mine.py")
     failing.write("test_it.py", "import loading\ndef test_it(): loading.load()")
-    failing.write(
+    result = failing.run("compare", OLD, NEW, "--cases", "mine.py", "--pytest", "test_it.py")
+    assert_shown(result, [each["failed_at"] for case in result.cases.values() for each in case["outcomes"]])
+
+
+def test_an_error_in_the_first_row_of_a_pipeline_is_the_programs_own(project):
+    project.write(
         "rows.py",
         """
-        import loading
         import mindspore.dataset as ds
 
-        list(ds.GeneratorDataset([1], ["x"]).map(lambda x: loading.load()))
+        def label(x):
+            return {}["cat"]
+
+        list(ds.GeneratorDataset([1], ["x"]).map(label))
         """,
     )
-    words = "--cases", "mine.py", "--pytest", "test_it.py", "--scripts", "rows.py"
-    result = failing.run("compare", OLD, NEW, *words)
-    assert_shown(result, [each["failed_at"] for case in result.cases.values() for each in case["outcomes"]])
+    result = project.run("compare", OLD, NEW, "--", "rows.py")
+    (case,) = result.cases.values()
+    assert (result.code, case["verdicts"]) == (3, ["untested"]), result.out
+    assert [each["failed_at"]["text"] for each in case["outcomes"]] == ['return {}["cat"]'] * 2
 
 
 def test_a_long_run_shows_its_stage_its_step_and_the_time(project, monkeypatch, capsys):

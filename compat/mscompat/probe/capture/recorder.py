@@ -36,7 +36,7 @@ _PROGRESS_SECONDS = 1
 LossIn = Literal["value", "output", "none"]
 Call = Callable[[tuple[Any, ...]], Any]  # with these arguments
 _HERE = os.path.dirname(__file__)
-_PASSING_ON = re.compile(r"\b(original|method|call|write|differentiated)\(")
+_PASSING_ON = re.compile(r"\b(original|method|call|write|differentiated|_function|GetNextAsMap)\(")
 
 
 @dataclass
