@@ -21,7 +21,7 @@ def test_an_installed_copy_carries_its_suites_and_goldens(project, source):
 
     mscompat = [environment / "bin/mscompat"]
     result = project.run(
-        "compare", f"golden@{OLD}", NEW, "-k", "string_column or remainder", program=mscompat
+        "compare", f"golden@{OLD}", NEW, "-k", "string_column or batching.py and remainder", program=mscompat
     )
     assert (result.code, result.json["counts"]) == (1, {"changed": 1, "same": 2})
     assert result.json["targets"][0]["location"].startswith(str(environment))
@@ -32,4 +32,6 @@ def test_an_installed_copy_carries_its_suites_and_goldens(project, source):
     theirs = next(installed(NEW).glob("lib/python*/site-packages"))
     assert "has no MindSpore" in project.run("check", "current", program=mscompat).out
     project.write("pyproject.toml", f"[tool.mscompat]\nenv.PYTHONPATH = '{theirs}'")
-    assert project.run("check", "current", "-k", "remainder", program=mscompat).json["counts"] == {"same": 2}
+    assert project.run("check", "current", "-k", "batching.py and remainder", program=mscompat).json[
+        "counts"
+    ] == {"same": 2}

@@ -33,7 +33,7 @@ def test_cases_pass_only_if_they_are_the_same(project, spread):
 
 
 def test_one_target_meets_its_goldens_on_the_bundled_suites(project):
-    result = project.run(f"--mscompat={NEW}", "-k", "remainder", program=PYTEST)
+    result = project.run(f"--mscompat={NEW}", "-k", "batching.py and remainder", program=PYTEST)
     assert (result.code, "2 passed" in result.out) == (0, True)
 
 

@@ -1,5 +1,7 @@
 """No test in this folder needs MindSpore. The quicker ones are marked `fast`."""
 
+import os
+
 import pytest
 
 from harness import home_with_the_reference
@@ -18,6 +20,8 @@ def no_real_release(tmp_path_factory):
         patch.setenv("MSCOMPAT_HOME", home_with_the_reference(empty / "mscompat"))
         patch.setenv("UV_CACHE_DIR", str(empty / "uv"))
         patch.setenv("UV_OFFLINE", "1")
+        patch.setenv("PIP_CONFIG_FILE", os.devnull)  # a folder of wheels needs no network
+        patch.delenv("PIP_FIND_LINKS", raising=False)
         yield
     # A release that cannot be installed is only `not-run`, which a test might overlook.
     tried = [path.name for path in empty.rglob("mindspore-*")]

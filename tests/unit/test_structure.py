@@ -58,7 +58,7 @@ def test_every_feature_has_a_row():
         path.stem for path in (PACKAGE / "features").glob("[!_]*") if path.suffix or any(path.glob("*.py"))
     }
     registered = {re.split("[.:]", feature.app)[1] for feature in registry.FEATURES}
-    assert present - registered == {"options", "output", "registry"}
+    assert present - registered == {"options", "output", "registry", "stamping"}
     assert len(registry.COMMANDS) == sum(len(feature.commands) for feature in registry.FEATURES)
 
 
@@ -81,6 +81,7 @@ def test_help_lists_every_command_and_exit_code_once_and_imports_no_feature(proj
     assert {name for name in imported if name.startswith("mscompat.features.")} == {
         "mscompat.features.output",
         "mscompat.features.registry",
+        "mscompat.features.stamping",
     }
     assert not imported & {"numpy", "pytest"}
 

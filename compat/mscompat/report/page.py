@@ -79,7 +79,7 @@ def page(report: Report, exit_code: int) -> str:
     return whole.render(context, widths=widths, details=_pack(rows, render, room))
 
 
-class Scope(NamedTuple):
+class FilterScope(NamedTuple):
     """What the filters know of a row."""
 
     ranges: tuple[str, ...]
@@ -87,10 +87,10 @@ class Scope(NamedTuple):
     label: str
 
 
-def _scope_of(report: Report, section: Section, row: Row) -> Scope:
+def _scope_of(report: Report, section: Section, row: Row) -> FilterScope:
     column = row.column
     label = ", ".join(filter(None, [column.step, column.setting])) if column else ""
-    return Scope(tuple(report.ranges_that_show(section, row)), column.setting if column else "", label)
+    return FilterScope(tuple(report.ranges_that_show(section, row)), column.setting if column else "", label)
 
 
 def _anchors(report: Report, listed: set[Row]) -> dict[Row, str]:
