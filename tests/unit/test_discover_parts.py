@@ -143,9 +143,14 @@ def test_calls_are_grouped_by_what_they_have_in_common():
         found("ops.exp", "values"),
         found("ops.mul", "dtype", "0-d"),
         found("ops.div", "dtype", "0-d"),
-        found("ops.sum", "broke", failure="TypeError: For 'ReduceSum', the axis[3] must be below 2"),
-        found("ops.max", "broke", failure="TypeError: For 'ArgMax', the axis[-1] must be below 0"),
-        found("ops.min", "broke", failure="TypeError: For 'ArgMin', keep_dims is gone"),
+        found("ops.sum", "broke", "0-d", failure="TypeError: For 'ReduceSum', the axis[3] must be below 2"),
+        found("ops.max", "broke", "0-d", failure="TypeError: For 'ArgMax', the axis[-1] must be below 0"),
+        found("ops.min", "broke", "0-d", failure="TypeError: For 'ArgMin', keep_dims is gone"),
+        found("ops.one_hot", "broke", "dtype", failure="TypeError: For primitive[OneHot], got UInt8"),
+        found("nn.Embedding", "broke", "dtype", failure="TypeError: For primitive[OneHot], got Int8"),
+        found("ops.lerp", "broke", "dtype", failure="TypeError: For primitive[Lerp], got Float64"),
+        found("ops.argmin", "broke", failure="RuntimeError: Unknown Error!"),
+        found("ops.complex", "broke", failure="RuntimeError: Unknown Error!"),
         found("ops.known", "dtype", "0-d"),
     ]
     clusters = clusters_of(disagreements, lambda each: ("a-change",) * (each.call.name == "ops.known"))
@@ -157,8 +162,29 @@ def test_calls_are_grouped_by_what_they_have_in_common():
         ("ops.div", "ops.mul"),
         ("ops.max", "ops.sum"),
         ("ops.min",),
+        ("nn.Embedding", "ops.one_hot"),
+        ("ops.lerp",),
+        ("ops.argmin",),
+        ("ops.complex",),
         ("ops.known", "a-change"),
     }
+
+
+def test_an_error_with_no_headline_is_told_by_its_first_section_that_says_something():
+    def section(title, text):
+        return f"\n{'-' * 52}\n- {title}: (For framework developers)\n{'-' * 52}\n{text}\n"
+
+    stock = section("Framework Unexpected Exception Raised", "Please create an issue.")
+    built = section(
+        "Kernel build failed", "CPU kernel op [Default/Complex-op2] Resize failed.\nnode: @graph_7"
+    )
+    stack = section("C++ Call Stack", "cpu_device_context.cc:570 CreateKernel")
+    messages = stock + built + stack, "Too large." + built, stack
+    assert [CallOutcome(error="RuntimeError", message=each).failure for each in messages] == [
+        "RuntimeError: Kernel build failed: CPU kernel op [Default/Complex-op2] Resize failed.",
+        "RuntimeError: Too large.",
+        "RuntimeError: ",
+    ]
 
 
 def test_a_rule_needs_its_name_its_symptom_its_traits_and_its_error():

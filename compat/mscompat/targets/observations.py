@@ -44,6 +44,7 @@ _UNCOVERED = (
     "no overlay can be mounted here, so linked files are safe from Python's writes but not from other code's"
 )
 _SECTION = re.compile(r"^-{10,}\n- ([^:\n]+):.*\n-{10,}$", re.MULTILINE)
+_STOCK_SECTIONS = ("Framework Unexpected Exception Raised", "C++ Call Stack")
 _MAX_CHARS = 500
 
 
@@ -249,6 +250,11 @@ def real_cause(message: str) -> str:
     headline, *rest = _SECTION.split(message)
     sections = dict(zip(rest[::2], rest[1::2], strict=True))
     cause = sections.get("Python Call Stack") or sections.get("Dataset Pipeline Error Message") or headline
+    if not cause.strip():  # as when no kernel is found. The later lines of a section name nodes of the graph
+        told = (
+            f"{title}: {text.strip().splitlines()[0]}" for title, text in sections.items() if text.strip()
+        )
+        cause = next((each for each in told if not each.startswith(_STOCK_SECTIONS)), "")
     if loading := sections.get("Device load error message"):  # the headline only says to look there
         cause = f"{headline.partition('. ')[0]}. {loading}"
     if "Traceback (most recent call last):" in cause:

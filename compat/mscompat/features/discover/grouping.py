@@ -1,5 +1,6 @@
 """Sort the disagreements by their cause: a known change, or else what they have in common."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from mscompat.records.results import Verdict
 
 # MindSpore handles these in one place for all operators, so a change to one shows under many names.
 _SHARED_EDITS = {"0-d", "mixed dtypes", "Python scalar", "NumPy scalar", "empty"}
+_OPERATOR = re.compile(r"(?:[Pp]rimitive ?\[|[Oo]perator ?\[|For '|calling )(\w+)")
 Key = tuple[object, ...]
 
 
@@ -32,7 +34,7 @@ def clusters_of(
         elif not each.is_repeated:
             key = "order", stem
         elif each.symptom == "broke":
-            key = each.symptom, masked(each.failure)
+            key = each.symptom, masked(each.failure), *_scope_of_failure(each, features)
         else:
             # A call that varies a differing one still further has the same cause.
             known = simplest[stem, verdict_of(each.symptom)]
@@ -42,6 +44,14 @@ def clusters_of(
                 known.append((features, key))
         grouped.setdefault(key, Cluster(changes, [])).members.append(each)
     return list(grouped.values())
+
+
+def _scope_of_failure(each: Disagreement, features: set[str]) -> list[str]:
+    """All operators word their refusals alike, so the wording alone does not show one cause."""
+    if shared := features & {*_SHARED_EDITS, "names"}:
+        return sorted(shared)
+    named = _OPERATOR.search(each.failure)  # a layer fails in the operator that it calls
+    return [stem_of(named[1] if named else each.call.name)]
 
 
 def _own_key(each: Disagreement, features: set[str]) -> Key:
