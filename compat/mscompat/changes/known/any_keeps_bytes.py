@@ -1,5 +1,6 @@
 from ..calls import CallRule
 from ..model import Change, Evidence
+from ..support.operands import NOT_COMPILED, reduce_any_of_booleans
 
 CHANGE = Change(
     id="any-keeps-bytes",
@@ -12,7 +13,8 @@ CHANGE = Change(
     evidence=Evidence(measured=("2.6.0.dev20250323", "2.7.0")),
     declared_note="the notes were not read for this change",
     witnesses=("operators/methods.py::any_of_bytes",),
-    no_shim="a function that stood in for it would have to be parsed by the graph compiler",
+    undo=reduce_any_of_booleans,
+    shim_limits=NOT_COMPILED,
     no_scan="it depends on the types that flow through the call",
     calls=(CallRule("ops.any", "dtype", "uint8"),),
 )

@@ -29,5 +29,5 @@ CHANGE = Change(
     no_shim="giving two tensors is simpler than a wrapper round each spelling",
     scan=on_operands(_mixes_bounds, "Tensor.clamp Tensor.clip", error="TypeError"),
     scan_samples=(ScanSample("Tensor(x).clamp(Tensor(1.0), {})", found="2", not_found="Tensor(2.0)"),),
-    calls=(CallRule("*.clamp *.clip", "broke", "number", "Failed calling (clamp|clip)"),),
+    calls=(CallRule("*.clamp *.clip", "broke", "number", "Failed calling (clamp|clip|ClampTensor)"),),
 )

@@ -7,6 +7,8 @@ CHANGE = Change(
     api=(
         "mindspore.nn.SiLU",
         "mindspore.nn.GLU",
+        "mindspore.nn.Softmin",
+        "mindspore.nn.CosineEmbeddingLoss",
         "mindspore.nn.GRU",
         "mindspore.nn.GroupNorm",
         "mindspore.nn.MultiheadAttention",
@@ -17,9 +19,15 @@ CHANGE = Change(
     remedy="Compare half-precision results across these releases with an `atol` of about 1e-3.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared_note="no notes of 2.4.10 were found, and the others do not mention it",
-    witnesses=("surface/layers/activations.py::elementwise[SiLU]",),
+    witnesses=(
+        "surface/layers/activations.py::elementwise[SiLU]",
+        "operators/special_values.py::gradient_of_softmin_in_half_precision",
+    ),
     last_without="2.0.0",
     no_shim="the old kernels are gone, and the difference is rounding",
     no_scan="it depends on a dtype, a shape or an image mode that is known only at run time",
-    calls=(CallRule("nn.SiLU nn.GLU nn.GRU nn.GroupNorm nn.MultiheadAttention", "values dtype", "float16"),),
+    calls=(
+        CallRule("nn.SiLU nn.GLU nn.GRU nn.GroupNorm nn.MultiheadAttention", "values dtype", "float16"),
+        CallRule("*.[sS]oftmin *.cosine_embedding_loss nn.CosineEmbeddingLoss", "values", "float16 gradient"),
+    ),
 )

@@ -31,5 +31,9 @@ CHANGE = Change(
             "ops.matmul(Tensor(x, ms.float32), Tensor(y, ms.{}))", found="float16", not_found="float32"
         ),
     ),
-    calls=(CallRule("*", "broke", error="For 'MatMulExt', the type of"),),
+    calls=(
+        CallRule(
+            "*", "broke", error=r"For 'MatMulExt', the type of|primitive\[MatMulExt\], the input type must"
+        ),
+    ),
 )

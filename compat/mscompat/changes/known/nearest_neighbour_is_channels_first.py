@@ -20,5 +20,8 @@ CHANGE = Change(
     scan_samples=(
         ScanSample("ops.{}()", found="ResizeNearestNeighborV2", not_found="ResizeNearestNeighbor"),
     ),
-    calls=(CallRule("ops.ResizeNearestNeighborV2", "shape values"),),
+    calls=(
+        CallRule("ops.ResizeNearestNeighborV2", "shape values"),
+        CallRule("ops.ResizeNearestNeighborV2", "broke", error="size value must be greater than 0"),
+    ),
 )

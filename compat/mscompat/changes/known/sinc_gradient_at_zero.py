@@ -15,5 +15,5 @@ CHANGE = Change(
     last_without="2.0.0",
     no_shim="the gradient is defined in native code",
     no_scan="it depends on the values that flow through the call",
-    calls=(CallRule("*.sinc ops.Sinc", "not-finite", "gradient"),),
+    calls=(CallRule("*.sinc ops.Sinc", "not-finite values", "gradient"),),
 )

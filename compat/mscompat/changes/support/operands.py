@@ -96,6 +96,16 @@ def promoting_scalar_tensors(operands: list[Any]) -> list[Any]:
     return [*(cast(each, wider) for each in pair), *operands[2:]] if wider else operands
 
 
+def reduce_any_of_booleans(patch: Patch) -> None:
+    """`ops.any` cast its input to Bool."""
+
+    def as_booleans(operands: list[Any]) -> list[Any]:
+        first, *others = operands
+        return [cast(first, "bool_") if is_tensor(first) and type_name(first) != "bool" else first, *others]
+
+    convert_operands(patch, Spellings(["ReduceAny"]), as_booleans)
+
+
 def narrowed(number: Any, tensor: Any) -> Any:
     """A number as it became when it was cast to the tensor's type. Anything else is handed back."""
     if not is_tensor(tensor) or isinstance(number, bool):

@@ -47,6 +47,9 @@ def traits_of(call: GeneratedCall) -> Iterator[str]:
         value = argument.constant
         if argument.keyword:
             yield f"{argument.keyword}="
+        items = value if isinstance(value, tuple | list) else [value]
+        if any(isinstance(each, int) and each < 0 for each in items):
+            yield "negative"
         if isinstance(value, str):  # such as 'floor', or np.float64(0.5)
             yield "numpy-number" if value.startswith("np.") else value
         elif isinstance(value, int | float):

@@ -42,6 +42,7 @@ _OPERATORS: dict[type, str] = {
     ast.Div: "truediv",
     ast.FloorDiv: "floordiv",
     ast.Mod: "mod",
+    ast.Pow: "pow",
     ast.Lt: "lt",
     ast.Gt: "gt",
 }
