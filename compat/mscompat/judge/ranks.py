@@ -4,18 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from mscompat.protocol.ranks import rank_of
 from mscompat.records.observation import Capture
 from mscompat.records.results import RankResult
 from mscompat.targets.captures.records import streams_in
 from mscompat.targets.captures.values import values_of
 
 _IN_PLACE = re.compile(r"(?:, in|^output of) rank (\d+)\b")
-
-
-def rank_of(stream: str) -> int | None:
-    """A rank's threads and children count as that rank."""
-    found = re.match(r"rank (\d+)\b", stream)
-    return int(found[1]) if found else None
 
 
 def rank_at(place: str) -> int | None:

@@ -20,6 +20,7 @@ from mscompat.probe.importing import after_import, wrap
 from mscompat.probe.modelling import disown_accident
 from mscompat.protocol.events import describe_error, emit
 from mscompat.protocol.job import Job
+from mscompat.protocol.ranks import rank_of
 
 _STARTUP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
 _JOB_VARIABLE = "MSCOMPAT_JOB"
@@ -168,5 +169,5 @@ def _report_end(job: Job, capturing: Capturing, process: int) -> None:
             emit(job.report, error=describe_error(error), raised_at=raised_at(error))
         elif capturing.messages.is_own(error) or isinstance(error, SyntaxError):
             name = capturing.process_name()
-            capturing.messages.fail(f"{name if name.startswith('rank ') else 'a child'} died", error)
+            capturing.messages.fail(f"{'a child' if rank_of(name) is None else name} died", error)
     context.conclude(job)

@@ -20,6 +20,7 @@ from mscompat.records.results import (
     CaseCode,
     Cause,
     Difference,
+    FailedAt,
     Histogram,
     Layer,
     Origin,
@@ -96,6 +97,10 @@ class ReleaseRange(NamedTuple):
 class CodeLine(NamedTuple):
     position: str  # such as "train.py:12"
     text: str
+
+
+def failing_lines(failures: Iterable[FailedAt | None]) -> list[CodeLine]:
+    return [CodeLine(f"{each.file}:{each.line}", each.text) for each in failures if each and each.file]
 
 
 class Column(NamedTuple):

@@ -100,6 +100,11 @@ def failure_facts(target: TargetInfo, failed_at: FailedAt | None) -> list[tuple[
     return [(label, text) for label, text in facts.items() if text]
 
 
+def failure_rows(target: TargetInfo, failed_at: FailedAt | None) -> list[tuple[str, str]]:
+    """The same for a table, whose labels begin with a capital."""
+    return [(label[0].upper() + label[1:], text) for label, text in failure_facts(target, failed_at)]
+
+
 def case_lines(case: CaseResult, targets: Sequence[TargetInfo]) -> Iterator[Text]:
     """All that is notable about one case."""
     for at, verdict in enumerate(case.verdicts):

@@ -20,6 +20,7 @@ from mscompat.cases.model import Case
 from mscompat.probe.capture.sites import Sites
 from mscompat.protocol.events import MAX_OUTPUT_BYTES, MAX_REPORT_BYTES
 from mscompat.protocol.job import OUTPUT_OF
+from mscompat.protocol.ranks import rank_of
 from mscompat.records.observation import (
     Capture,
     Exited,
@@ -104,7 +105,7 @@ class JobOutput:
         if is_expected or (ran(observation) and not self.events["failure"]):
             return None
         places = list(filter(None, self.events["raised_at"]))
-        is_of_launcher = any(each["what"].startswith("rank ") for each in self.events["failure"])
+        is_of_launcher = self._failure_of_a_rank is not None
         path, line, text = places[0 if is_of_launcher else -1] if places else ("", 0, "")
         file = Sites(self._site.shown).name_of(path)
         for root in filter(None, (self._site.root, self._case.root)):
@@ -173,7 +174,7 @@ class JobOutput:
     def _of_program(self, reply: Mapping[str, Any]) -> Observation:
         exited = Exited(reply["status"], self._lines("stdout") or [""], self._lines("stderr"))
         # A shell passes on the status of the Python that it ran last. msrun raises when a rank has failed.
-        of_rank = next((each for each in self.events["failure"] if each["what"].startswith("rank ")), None)
+        of_rank = self._failure_of_a_rank
         of_shell = self._last("failure") if self._site.command[0] != "python" else None
         error = of_rank or self._last("error") or of_shell
         if exited.status and error and "type" in error:
@@ -224,6 +225,10 @@ class JobOutput:
         text = self._clean(path.read_bytes().decode("utf-8", "backslashreplace"))
         path.unlink()
         return text.split("\n") if text else []
+
+    @property
+    def _failure_of_a_rank(self) -> Any:
+        return next((each for each in self.events["failure"] if rank_of(each["what"]) is not None), None)
 
     def _last(self, event: str) -> Any:
         return self.events[event][-1] if self.events[event] else None

@@ -9,18 +9,18 @@ from mscompat.judge.known_causes import stored_cause
 from mscompat.records.results import CaseResult, Observed, Run, TargetInfo, Verdict
 from mscompat.report.costs import COST_MEANINGS, COST_VERDICTS, method_of, rise_in_words
 from mscompat.report.section import (
-    CodeLine,
     Column,
     Row,
     Section,
     Severity,
     column_of,
+    failing_lines,
     outcome_of,
     scope_of,
     severity_of,
     side_of,
 )
-from mscompat.report.summary import failure_facts
+from mscompat.report.summary import failure_rows
 from mscompat.report.terminal import number_of
 
 _FIXED = "it failed on the first target, so no result was compared"
@@ -98,10 +98,7 @@ def case_rows(case: CaseResult, targets: Sequence[TargetInfo], columns: Sequence
         if detail.grounds in _GROUNDS:
             facts.append(("Why this cause", _GROUNDS[detail.grounds]))
         for target, outcome in zip((before, after), case.outcomes[at:], strict=False):
-            facts += [
-                (label[0].upper() + label[1:], text)
-                for label, text in failure_facts(target, outcome.failed_at)
-            ]
+            facts += failure_rows(target, outcome.failed_at)
         failed, earlier = case.outcomes[at + 1].failed_at, case.revert_at(at)
         sides = f"Before ({side_of(before)})", f"After ({side_of(after)})"
         yield Row(
@@ -121,7 +118,7 @@ def case_rows(case: CaseResult, targets: Sequence[TargetInfo], columns: Sequence
             histogram=detail.histogram,
             picture=detail.picture,
             source=case.source,
-            lines=[CodeLine(f"{failed.file}:{failed.line}", failed.text)] if failed and failed.file else [],
+            lines=failing_lines([failed]),
             reverts_to="" if earlier is None else targets[earlier].label,
             rerun=detail.rerun,
             accept="\n".join(accept_entry(case.id, detail, after)),

@@ -12,8 +12,9 @@ from mscompat.base.errors import UsageError
 from mscompat.base.files import is_tool_folder
 from mscompat.features.scan.result import Remark, Skipped
 from mscompat.features.scan.source import Notebook, PythonFile, Unreadable, shown
+from mscompat.protocol import notebooks
 
-_SUFFIXES = (".py", ".pyw", ".ipynb")
+_SUFFIXES = (".py", ".pyw", notebooks.SUFFIX)
 _INSTALLED = {"site-packages", "dist-packages"}
 _NEVER_MENTIONED = {".git", ".hg", ".svn", "__pycache__", ".ipynb_checkpoints"}
 
@@ -33,7 +34,7 @@ def unread(path: Path, reason: str) -> Remark:
 
 
 def read_source(path: Path, data: bytes | None = None) -> PythonFile:
-    kind = Notebook if path.suffix.lower() == ".ipynb" else PythonFile
+    kind = Notebook if notebooks.is_notebook(path) else PythonFile
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):

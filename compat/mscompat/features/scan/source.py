@@ -19,6 +19,7 @@ from msgspec.structs import asdict
 
 from mscompat.changes.rules import Edit
 from mscompat.features.scan.result import Remark, SourceLocation
+from mscompat.protocol import notebooks
 
 Node = ast.expr | ast.stmt | ast.alias | ast.keyword
 
@@ -186,12 +187,12 @@ class _Cell(NamedTuple):
 class Notebook(PythonFile):
     """It is read as one text of all its code cells. An edit changes only those lines of its JSON."""
 
-    MAX_BYTES = 500 << 20  # mostly outputs
+    MAX_BYTES = notebooks.MAX_BYTES
 
     def _decode(self) -> str:
         try:
             document = msgspec.json.decode(self.data.removeprefix(codecs.BOM_UTF8), type=_Document)
-            self._cells = self._code_cells(document) if _is_python(document.metadata) else []
+            self._cells = [] if notebooks.other_language(document.metadata) else self._code_cells(document)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise Unreadable(f"is not a notebook of format 4 in UTF-8: {error}") from None
         self._first_lines = [cell.first_line for cell in self._cells]
@@ -264,12 +265,6 @@ class Notebook(PythonFile):
             stored = _stored_like(cell.stored, apply_edits(cell.text.encode(), own, starts[index]))
             replaced.append(Edit(cell.start, cell.start + len(cell.stored), stored.decode()))
         return apply_edits(self.data, replaced).encode()
-
-
-def _is_python(metadata: dict[str, Any]) -> bool:
-    tables = ((metadata.get("language_info"), "name"), (metadata.get("kernelspec"), "language"))
-    names = [str(table[key]).lower() for table, key in tables if isinstance(table, dict) and table.get(key)]
-    return not names or any("python" in name for name in names)
 
 
 def _stored_like(old: bytes, text: str) -> bytes:

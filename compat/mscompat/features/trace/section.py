@@ -7,8 +7,16 @@ from mscompat.features.trace.result import Divergence, Trace
 from mscompat.judge.known_causes import stored_cause
 from mscompat.records.results import Verdict, ranks_in_words
 from mscompat.report.chart import Axis, Chart, Marker, Tick, is_drawable, power_of_ten, round_axis
-from mscompat.report.section import CardLayout, CodeLine, Row, Section, Severity, column_of, scope_of
-from mscompat.report.summary import failure_facts
+from mscompat.report.section import (
+    CardLayout,
+    Row,
+    Section,
+    Severity,
+    column_of,
+    failing_lines,
+    scope_of,
+)
+from mscompat.report.summary import failure_rows
 from mscompat.report.terminal import number_of
 
 _MEANINGS = {
@@ -36,8 +44,7 @@ def trace_section(trace: Trace) -> Section:
         row.is_unwarned = found.kind != "failure"
         row.severity, row.reason = Severity.DIFFERENT, f"{_place(found)}: {found.detail}"
         row.origins, row.layers = found.origins, found.layers
-        failed = (each.failed_at for each in trace.endings if each.failed_at and each.failed_at.file)
-        row.lines = [CodeLine(f"{each.file}:{each.line}", each.text) for each in failed]
+        row.lines = failing_lines(each.failed_at for each in trace.endings)
         row.causes = [stored_cause(each, first.release, second.release) for each in found.changes]
         what = "One run fails" if found.kind == "failure" else "Training diverges"
         why = f"{what} at step {found.step:,}, in {_STAGES[found.stage]}."
@@ -105,9 +112,7 @@ def _facts(trace: Trace) -> list[tuple[str, str]]:
         facts["Drift checked"] = f"the runs were compared again, starting from the same weights every {often}"
     for target, ending in zip(trace.targets, trace.endings, strict=False):
         facts[f"Fails on {target.name}"] = ending.failure or ""
-        facts |= {
-            label[0].upper() + label[1:]: text for label, text in failure_facts(target, ending.failed_at)
-        }
+        facts.update(failure_rows(target, ending.failed_at))
     return [*facts.items(), *(("Note", each) for each in trace.notes)]
 
 

@@ -24,11 +24,12 @@ from mscompat.features.trace.search import DivergenceSearch, RecordPair, TraceFi
 from mscompat.judge.arrays import tolerance_for
 from mscompat.judge.captured_gaps import Gauge
 from mscompat.judge.judging import Comparers, own_words_of
-from mscompat.judge.ranks import rank_of, rank_results
+from mscompat.judge.ranks import rank_results
 from mscompat.judge.reruns import Runs, TargetPair
 from mscompat.judge.verdicts import least_observed
 from mscompat.protocol.events import printable
 from mscompat.protocol.job import FIRST_STEPS, CaptureOptions
+from mscompat.protocol.ranks import rank_of
 from mscompat.records.observation import Capture, CapturedValue, Observation, ran, summarize
 from mscompat.records.results import ACCEPTABLE, PairDetail, Verdict
 from mscompat.report.terminal import some

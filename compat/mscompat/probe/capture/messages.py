@@ -21,6 +21,7 @@ from mscompat.probe.capture.sites import Sites, caller, frames, package_of, rais
 from mscompat.probe.importing import after_import, wrap
 from mscompat.protocol.events import MAX_OUTPUT_BYTES, describe_error, emit, printable
 from mscompat.protocol.job import OUTPUT_OF, Job
+from mscompat.protocol.ranks import rank_name, rank_of
 
 Original = Callable[..., Any]
 _ADVICE = re.compile(r"(Deprecation|Future|Resource)Warning: ")  # of no bearing on today's results
@@ -102,8 +103,8 @@ class Messages:
             emit(self._report, flooded=True)
             os._exit(1)
         # Ranks run side by side, so in one file their lines would come in any order.
-        rank = re.match(r"rank \d+", self._name())
-        name = f"{OUTPUT_OF}{rank[0]}" if rank else "stderr" if is_plain else "messages"
+        rank = rank_of(self._name())
+        name = OUTPUT_OF + rank_name(rank) if rank is not None else "stderr" if is_plain else "messages"
         with open(os.path.join(self._folder, name), "ab") as file:
             file.write(printable(text).encode())
 

@@ -19,6 +19,7 @@ from mscompat.probe.capture.sites import Sites
 from mscompat.probe.importing import after_import
 from mscompat.probe.modelling import RELEASE_VARIABLE
 from mscompat.protocol.job import Job
+from mscompat.protocol.ranks import rank_name
 
 _MAX_NAME_CHARS = 80
 
@@ -96,7 +97,7 @@ class Capturing:
         """A name that this process has in every run, so with no process id. Empty for the main one."""
         if self.is_main:
             return ""
-        rank = f"rank {os.environ['RANK_ID']}" if "RANK_ID" in os.environ else ""
+        rank = rank_name(os.environ["RANK_ID"]) if "RANK_ID" in os.environ else ""
         role = "scheduler" if os.environ.get("MS_ROLE") == "MS_SCHED" else rank
         processes = sys.modules.get("multiprocessing.process")
         if processes and processes.parent_process():
