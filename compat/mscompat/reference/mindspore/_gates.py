@@ -44,6 +44,18 @@ def has(change_id: str) -> bool:
     return answer
 
 
+def decline_with(change_id: str, what: str) -> None:
+    """For a call that the reference models only as it was before a change."""
+    if has(change_id):
+        not_modelled(f"{what}, with the change `{change_id}`")
+
+
+def decline_without(change_id: str, what: str) -> None:
+    """For a call that the reference models only as it is after a change."""
+    if not has(change_id):
+        not_modelled(f"{what}, before the change `{change_id}`")
+
+
 def was_measured(change_id: str) -> bool:
     """Whether this release is one of the real builds on which a change was measured."""
     measured = map(changes.release_of, changes.lookup(change_id).evidence.measured)
@@ -70,6 +82,8 @@ def other_names(
     """A module's `__getattr__`. `gated` has the names that come and go, each with the test for it."""
 
     def find(name: str) -> Any:
+        if name == "__path__":  # the real one may be a package, so a module below it is declined too
+            return []
         if gated and name in gated:
             value, exists = gated[name]
             if exists():

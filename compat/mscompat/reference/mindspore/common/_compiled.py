@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from .._gates import not_modelled
+from .._gates import decline_without, not_modelled
 from .tensor import Tensor
 
 _EAGER_NAMES = frozenset({"print", "asnumpy", "numpy", "item", "tolist", "random", "time"})
@@ -49,6 +49,8 @@ def run(function: Callable[..., Any], args: Any, kwargs: Any, constants: Constan
 def _is_tensors(result: object) -> bool:
     if isinstance(result, tuple):
         return all(map(_is_tensors, result))
+    if isinstance(result, bool):
+        decline_without("compiled-truth-is-a-bool", "a graph that returns a bool")
     return result is None or isinstance(result, (Tensor, bool))
 
 

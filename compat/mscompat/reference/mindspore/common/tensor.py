@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary, ref
 import numpy as np
 from autograd.tracer import getval, isbox
 
-from .._gates import has, no_attribute, not_modelled, only_defaults, other_names, was_measured
+from .._gates import decline_with, has, no_attribute, not_modelled, only_defaults, other_names, was_measured
 from . import _printing
 from . import dtype as mstype
 
@@ -45,6 +45,7 @@ class Tensor(metaclass=_TensorClass):
     _sharers: WeakValueDictionary[int, Tensor] | None = None  # see `may_share`
     _lent: ref[Array] | None = None  # the last result of `asnumpy`
     _origin: Literal["data", "numpy", "operator"] = "operator"  # where its memory comes from
+    _is_assigned_in_a_graph = False  # it stood left of `+=` or its like, which gave a new Tensor here
     init: Any = None
 
     def __init__(
@@ -55,8 +56,9 @@ class Tensor(metaclass=_TensorClass):
         init: Any = None,
         const_arg: bool = False,
         device: str | None = None,
+        internal: bool = False,
     ) -> None:
-        only_defaults("Tensor", device=(device, None))
+        only_defaults("Tensor", device=(device, None), internal=(internal, False))
         self._origin = "data"
         if dtype is not None and not isinstance(dtype, mstype.Type):
             raise TypeError(f"For 'Tensor', the 'dtype' should be a MindSpore type, but got {dtype}.")
@@ -88,6 +90,10 @@ class Tensor(metaclass=_TensorClass):
     @property
     def _data(self) -> Array:
         """The value as an operator sees it. Operators do not run an initializer."""
+        if self._is_assigned_in_a_graph:
+            decline_with(
+                "compiled-assignment-edits-in-place", "another name for a Tensor that `+=` was used on"
+            )
         if self._value is not None:
             return self._value
         if not self.has_init:
@@ -232,6 +238,8 @@ class Tensor(metaclass=_TensorClass):
     __mod__, __rmod__ = _operator("__mod__"), _operator("__rmod__")
     __pow__, __rpow__ = _operator("__pow__"), _operator("__rpow__")
     __matmul__, __rmatmul__ = _operator("__matmul__"), _operator("__rmatmul__")
+    __iadd__, __isub__, __imul__ = _operator("__iadd__"), _operator("__isub__"), _operator("__imul__")
+    __itruediv__, __ifloordiv__ = _operator("__itruediv__"), _operator("__ifloordiv__")
     __and__, __or__, __xor__ = _operator("__and__"), _operator("__or__"), _operator("__xor__")
 
 

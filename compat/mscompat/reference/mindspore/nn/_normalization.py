@@ -8,7 +8,7 @@ import autograd.numpy as anp
 import numpy as np
 from autograd.tracer import getval, isbox
 
-from .._gates import has, not_modelled, only_defaults
+from .._gates import decline_with, has, not_modelled, only_defaults
 from ..common import _compiled
 from ..common import dtype as mstype
 from ..common.initializer import initializer
@@ -133,6 +133,8 @@ class LayerNorm(Cell):
             not_modelled("LayerNorm of another type than Float32, or of a shape that does not fit")
         mean, variance = _moments(values, tuple(range(values.ndim))[self.begin_norm_axis :])
         spread = getval(variance) + self.epsilon
+        if not spread.all():
+            decline_with("layernorm-refuses-zero-variance", "LayerNorm of a constant row with no epsilon")
         if (np.square(getval(mean)) > 1e3 * spread).any() and not has("layernorm-variance-is-stable"):
             not_modelled("the rounding of LayerNorm for values far from zero")
 

@@ -140,12 +140,12 @@ class Optimizer(Cell):
             (w.shape, mstype.float32) for w in self.parameters
         ]:
             not_modelled("gradients that are not Float32, or do not fit the optimizer's parameters")
-        self._memories = self._memories or [each._value for each in self.parameters]
-        is_replaced = any(
-            each._value is not kept for each, kept in zip(self.parameters, self._memories, strict=True)
-        )
+        settings = (self._params.get(name) for name in ("momentum", "learning_rate"))
+        held = [*self.parameters, *(each for each in settings if each is not None)]
+        self._memories = self._memories or [each._value for each in held]
+        is_replaced = any(each._value is not kept for each, kept in zip(held, self._memories, strict=True))
         if is_replaced and has("replaced-weights-stop-training"):
-            not_modelled("a step after `set_data` has replaced a weight that was already trained")
+            not_modelled("a step after `set_data` has replaced a weight or a setting that was already used")
         gradients = self._prepared(gradients)
         rates = self.get_lr() if self.is_group_lr else [self.get_lr()] * len(gradients)
         if has("global-step-always-advances"):

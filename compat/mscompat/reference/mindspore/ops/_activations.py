@@ -10,7 +10,7 @@ import numpy as np
 from autograd.extend import defvjp, primitive
 from autograd.tracer import getval, isbox
 
-from .._gates import has, not_modelled
+from .._gates import decline_without, has, not_modelled
 from ..common.tensor import Array, Tensor
 from ._arithmetic import error_function, pick
 from ._operands import axis_of, data, floats, like
@@ -59,6 +59,8 @@ def relu(x: Tensor, /) -> Tensor:
 
 def relu6(x: Tensor, /) -> Tensor:
     array = floats(x)
+    if not array.ndim:
+        decline_without("more-operators-run", "relu6 of a 0-d Tensor")
     if np.isnan(getval(array)).any():
         not_modelled("relu6 of NaN, which depends on its place in the Tensor")
     return like(array, pick(getval(array) == 6, array, _between(array, 0, 6)))
@@ -133,6 +135,8 @@ def hardswish(x: Tensor, /) -> Tensor:
 
 def gelu(x: Tensor, /, approximate: str = "none") -> Tensor:
     array = floats(x)
+    if array.dtype == np.float16:
+        decline_without("gelu-keeps-half-precision", "gelu of Float16")
     if approximate == "tanh":
         curve = anp.tanh(math.sqrt(2 / math.pi) * (array + 0.044715 * array * array * array))
     elif approximate == "none":
@@ -142,12 +146,21 @@ def gelu(x: Tensor, /, approximate: str = "none") -> Tensor:
     return like(array, array * (1 + curve) / 2)
 
 
+def _has_nan_beside_numbers(array: Array, axis: int) -> bool:
+    is_nan = np.isnan(getval(array))
+    return bool((is_nan.any(axis) & ~is_nan.all(axis)).any())
+
+
 def log_softmax(x: Tensor, /, axis: int = -1) -> Tensor:
+    if _has_nan_beside_numbers(floats(x), axis_of(axis, x.ndim)):
+        not_modelled("log_softmax of a row that holds NaN, which differs between releases")
     return like(floats(x), log_shares(x._data, axis_of(axis, x.ndim)))
 
 
 def softmax(x: Tensor, /, axis: Any = -1) -> Tensor:
     array, axis = floats(x), axis_of(axis, x.ndim)
+    if _has_nan_beside_numbers(array, axis):
+        decline_without("softmax-passes-nan", "softmax of a row that holds NaN")
     powers = anp.exp(array - np.max(getval(array), axis, keepdims=True))
     return like(array, powers / anp.sum(powers, axis, keepdims=True))
 

@@ -12,11 +12,11 @@ from typing import Any
 import autograd.numpy as anp
 import numpy as np
 from autograd.extend import defvjp, primitive
-from autograd.tracer import getval
+from autograd.tracer import getval, isbox
 
-from .._gates import has, not_modelled
+from .._gates import decline_with, decline_without, has, not_modelled
 from ..common.tensor import Array, Tensor, wrap
-from ._operands import constant, converted, data, floats, like, promoted
+from ._operands import constant, converted, data, decline_gradient_at_nan, floats, like, promoted
 
 Unary = Callable[[Any], Tensor]
 Binary = Callable[[Any, Any], Tensor]
@@ -81,6 +81,26 @@ def _logarithm(x: Array) -> Array:
     return anp.log(x)
 
 
+def _exponential(x: Array) -> Array:
+    if np.isnan(getval(x)).any():
+        decline_without("exp-passes-nan", "the exponential of NaN")
+    return anp.exp(x)
+
+
+def _exponential_less_one(x: Array) -> Array:
+    if ((getval(x) != 0) & (np.abs(getval(x)) < 1e-3)).any():
+        decline_with("expm1-loses-small-values", "expm1 near 0")
+    return anp.expm1(x)
+
+
+def _extreme(function: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
+    def extreme(x: Array, y: Array) -> Array:
+        decline_gradient_at_nan("maximum and minimum", x, y)
+        return function(x, y)
+
+    return extreme
+
+
 def _unary(function: Callable[[Array], Array], kinds: str = "f") -> Unary:
     def unary(x: Any, /) -> Tensor:
         return like(data(x, kinds), function(x._data))
@@ -108,7 +128,15 @@ def _binary(function: Callable[[Array, Array], Array]) -> Binary:
 
 
 def _comparison(function: Callable[[Array, Array], Array]) -> Binary:
-    return lambda x, y, /: wrap(function(*map(getval, promoted(x, y))))
+    def compare(x: Any, y: Any, /) -> Tensor:
+        left, right = map(getval, promoted(x, y))
+        if not isinstance(x, Tensor):
+            decline_with("comparison-needs-tensor-first", "a number as the first operand of a comparison")
+        elif isinstance(y, float) and right.dtype == np.float16 and float(right) != y:
+            decline_with("comparison-keeps-python-number", "a comparison with a number that Float16 rounds")
+        return wrap(function(left, right))
+
+    return compare
 
 
 def _logical(function: Callable[[Array, Array], Array]) -> Binary:
@@ -134,6 +162,8 @@ def _power(base: Array, exponent: Array) -> Array:
         not_modelled("a negative power of an integer")
     if base.dtype.kind != "f" and (np.abs(base.astype(float)) ** exponent > np.iinfo(base.dtype).max).any():
         not_modelled("a power that does not fit into its integer type")
+    if isbox(exponent) and (getval(base) <= 0).any():
+        not_modelled("the gradient of a power by its exponent, where the base is not positive")
     return base**exponent
 
 
@@ -161,7 +191,8 @@ def pick(condition: Array, chosen: Array, other: Array) -> Array:
 
 abs, neg = _unary(anp.abs, "if"), _unary(anp.negative, "if")
 square, sign = _unary(anp.square, "if"), _unary(anp.sign, "if")
-exp, expm1, log, log1p = _unary(anp.exp), _unary(anp.expm1), _unary(_logarithm), _unary(anp.log1p)
+exp, expm1 = _unary(_exponential), _unary(_exponential_less_one)
+log, log1p = _unary(_logarithm), _unary(anp.log1p)
 sqrt, rsqrt, reciprocal = _unary(anp.sqrt), _unary(lambda x: 1 / anp.sqrt(x)), _unary(lambda x: 1 / x)
 sin, cos, erf = _unary(anp.sin), _unary(anp.cos), _unary(error_function)
 floor, ceil, round = _unary(anp.floor), _unary(anp.ceil), _unary(anp.rint)
@@ -169,7 +200,7 @@ isnan, isinf, isfinite = _test(np.isnan, "f"), _test(np.isinf, "f"), _test(np.is
 logical_not = _test(np.logical_not, "b")
 
 add, sub, mul, pow = _binary(operator.add), _binary(operator.sub), _binary(operator.mul), _binary(_power)
-maximum, minimum = _binary(anp.maximum), _binary(anp.minimum)
+maximum, minimum = _binary(_extreme(anp.maximum)), _binary(_extreme(anp.minimum))
 floor_mod = _binary(_remainder)
 floor_div = _binary(_floor_quotient)
 equal = _comparison(np.equal)
@@ -186,10 +217,19 @@ def div(x: Any, y: Any, /) -> Tensor:
     if left.dtype.kind == "f":
         if any(isinstance(each, Tensor) and each._data.dtype == np.float16 for each in (x, y)):
             left, right = _halves(left, right)
+        _check_divisor(left, right)
         return like(left, left / right)
     if has("integer-true-division"):
         return wrap(converted(left, np.float32) / converted(right, np.float32))
     return like(left, np.sign(left) * np.sign(right) * (np.abs(left) // np.abs(_nonzero(right))))
+
+
+def _check_divisor(left: Array, right: Array) -> None:
+    size = np.abs(getval(right))
+    if isbox(right) and ((size == 0) & (getval(left) == 0)).any():
+        decline_with("gradient-of-zero-over-zero", "the gradient of 0 / 0")
+    if ((size > 0) & (size < np.finfo(np.float32).tiny)).any():
+        decline_with("compiled-quotient-of-tiny-values", "a division by a subnormal value")
 
 
 def _halves(left: Array, right: Array) -> tuple[Array, Array]:
@@ -219,11 +259,22 @@ def clip_by_value(x: Any, clip_value_min: Any = None, clip_value_max: Any = None
     return x if clip_value_max is None else minimum(x, clip_value_max)
 
 
+def _is_unusual_bound(bound: Any, x: Tensor) -> bool:
+    if isinstance(bound, Tensor):
+        return bool(np.broadcast_shapes(bound.shape, x.shape) != x.shape or data(bound).dtype == bool)
+    return isinstance(bound, bool)
+
+
 def clamp(x: Any, /, min: Any = None, max: Any = None) -> Any:
+    bounds = [each for each in (min, max) if each is not None]
+    if not isinstance(x, Tensor):
+        decline_with("clip-refuses-several-tensors", "clamp of several tensors")
+    elif builtins.any(_is_unusual_bound(each, x) for each in bounds):
+        decline_with("clamp-checks-its-bounds", "a bound that is boolean, or larger in shape than the input")
+    if len({isinstance(each, Tensor) for each in bounds}) > 1:
+        decline_with("clamp-refuses-mixed-bounds", "a tensor as one bound and a number as the other")
     is_traced = isinstance(x, Tensor) and data(x) is not constant(x)
-    if is_traced and builtins.any(
-        bound is not None and constant(equal(x, bound)).any() for bound in (min, max)
-    ):
+    if is_traced and builtins.any(constant(equal(x, bound)).any() for bound in bounds):
         not_modelled("the gradient of clamp at a bound, which differs between releases")
     return clip_by_value(x, min, max)
 
@@ -253,6 +304,8 @@ def matmul(x: Tensor, y: Tensor, /) -> Tensor:
     if not (left.ndim and right.ndim) or left.shape[-1] != right.shape[-builtins.min(right.ndim, 2)]:
         not_modelled("matmul of shapes that do not fit, whose error differs between releases")
     if left.dtype != right.dtype:
+        if (left.ndim, right.ndim) != (2, 2):
+            decline_without("matmul-needs-one-type", "matmul of two types")
         raise TypeError(f"For 'MatMul', the types must be the same, but got {x.dtype} and {y.dtype}.")
     return wrap(anp.matmul(left, right))
 

@@ -8,9 +8,10 @@ from typing import Any
 
 import autograd.numpy as anp
 import numpy as np
-from autograd.tracer import isbox
+from autograd.extend import defvjp, primitive
+from autograd.tracer import getval, isbox
 
-from .._gates import has, not_modelled
+from .._gates import decline_with, decline_without, has, not_modelled
 from ..common import dtype as mstype
 from ..common.parameter import Parameter
 from ..common.tensor import Array, Tensor, may_share, wrap
@@ -72,12 +73,18 @@ def full(size: Any, fill_value: Any, *, dtype: mstype.Type | None = None) -> Ten
     return fill(dtype or mstype.int64, size, fill_value)
 
 
+def _filled(shape: Any, dtype: mstype.Type | None, value: int) -> Tensor:
+    if dtype is None and isinstance(shape, (tuple, list)) and not shape:
+        decline_with("ones-refuses-empty-shape", "ones and zeros with no axes and no dtype")
+    return fill(dtype or mstype.float32, shape, value)
+
+
 def ones(shape: Any, dtype: mstype.Type | None = None) -> Tensor:
-    return fill(dtype or mstype.float32, shape, 1)
+    return _filled(shape, dtype, 1)
 
 
 def zeros(size: Any, dtype: mstype.Type | None = None) -> Tensor:
-    return fill(dtype or mstype.float32, size, 0)
+    return _filled(size, dtype, 0)
 
 
 def ones_like(x: Tensor, /, *, dtype: mstype.Type | None = None) -> Tensor:
@@ -89,6 +96,8 @@ def zeros_like(x: Tensor, /, *, dtype: mstype.Type | None = None) -> Tensor:
 
 
 def eye(n: int, m: int | None = None, dtype: mstype.Type | None = None) -> Tensor:
+    if not all(each is None or type(each) is int for each in (n, m)):
+        not_modelled("a size of eye that is not Python's int")
     return Tensor(np.eye(n, m), dtype or mstype.float32)
 
 
@@ -181,6 +190,8 @@ def squeeze(x: Tensor, /, axis: Any = None) -> Tensor:
 
 
 def transpose(x: Tensor, order: Sequence[int], /) -> Tensor:
+    if isinstance(order, list):
+        decline_without("shapes-take-lists", "a list as the order of the axes")
     return may_share(x, wrap(anp.transpose(data(x), [axis_of(each, x.ndim) for each in order])))
 
 
@@ -219,6 +230,8 @@ cat = concat
 
 
 def stack(tensors: Sequence[Tensor], axis: int = 0) -> Tensor:
+    if len({isinstance(each, Parameter) for each in tensors}) > 1:
+        decline_with("stack-refuses-parameter-beside-tensor", "a stack of a Parameter and another Tensor")
     return wrap(anp.stack(_of_one_type(tensors), axis_of(axis, tensors[0].ndim + 1)))
 
 
@@ -253,14 +266,35 @@ def gather(input_params: Tensor, input_indices: Tensor, axis: int) -> Tensor:
 def where(condition: Tensor, x: Any, y: Any, /) -> Tensor:
     if isinstance(x, Tensor) and isinstance(y, Tensor):
         _of_one_type([x, y])
+    elif any(isinstance(each, float) for each in (x, y)) and any(
+        isinstance(each, Tensor) and data(each).dtype.kind != "f" for each in (x, y)
+    ):
+        decline_without("where-keeps-fractions", "where between a float and a Tensor of integers")
     return wrap(pick(constant(condition, "b"), *promoted(x, y)))
 
 
 select = where
 
 
+@primitive  # type: ignore[untyped-decorator]
+def _under_a_mask(values: Array) -> Array:
+    """The same values. It is there to see the gradient that arrives."""
+    return values
+
+
+def _checked_gradient(gradient: Array) -> Array:
+    if not np.isfinite(getval(gradient)).all():
+        decline_without("masked-gradient-is-zero", "a gradient through masked_fill that is not finite")
+    return gradient
+
+
+defvjp(_under_a_mask, lambda *_: _checked_gradient)
+
+
 def masked_fill(x: Tensor, /, mask: Tensor, value: Any) -> Tensor:
-    return where(mask, cast(value, x.dtype), x)
+    if isinstance(value, (int, float)) and np.dtype(type(value)).kind != data(x).dtype.kind.replace("u", "i"):
+        decline_with("masked-fill-needs-number-of-its-kind", "masked_fill with a number of another kind")
+    return wrap(_under_a_mask(data(where(mask, cast(value, x.dtype), x))))
 
 
 def assign(variable: Parameter, value: Any) -> Tensor:

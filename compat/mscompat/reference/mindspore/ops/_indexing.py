@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from autograd.tracer import isbox
 
-from .._gates import has, not_modelled
+from .._gates import decline_with, has, not_modelled
 from ..common.tensor import Tensor, wrap
 from ._operands import constant, data
 
@@ -42,7 +42,14 @@ def _checked(x: Tensor, index: Any) -> tuple[Any, ...]:
 def get_item(x: Tensor, index: Any) -> Tensor:
     if x.has_init:
         not_modelled("an index into a Tensor whose initializer has not run")
-    return wrap(data(x)[_checked(x, index)])
+    parts = _checked(x, index)
+    chosen = data(x)[parts]
+    if isbox(chosen):
+        if any(isinstance(each, slice) and (each.step or 1) < 0 for each in parts):
+            not_modelled("the gradient of a reversed slice, which every release gets wrong on the CPU")
+        if not chosen.size:
+            decline_with("empty-slice-has-no-gradient", "the gradient of a slice of no elements")
+    return wrap(chosen)
 
 
 def set_item(x: Tensor, index: Any, value: Any) -> None:
@@ -55,6 +62,8 @@ def set_item(x: Tensor, index: Any, value: Any) -> None:
         not_modelled(
             "assigning to a Tensor that shares its memory with another or with an array on some releases"
         )
+    if not x.size:
+        decline_with("empty-row-refuses-assignment", "assigning to an empty Tensor")
     if x._origin == "numpy" and not has("from-numpy-writes-through"):
         x._value, x._origin = x._value.copy(), "data"
     x._data[_checked(x, index)] = new

@@ -7,12 +7,12 @@ import numpy as np
 from autograd.extend import defvjp, primitive
 from autograd.tracer import getval, isbox
 
-from .._gates import has, not_modelled
+from .._gates import decline_with, decline_without, has, not_modelled
 from ..common import _compiled
 from ..common.tensor import Array, Tensor
 from ._activations import log_shares, log_softmax
 from ._arithmetic import pick
-from ._operands import arguments, constant, floats, like, promoted
+from ._operands import arguments, constant, decline_gradient_at_nan, floats, like, promoted
 
 __all__ = [
     "binary_cross_entropy",
@@ -26,6 +26,7 @@ __all__ = [
 ]
 
 _TINY = 1e-12  # added to a probability before its logarithm is taken
+_LARGE_LOGIT = 5  # beyond it, the logarithm of one less its sigmoid loses digits
 _first_counts: dict[int, int] = {}  # by rank, the size of the first logits that were differentiated
 
 
@@ -52,6 +53,7 @@ def l1_loss(input: Tensor, target: Tensor, reduction: str = "mean") -> Tensor:
 
 def _huber(input: Tensor, target: Tensor, delta: float) -> Array:
     gap = anp.abs(anp.subtract(*_alike(input, target)))
+    decline_gradient_at_nan("this loss", gap)
     return pick(np.asarray(getval(gap) < delta), gap * gap / 2, delta * (gap - delta / 2))
 
 
@@ -71,6 +73,8 @@ def binary_cross_entropy(
     chance, target = _alike(logits, labels)
     if not ((getval(chance) > 0) & (getval(chance) < 1)).all():
         not_modelled("binary_cross_entropy of a probability that is not between 0 and 1")
+    if isbox(target):
+        decline_without("binary-loss-trains-its-labels", "the gradient of binary_cross_entropy by its labels")
     losses = -(target * anp.log(chance + _TINY) + (1 - target) * anp.log(1 - chance + _TINY))
     return reduced(losses if weight is None else losses * _alike(logits, weight)[1], reduction)
 
@@ -84,6 +88,13 @@ def binary_cross_entropy_with_logits(
     reduction: str = "mean",
 ) -> Tensor:
     logits, labels = _alike(input, target)
+    if isbox(labels):
+        decline_gradient_at_nan("this loss by its labels", labels, logits)
+        if (np.abs(getval(logits)) > _LARGE_LOGIT).any():
+            decline_without("label-gradient-is-finite", "the gradient by the labels of large logits")
+    shapes = [each.shape for each in (input, weight, pos_weight) if each is not None]
+    if np.broadcast_shapes(*shapes) != input.shape:
+        decline_with("arguments-no-longer-widen-input", "weights that are larger in shape than the logits")
     scale = 1 if pos_weight is None else 1 + (floats(pos_weight) - 1) * labels
     losses = (1 - labels) * logits + scale * anp.logaddexp(np.zeros((), logits.dtype), -logits)
     result = reduced(losses if weight is None else losses * floats(weight), reduction)

@@ -7,8 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from autograd.tracer import isbox
 
-from .._gates import has, not_modelled
+from .._gates import decline_with, decline_without, has, not_modelled
+from ..common import _compiled
 from ..common import dtype as mstype
 from ..common.tensor import Tensor, wrap
 from . import _arithmetic, _arrays, _indexing, _reductions, functional
@@ -17,7 +19,7 @@ from ._operands import data, guarded
 Method = Callable[..., Any]
 
 _AS_FUNCTIONS = """
-    abs add all amax amin any argmin bmm ceil chunk clamp clip cos div equal erf exp expm1 floor ge greater
+    abs add all any argmin bmm ceil chunk clamp clip cos div equal erf exp expm1 floor ge greater
     greater_equal gt isfinite isinf isnan le less less_equal log log1p logical_and logical_not logical_or
     masked_fill matmul maximum mean minimum mul ne neg not_equal pow prod reciprocal round rsqrt sigmoid sign
     sin split sqrt square std sub tanh tile var
@@ -26,8 +28,14 @@ _RESHAPING = "broadcast_to expand_dims squeeze swapaxes unsqueeze"
 _CASTS = {"float": "float32", "half": "float16", "int": "int32", "long": "int64", "bool": "bool_"}
 _ARITHMETIC = {"add": "add", "sub": "sub", "mul": "mul", "truediv": "div", "floordiv": "floor_div"}
 _ARITHMETIC |= {"mod": "floor_mod", "pow": "pow", "matmul": "matmul"}
-_OTHER_OPERATORS = {"lt": "less", "le": "le", "gt": "gt", "ge": "ge", "neg": "neg", "abs": "abs"}
+_OTHER_OPERATORS = {"lt": "less", "le": "le", "gt": "gt", "ge": "ge", "neg": "neg"}
 _OTHER_OPERATORS |= {"and": "logical_and", "or": "logical_or", "xor": "logical_xor", "invert": "logical_not"}
+_REFUSING_SEQUENCES = {
+    "mul": "product-refuses-sequence",
+    "truediv": "quotient-refuses-sequence",
+    "mod": "modulo-refuses-sequence",
+    "pow": "power-refuses-sequence",
+}
 
 
 def _sequence(values: tuple[Any, ...]) -> Any:
@@ -38,11 +46,17 @@ def reshape(x: Tensor, /, *shape: Any) -> Tensor:
     return _arrays.reshape(x, _sequence(shape))
 
 
+def view(x: Tensor, /, *shape: Any) -> Tensor:
+    if isinstance(_sequence(shape), list):
+        decline_without("shapes-take-lists", "a list as the shape of a view")
+    return reshape(x, *shape)
+
+
 def transpose(x: Tensor, /, *axes: Any) -> Tensor:
     order = _sequence(axes) or range(x.ndim)[::-1]
     if len(order) != x.ndim or (x.ndim == 2 and tuple(order) == (0, 1)):
         not_modelled("Tensor.transpose of two axes, which some releases take as a swap")
-    return _arrays.transpose(x, order)
+    return _arrays.transpose(x, tuple(order))
 
 
 def flatten(x: Tensor, /, *, start_dim: int = 0, end_dim: int = -1) -> Tensor:
@@ -58,7 +72,42 @@ def total(x: Tensor, /, axis: Any = None, *, keepdims: bool = False) -> Tensor:
 
 
 def argmax(x: Tensor, /, axis: int | None = None, keepdims: bool = False) -> Tensor:
+    if axis is None and x.ndim > 1 and _compiled.is_running():
+        decline_with("compiled-argmax-takes-last-axis", "Tensor.argmax with no axis in compiled code")
     return _reductions.argmax(x, axis, keepdims)
+
+
+def _refusing_keepdims_when_compiled(function: Method) -> Method:
+    @functools.wraps(function)
+    def method(*args: Any, **kwargs: Any) -> Any:
+        if "keepdims" in kwargs and _compiled.is_running():
+            decline_with("compiled-amax-refuses-keepdims", "`keepdims=` of amax and amin in compiled code")
+        return function(*args, **kwargs)
+
+    return method
+
+
+def _compiling_late(function: Method) -> Method:
+    @functools.wraps(function)
+    def method(x: Tensor, /) -> Any:
+        if _compiled.is_running():
+            decline_without("more-calls-compile", "Tensor.floor and Tensor.sigmoid in compiled code")
+        return function(x)
+
+    return method
+
+
+def builtin_abs(x: Tensor, /) -> Tensor:
+    if isbox(data(x)):
+        decline_without("builtin-abs-has-a-gradient", "the gradient of Python's abs")
+    return _arithmetic.abs(x)
+
+
+def copy(x: Tensor, /) -> Tensor:
+    values = data(astype(x, x.dtype))
+    if values.dtype.kind == "i" and (np.abs(values) > 2**24).any():
+        decline_without("copy-keeps-large-integers", "a copy of large integers")
+    return wrap(values.astype(x._data.dtype))
 
 
 def cumsum(x: Tensor, /, axis: int | None = None) -> Tensor:
@@ -90,18 +139,28 @@ def _initialising(method: Method) -> Method:
     return call
 
 
-def _operand(value: Any, beside: Tensor) -> Any:
-    if isinstance(value, (list, tuple)) and (
-        beside.dtype is mstype.float32 or Tensor(value).dtype is beside.dtype
-    ):
-        return Tensor(value, beside.dtype)
-    return value
+def _operand(value: Any, beside: Tensor, operator: str) -> Any:
+    if not isinstance(value, (list, tuple)):
+        return value
+    if operator in _REFUSING_SEQUENCES:
+        decline_with(_REFUSING_SEQUENCES[operator], "a list or a tuple as an operand")
+    fits = beside.dtype is mstype.float32 or Tensor(value).dtype is beside.dtype
+    return Tensor(value, beside.dtype) if fits else value
 
 
 def _operators(name: str, function: Method) -> dict[str, Method]:
+    def assigning(x: Tensor, other: Any) -> Any:
+        if isinstance(other, (list, tuple)):
+            decline_with("assignment-refuses-sequence", "a list or a tuple after `*=` and its like")
+        result = function(x, _operand(other, x, name))
+        if type(x) is Tensor and _compiled.is_running():
+            x._is_assigned_in_a_graph = True
+        return result
+
     return {
-        f"__{name}__": lambda x, other: function(x, _operand(other, x)),
-        f"__r{name}__": lambda x, other: function(_operand(other, x), x),
+        f"__{name}__": lambda x, other: function(x, _operand(other, x, name)),
+        f"__r{name}__": lambda x, other: function(_operand(other, x, name), x),
+        f"__i{name}__": assigning,
     }
 
 
@@ -109,6 +168,8 @@ def _equality(function: Method, otherwise: bool) -> Method:
     def compare(x: Tensor, other: Any) -> Any:
         if isinstance(other, np.ndarray):
             not_modelled("`==` or `!=` between a Tensor and a NumPy array")
+        if isinstance(other, float) and x.dtype is mstype.bool_:
+            decline_without("more-operators-run", "a comparison of a Bool Tensor and a float")
         return otherwise if other is None or type(other) is str else function(x, other)
 
     return compare
@@ -116,18 +177,21 @@ def _equality(function: Method, otherwise: bool) -> Method:
 
 def _methods() -> dict[str, Method]:
     reshaping = {name: getattr(functional, name) for name in _RESHAPING.split()}
-    reshaping |= {"reshape": reshape, "view": reshape, "flatten": flatten, "ravel": lambda x: flatten(x)}
+    reshaping |= {"reshape": reshape, "view": view, "flatten": flatten, "ravel": lambda x: flatten(x)}
     reshaping |= {"transpose": transpose, "permute": lambda x, *axes: _arrays.transpose(x, _sequence(axes))}
     methods = {name: _initialising(method) for name, method in reshaping.items()}
     methods |= {name: getattr(functional, name) for name in _AS_FUNCTIONS.split()}
+    methods |= {name: _compiling_late(methods[name]) for name in ("floor", "sigmoid")}
     methods |= {name: functools.partial(astype, dtype=getattr(mstype, to)) for name, to in _CASTS.items()}
     methods |= {f"__{name}__": getattr(functional, function) for name, function in _OTHER_OPERATORS.items()}
     for name, function in _ARITHMETIC.items():
         methods |= _operators(name, getattr(functional, function))
     return methods | {
+        "amax": _refusing_keepdims_when_compiled(_reductions.amax),
+        "amin": _refusing_keepdims_when_compiled(_reductions.amin),
         "argmax": argmax,
         "astype": astype,
-        "copy": lambda x: wrap(data(astype(x, x.dtype)).astype(x._data.dtype)),
+        "copy": copy,
         "cumsum": cumsum,
         "dim": _arrays.rank,
         "max": _extreme(_reductions.amax, np.argmax),
@@ -136,6 +200,7 @@ def _methods() -> dict[str, Method]:
         "sum": total,
         "to": _arrays.cast,
         "tolist": tolist,
+        "__abs__": builtin_abs,
         "__eq__": _equality(_arithmetic.equal, False),
         "__ne__": _equality(_arithmetic.not_equal, True),
         "__pos__": lambda x: x,

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from autograd.tracer import getval
+from autograd.tracer import getval, isbox
 
 from .._gates import not_modelled
 from ..common.tensor import Array, Tensor, wrap
@@ -53,6 +53,12 @@ def floats(tensor: object) -> Array:
 def constant(tensor: object, kinds: str = "biuf") -> Array:
     """As `data`, but no gradient flows through it."""
     return getval(data(tensor, kinds))
+
+
+def decline_gradient_at_nan(name: str, *arrays: Array) -> None:
+    """For the operators whose gradient each release spreads otherwise round a NaN."""
+    if any(map(isbox, arrays)) and any(np.isnan(getval(each)).any() for each in arrays):
+        not_modelled(f"the gradient of {name} at NaN")
 
 
 def converted(value: Array, dtype: Any) -> Array:
@@ -109,7 +115,7 @@ def check_broadcast(*arrays: Array) -> None:
 
 
 def axis_of(axis: object, rank: int) -> int:
-    if not isinstance(axis, int) or rank == 0:
+    if not isinstance(axis, int) or isinstance(axis, bool) or rank == 0:
         not_modelled(f"the axis {axis!r} of a Tensor with {rank} dimensions")
     if not -rank <= axis < rank:
         raise ValueError(f"The 'axis' must be in range of [{-rank}, {rank}), but got {axis}.")

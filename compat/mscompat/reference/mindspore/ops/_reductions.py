@@ -7,10 +7,11 @@ from typing import Any
 
 import autograd.numpy as anp
 import numpy as np
+from autograd.tracer import isbox
 
-from .._gates import has, not_modelled
+from .._gates import decline_with, decline_without, has, not_modelled
 from ..common.tensor import Array, Tensor, wrap
-from ._operands import axis_of, constant, converted, data, floats, like
+from ._operands import axis_of, constant, converted, data, decline_gradient_at_nan, floats, like
 
 __all__ = [
     "all",
@@ -65,10 +66,14 @@ def mean(x: Tensor, axis: Any = None, keep_dims: bool = False) -> Tensor:
 
 
 def prod(x: Tensor, axis: int | None = None, /) -> Tensor:
+    if axis is None and isbox(floats(x)):
+        decline_without("product-has-its-gradient", "the gradient of prod over all elements")
     return reduce(anp.prod, floats(x), axis if axis is None else axis_of(axis, x.ndim), False)
 
 
 def var(x: Tensor, /, axis: Any = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
+    if isinstance(ddof, bool):
+        decline_with("std-refuses-boolean", "True or False as `ddof`")
     return reduce(lambda array, **how: anp.var(array, ddof=int(ddof), **how), floats(x), axis, keepdims)
 
 
@@ -77,10 +82,12 @@ def std(x: Tensor, /, axis: Any = None, ddof: int = 0, keepdims: bool = False) -
 
 
 def amax(x: Tensor, /, axis: Any = None, keepdims: bool = False) -> Tensor:
+    decline_gradient_at_nan("amax", data(x))
     return reduce(anp.max, data(x, "iuf"), axis, keepdims)
 
 
 def amin(x: Tensor, /, axis: Any = None, keepdims: bool = False) -> Tensor:
+    decline_gradient_at_nan("amin", data(x))
     return reduce(anp.min, data(x, "iuf"), axis, keepdims)
 
 
@@ -93,6 +100,10 @@ def any(x: Tensor, /, axis: Any = None, keep_dims: bool = False) -> Tensor:
 
 
 def _position(find: Callable[..., Array], x: Tensor, axis: Any, keep: bool, dtype: type) -> Tensor:
+    if axis is None and keep:
+        not_modelled(
+            "argmax and argmin with kept dimensions and no axis, whose shape differs between releases"
+        )
     axis = None if axis is None else axis_of(axis, x.ndim)
     return wrap(find(constant(x, "iuf"), axis=axis, keepdims=keep).astype(dtype))
 

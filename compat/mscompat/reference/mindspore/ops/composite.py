@@ -18,6 +18,7 @@ from ..common.tensor import Array, Tensor, rebind, traced, wrap
 from ._operands import arguments, converted, floats
 
 Function = Callable[..., Any]
+_has_failed = False  # whether a function has raised while it was being differentiated
 
 
 def differentiate(
@@ -33,6 +34,8 @@ def differentiate(
 
     The gradients are those of the sum of all outputs, each times its `sens`; with `has_aux`, of the first.
     """
+    if _has_failed:
+        not_modelled("a gradient after one that raised, as MindSpore is then left in another state")
     if not all(isinstance(each, Parameter) for each in weights):
         not_modelled("a gradient for a weight that is not a Parameter")
     for each in weights:
@@ -42,6 +45,7 @@ def differentiate(
     result: Any = None
 
     def run(stand_ins: Any) -> Any:
+        global _has_failed
         nonlocal result
         inputs = list(args)
         for at, stand_in in zip(positions, stand_ins, strict=False):
@@ -55,6 +59,9 @@ def differentiate(
             if has_aux and not (isinstance(result, tuple) and len(result) > 1):
                 not_modelled("has_aux with a function that does not return a tuple of several values")
             return boxed.tuple([floats(each) for each in _leaves(result[0] if has_aux else result)])
+        except Exception:
+            _has_failed = True
+            raise
         finally:
             del arguments[outer:]
             _end_trace(start)

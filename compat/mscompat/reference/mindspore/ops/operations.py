@@ -98,10 +98,10 @@ _PLAIN = """
     Flatten:flatten Floor:floor FloorDiv:floor_div FloorMod:floor_mod Gather:gather Greater:gt GreaterEqual:ge
     HSigmoid:hardsigmoid HSwish:hardswish IsFinite:isfinite IsNan:isnan Less:less LessEqual:le Log:log
     LogicalAnd:logical_and LogicalNot:logical_not LogicalOr:logical_or Maximum:maximum Minimum:minimum Mul:mul
-    Neg:neg NotEqual:ne Ones:ones OnesLike:ones_like Pow:pow Rank:rank ReLU:relu ReLU6:relu6
+    Neg:neg NotEqual:ne OnesLike:ones_like Pow:pow Rank:rank ReLU:relu ReLU6:relu6
     Reciprocal:reciprocal Reshape:reshape Round:round Rsqrt:rsqrt Select:select Shape:shape Sigmoid:sigmoid
     Sign:sign Sin:sin Size:size Sqrt:sqrt Square:square Sub:sub Tanh:tanh Tile:tile Transpose:transpose
-    Zeros:zeros ZerosLike:zeros_like
+    ZerosLike:zeros_like
 """
 _CONFIGURERS: dict[str, Function] = {
     **{
@@ -119,6 +119,7 @@ _CONFIGURERS: dict[str, Function] = {
     "LogSoftmax": lambda axis=-1: lambda x: _activations.log_softmax(x, axis),
     "MatMul": _matrix_product(is_batched=False),
     "OneHot": lambda axis=-1: lambda x, depth, on, off: _arrays.one_hot(x, depth, on, off, axis=axis),
+    "Ones": lambda: lambda shape, dtype, /: _arrays.ones(shape, dtype),
     "RealDiv": lambda: lambda x, y: _arithmetic.div(wrap(floats(x)), y),
     "ReduceAll": _reducer(np.all, "b"),
     "ReduceAny": _reducer(np.any, "b"),
@@ -131,6 +132,7 @@ _CONFIGURERS: dict[str, Function] = {
     "Split": _equal_parts,
     "Squeeze": lambda axis=(): lambda x: _arrays.squeeze(x, axis),
     "Stack": lambda axis=0: lambda tensors: _arrays.stack(tensors, axis),
+    "Zeros": lambda: lambda shape, dtype, /: _arrays.zeros(shape, dtype),
 }
 globals().update({name: _primitive(name, configure) for name, configure in _CONFIGURERS.items()})
 __all__ = ["Primitive"]

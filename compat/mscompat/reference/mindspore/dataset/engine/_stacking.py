@@ -48,7 +48,10 @@ def _stack_dicts(cells: Sequence[dict[Any, Any]], join: Callable[[list[Any]], An
     if join is np.array:
         for values in columns.values():
             to_cell(values)  # refuses what makes no array
-    return {key: join(values) for key, values in columns.items()}
+    stacked = {key: join(values) for key, values in columns.items()}
+    if len(cells) == 1 and not has("batch-of-one-leaves-dict-alone"):
+        cells[0].update(stacked)  # which the source sees in the next epoch, if it kept the dict
+    return stacked
 
 
 def stack_rows(rows: Sequence[Row]) -> Row:
