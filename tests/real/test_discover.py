@@ -23,7 +23,7 @@ _seen = set()
 
 def _after_half(original, input):
     _seen.add(str(input.dtype))
-    return original(input) + int("Float16" in _seen and str(input.dtype) == "Float64")
+    return original(input) + 1 * ("Float16" in _seen and str(input.dtype) == "Float64")
 
 _plant("cosh", _after_half)
 _plant("sinh", lambda original, input: _os.abort() if input.shape == () else original(input))
@@ -132,7 +132,7 @@ def test_an_interrupted_run_is_incomplete_and_goes_on(project):
     assert stopped.code == 130 and stopped.json["not_run"] and stopped.json["exercised"]
     kept = {each: each.stat().st_size for each in journal.glob("*-calls-0")}
     resumed = project.run(*words)
-    assert (resumed.code, resumed.json["not_run"], len(resumed.json["exercised"])) == (0, {}, 10)
+    assert (resumed.code, resumed.json["not_run"], len(resumed.json["exercised"])) == (0, {}, 12)
     assert sum(each.stat().st_size == size for each, size in kept.items()) >= 2
 
 

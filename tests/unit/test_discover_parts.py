@@ -149,6 +149,7 @@ def test_calls_are_grouped_by_what_they_have_in_common():
         found("ops.one_hot", "broke", "dtype", failure="TypeError: For primitive[OneHot], got UInt8"),
         found("nn.Embedding", "broke", "dtype", failure="TypeError: For primitive[OneHot], got Int8"),
         found("ops.lerp", "broke", "dtype", failure="TypeError: For primitive[Lerp], got Float64"),
+        found("Tensor.argmin", "broke", "0-d", failure="RuntimeError: Unknown Error!"),
         found("ops.argmin", "broke", failure="RuntimeError: Unknown Error!"),
         found("ops.complex", "broke", failure="RuntimeError: Unknown Error!"),
         found("ops.known", "dtype", "0-d"),
@@ -164,7 +165,7 @@ def test_calls_are_grouped_by_what_they_have_in_common():
         ("ops.min",),
         ("nn.Embedding", "ops.one_hot"),
         ("ops.lerp",),
-        ("ops.argmin",),
+        ("Tensor.argmin", "ops.argmin"),
         ("ops.complex",),
         ("ops.known", "a-change"),
     }

@@ -33,14 +33,13 @@ def clusters_of(
             key: Key = changes
         elif not each.is_repeated:
             key = "order", stem
-        elif each.symptom == "broke":
-            key = each.symptom, masked(each.failure), *_scope_of_failure(each, features)
         else:
             # A call that varies a differing one still further has the same cause.
-            known = simplest[stem, verdict_of(each.symptom)]
+            error = masked(each.failure) if each.symptom == "broke" else ""
+            known = simplest[stem, verdict_of(each.symptom), error]
             key = next((key for fewer, key in known if fewer <= features), ())
             if not key:
-                key = _own_key(each, features)
+                key = (error, *_scope_of_failure(each, features)) if error else _own_key(each, features)
                 known.append((features, key))
         grouped.setdefault(key, Cluster(changes, [])).members.append(each)
     return list(grouped.values())

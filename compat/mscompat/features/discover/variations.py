@@ -156,9 +156,8 @@ def _choices(parameter: MemberParameter | None, code: str, seed: GeneratedCall) 
     elif isinstance(value, float):
         yield from map(repr, (0.0, 0.3, -1.5))
     elif isinstance(value, tuple | list) and value and all(type(each) is int for each in value):
-        yield from map(
-            repr, (value[::-1], [*value] if isinstance(value, tuple) else (*value,), value[:1], ())
-        )
+        other_container = [*value] if isinstance(value, tuple) else (*value,)
+        yield from map(repr, (value[::-1], other_container, value[:1], (), (-1, *value[1:])))
     elif (value is None or code == UNKNOWN) and not (parameter and parameter.choices):
         yield from ("0", "-1", "0.5", "True")
         yield from seed.arrays[:1]
