@@ -128,6 +128,15 @@ def test_a_large_example_is_scaled_down_with_its_channels():
     assert (int(channels.value), kernel.value) == (scaled.value.shape[1], "3")
 
 
+def test_a_wide_layer_is_scaled_down_although_its_input_is_small():
+    defaults = {"rows": None, "heads": "8", "width": "512", "num_decoder_layers": "6", "step": "100"}
+    parameters = tuple(MemberParameter(name, default, (), True) for name, default in defaults.items())
+    example = GeneratedCall("nn.F", (Argument("20000", is_setup=True), Argument(replace(X, shape=(2, 512)))))
+    *_, call = seeds.candidates(replace(member("nn.F", "layer"), parameters=parameters), [example])
+    assert "nn.F(8, width=8, num_decoder_layers=1)" in call.code
+    assert [each.shape for each in call.arrays] == [(2, 8)]
+
+
 def test_the_spellings_of_one_operation_share_a_stem():
     paths = "ops.ACos", "mint.arccos", "Tensor.acos_", "ops.AcosExt", "ops.inplace_acos"
     assert {stem_of(each) for each in paths} == {"acos"} != {stem_of("ops.acosh")}

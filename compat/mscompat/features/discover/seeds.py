@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import chain, product
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from mscompat.probe.calls.spelling import OPERATOR_FORMS
 
 MAX_ELEMENTS = 2048  # of a tensor. Larger examples are scaled down
 _SMALL = 8  # a dimension up to this is kept
+_MAX_WIDTH = 256  # of a layer. To fill the weights of a wider one takes far longer than to call it
 
 _FLOATS = Array("float32", (2, 3), ("0.5", "-1.25", "2", "0.75", "3.5", "-0.25"))
 _OTHERS = Array("float32", (2, 3), ("1.5", "2", "-0.5", "0.75", "0.25", "3"))
@@ -56,7 +57,7 @@ _DATA = ("[1.5, 2]", "[1, 2]", "[True]", "3", "2.5", "[]", "[[1], [2.5]]", "[300
 
 def candidates(member: Member, examples: Sequence[GeneratedCall]) -> list[GeneratedCall]:
     """From the examples of its whole family, its own first. Most of the borrowed ones will not run."""
-    scaled = (each for example in examples for each in _scaled_down(example))
+    scaled = (each for example in examples for each in _scaled_down(_with_large_defaults(member, example)))
     own_first = sorted(scaled, key=lambda each: each.name != member.path)
     fitted = (arguments for example in own_first for arguments in _fitted(member, example))
     return _calls(member, [*_of_language(member), *fitted])
@@ -132,12 +133,33 @@ def _fitted(member: Member, example: GeneratedCall) -> Iterator[tuple[Argument, 
         yield tuple(replace(each, keyword="") for each in given)
 
 
+def _with_large_defaults(member: Member, example: GeneratedCall) -> GeneratedCall:
+    """A layer's default width and depth are written out, so that they are scaled down with the rest."""
+    if member.kind != "layer" or example.name != member.path:
+        return example
+    setup = [each for each in example.arguments if each.is_setup]
+    parameters = [each for each in member.parameters if each.is_setup]
+    for parameter in parameters[sum(not each.keyword for each in setup) :]:
+        default = Argument(parameter.default or "None", parameter.name, is_setup=True)
+        least = 1 if _is_depth(default) else _MAX_WIDTH
+        is_large = type(default.constant) is int and default.constant > least
+        if is_large and all(each.keyword != parameter.name for each in setup):
+            example = example.with_argument(len(example.arguments), default)
+    return example
+
+
+def _is_depth(argument: Argument) -> bool:
+    return argument.keyword.endswith("_layers")
+
+
 def _scaled_down(example: GeneratedCall) -> list[GeneratedCall]:
     """Sizes that differ are best kept apart. But some must divide by another number, such as of heads."""
     shapes = [each.shape for each in example.arrays]
-    if all(math.prod(each) <= MAX_ELEMENTS for each in shapes):
+    setup = (each.constant for each in example.arguments if each.is_setup and "nn." in example.name)
+    widths = [each for each in setup if type(each) is int]
+    if all(math.prod(each) <= MAX_ELEMENTS for each in shapes) and max(widths, default=0) <= _MAX_WIDTH:
         return [example]
-    large = sorted({size for shape in shapes for size in shape if size > _SMALL})
+    large = sorted({size for size in chain(widths, *shapes) if size > _SMALL})
     apart = {size: min(4 + 2 * at, _SMALL + 2) for at, size in enumerate(large)}
     return [_resized(example, apart), _resized(example, dict.fromkeys(large, _SMALL))]
 
@@ -155,5 +177,5 @@ def _resized(example: GeneratedCall, smaller: dict[int, int]) -> GeneratedCall:
         replace(each, value=of_code(each.value)) if isinstance(each.value, str) else each
         for each in scaled.arguments
     )
-    shallow = (replace(each, value="1") if each.keyword == "num_layers" else each for each in arguments)
+    shallow = (replace(each, value="1") if _is_depth(each) else each for each in arguments)
     return replace(scaled, arguments=tuple(shallow))
