@@ -247,6 +247,21 @@ def gradient_of_an_empty_slice():
 
 
 @case(may_raise=ERRORS)
+def gradient_of_an_empty_reversed_slice():
+    return ms.grad(lambda x: ops.strided_slice(x, (1, 0, 2), (3, 1, 3), (-1, 1, 1)))(ones(3, 2, 3))
+
+
+@case(may_raise=ERRORS)
+def axis_given_twice():
+    return ms.Tensor([[True]]).any(axis=(-1, 1))
+
+
+@case(may_raise=ERRORS)
+def position_among_halves():
+    return ms.Tensor([1, 2], ms.float16).searchsorted(ms.Tensor([2], ms.float16))
+
+
+@case(may_raise=ERRORS)
 def gradient_of_the_scatter_along_an_axis():
     index = ms.Tensor([[1, 0]], ms.int32)
     return ms.grad(lambda x, added: ops.ScatterAddWithAxis(0)(x, index, added), (0, 1))(

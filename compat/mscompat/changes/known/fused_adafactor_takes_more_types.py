@@ -14,5 +14,5 @@ CHANGE = Change(
     witnesses=("operators/new_calls.py::fused_adafactor_in_half_precision",),
     no_shim="it only adds to what programs can do",
     no_scan="such code fails at once on earlier releases",
-    calls=(CallRule("ops.FusedAdaFactor", "fixed", error="predict type and infer type"),),
+    calls=(CallRule("ops.FusedAdaFactor", "fixed dtype values", "float16|float64"),),
 )

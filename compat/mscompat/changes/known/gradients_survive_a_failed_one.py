@@ -16,5 +16,8 @@ CHANGE = Change(
     witnesses=("operators/repeated_calls.py::gradient_of_a_slice_after_a_failed_one",),
     no_shim="it only adds to what programs can do",
     no_scan="the code does not show whether a call raises",
-    calls=(CallRule("*", "fixed", "order gradient", "bprop not defined|input in adjoint map"),),
+    calls=(
+        CallRule("*", "fixed", "order gradient", "bprop not defined|input in adjoint map"),
+        CallRule("*", "fixed", "gradient", "SliceGrad's bprop not defined"),
+    ),
 )

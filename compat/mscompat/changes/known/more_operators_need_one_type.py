@@ -1,3 +1,4 @@
+
 from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import ScanSample

@@ -17,7 +17,7 @@ def undo(patch: Patch) -> None:
     @patch.wrap(Tensor, "searchsorted")
     def in_one_type(original: Callable[..., Any], self: Any, v: Any, *args: Any, **kwargs: Any) -> Any:
         values = v if is_tensor(v) else Tensor(v)
-        if values.dtype != self.dtype or type_name(self) == "uint8":
+        if values.dtype != self.dtype or type_name(self) in ("uint8", "float16"):
             common = "int64" if holds_integers(self) and holds_integers(values) else "float64"
             self, values = cast(self, common), cast(values, common)
         return original(self, values, *args, **kwargs)
@@ -25,18 +25,19 @@ def undo(patch: Patch) -> None:
 
 CHANGE = Change(
     id="searchsorted-needs-one-type",
-    title="On the CPU, `Tensor.searchsorted` refuses UInt8, values of another type, and most Python numbers",
+    title="On the CPU, `Tensor.searchsorted` refuses UInt8, Float16, mixed types and most Python numbers",
     api=("mindspore.Tensor.searchsorted",),
     kind="breaking",
     last_without="2.0.0",
     since="2.5.0",
     seen="`x.searchsorted(2)` of a Float32 tensor raises RuntimeError, whose message names no cause.",
-    remedy="Pass a tensor of the same type as `x`.",
+    remedy="Cast both to Float32 or to Int64, and pass a tensor.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared_note="the notes were not read for this change",
     witnesses=(
         "operators/refusals.py::position_of_a_number_among_floats",
         "operators/refusals.py::position_among_bytes",
+        "operators/refusals.py::position_among_halves",
     ),
     undo=undo,
     shim_limits=f"{NOT_COMPILED} A number keeps its fraction, which 2.0.0 cut off.",
@@ -48,6 +49,8 @@ CHANGE = Change(
     ),
     scan_samples=(ScanSample("Tensor(x, ms.float32).searchsorted({})", found="2", not_found="y"),),
     calls=(
-        CallRule("Tensor.searchsorted", "broke", "number|mixed|uint8", "bad_function_call|Unknown Error"),
+        CallRule(
+            "Tensor.searchsorted", "broke", "number|mixed|uint8|float16", "bad_function_call|Unknown Error"
+        ),
     ),
 )
