@@ -124,6 +124,12 @@ def test_every_difference_between_goldens_is_explained_and_every_measured_change
 
 
 @pytest.mark.slow
+def test_a_change_that_came_and_went_leaves_nothing_unexplained_across_all_releases(project):
+    result = project.run("compare", f"golden@{RECORDED[0]}", f"golden@{LATEST}")
+    assert result.json["counts"]["broke"] and "unexplained" not in result.out
+
+
+@pytest.mark.slow
 def test_changes_lists_what_lies_between_in_either_direction(project):
     up = project.run("changes", "2.4.10", "2.5.0.dev20250119")
     met = {each["id"]: each for each in up.json["changes"]}
