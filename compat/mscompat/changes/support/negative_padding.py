@@ -17,7 +17,7 @@ API = (
 )
 LIMITS = (
     "It does not reach compiled code, where every release has the fault, or a padding that is a tensor. "
-    "With it, every call is right."
+    "Elsewhere it makes every call right, also where the earlier release was wrong."
 )
 
 
