@@ -123,7 +123,7 @@ def test_every_difference_between_goldens_is_explained_and_every_measured_change
     assert "unexplained" not in result.out
 
 
-@pytest.mark.slow
+@pytest.mark.matrix
 def test_a_change_that_came_and_went_leaves_nothing_unexplained_across_all_releases(project):
     result = project.run("compare", f"golden@{RECORDED[0]}", f"golden@{LATEST}")
     assert result.json["counts"]["broke"] and "unexplained" not in result.out

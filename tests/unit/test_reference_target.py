@@ -32,7 +32,8 @@ def test_it_agrees_with_each_real_release_and_runs_nine_cases_in_ten(project, re
     assert result.json["counts"]["same"] >= 0.9 * len(result.cases)
 
 
-@pytest.mark.parametrize("release", quick_ones(RECORDED, NEW))
+@pytest.mark.matrix
+@pytest.mark.parametrize("release", RECORDED)
 def test_it_is_never_wrong_on_the_whole_surface(project, release):
     result = project.run("check", f"reference@{release}", "--suite", "all", "--no-trials")
     assert result.json["counts"].keys() == {"same", "not-run"}, result.out

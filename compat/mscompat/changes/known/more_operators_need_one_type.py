@@ -1,4 +1,3 @@
-
 from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import ScanSample

@@ -172,7 +172,7 @@ class Ordering:
             raise pipeline_error("MindDataset: there are no rows to shard.")
         shards, shard, share = step.num_shards, step.shard_id, -(-len(rows) // step.num_shards)
         if step.offset != -1:
-            if not 0 <= step.offset <= min(shards, len(rows)):
+            if not (0 <= step.offset < shards or step.offset == shards <= len(rows)):
                 not_modelled("MindDataset with an offset out of range")
             sizes = [len(range((at - step.offset) % shards, len(rows), shards)) for at in range(shard + 1)]
             places = range(sum(sizes[:-1]), sum(sizes))
