@@ -3,11 +3,11 @@ from __future__ import annotations
 from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import Place, ScanSample, Value
-from ..support.seen_types import dtype_of, on_operands, spelt
+from ..support.seen_types import differ_in_type, on_operands, spelt
 
 
 def _has_two_types(operands: list[Value], place: Place) -> bool:
-    return len({dtype_of(each) for each in operands[:2]} - {""}) == 2
+    return differ_in_type(operands[:2])
 
 
 CHANGE = Change(

@@ -1,7 +1,7 @@
 from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import ScanSample
-from ..support.seen_types import dtype_of, on_operands
+from ..support.seen_types import differ_in_type, on_operands
 
 CHANGE = Change(
     id="more-operators-need-one-type",
@@ -24,7 +24,7 @@ CHANGE = Change(
     witnesses=("operators/refusals.py::operands_of_two_types",),
     no_shim="a function that stood in for it would have to be parsed by the graph compiler",
     scan=on_operands(
-        lambda operands, place: len({dtype_of(each) for each in operands} - {""}) > 1,
+        lambda operands, place: differ_in_type(operands),
         "ops.heaviside Tensor.heaviside ops.dense",
         error="TypeError",
     ),

@@ -3,12 +3,11 @@ from __future__ import annotations
 from ..calls import CallRule
 from ..model import Change, Evidence
 from ..rules import Rule, ScanSample, Use
+from ..support.seen_types import is_seen_tensor
 
 
 def _mixes_holders(use: Use) -> bool:
-    items = [
-        each for each in use.within("tensors") if each.is_instance("Tensor") or each.is_instance("Parameter")
-    ]
+    items = filter(is_seen_tensor, use.within("tensors"))
     return len({each.is_instance("Parameter") for each in items}) == 2
 
 

@@ -97,13 +97,17 @@ def is_number(value: Value) -> bool:
     return type(value.constant) in (int, float)
 
 
+def differ_in_type(operands: list[Value]) -> bool:
+    return len({dtype_of(each) for each in operands} - {""}) > 1
+
+
 def is_wider(dtype: str, than: str) -> bool:
     return bool(dtype and than) and wider_type(dtype, than) not in (None, than)
 
 
 def has_wider_scalar_tensor(operands: list[Value], place: Place) -> bool:
     for scalar, other in either_way(operands):
-        may_be_tensor = other.kind == "unknown" or _is_tensor(other)
+        may_be_tensor = other.kind == "unknown" or is_seen_tensor(other)
         if may_be_tensor and is_scalar_tensor(scalar) and not is_scalar_tensor(other):
             # The type of what flows through a network is seldom in sight, so go by what its file speaks of.
             guess = "float16" if place.mentions("float16") or place.mentions(".half(") else ""
@@ -126,11 +130,11 @@ def refusing_sequences(syntax: type[ast.AST], at: str) -> tuple[Rule, ...]:
 
     def has_sequence(operands: list[Value], place: Place) -> bool:
         return isinstance(place.node, syntax) and any(
-            one.kind in ("list", "tuple") and _is_tensor(other) for one, other in either_way(operands)
+            one.kind in ("list", "tuple") and is_seen_tensor(other) for one, other in either_way(operands)
         )
 
     return on_operands(has_sequence, at, error="TypeError")
 
 
-def _is_tensor(value: Value) -> bool:
+def is_seen_tensor(value: Value) -> bool:
     return value.is_instance("Tensor") or value.is_instance("Parameter")
