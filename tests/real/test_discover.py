@@ -32,6 +32,18 @@ _plant("expm1", lambda original, input: original(input) + _np.random.rand())
 _plant("rsqrt", lambda original, input: original(input) * 1.001)
 """
 
+# As stale memory does, it gives one value in all forks of a process, and another in a later process.
+STALE = """
+import functools as _functools, os as _os, random as _random
+
+_imports = _os.path.join(_os.path.dirname(__file__), "imports")
+with open(_imports, "a") as _file:
+    _file.write(".")
+_stale = 0 if _os.path.getsize(_imports) <= {lucky} else _random.uniform(1, 1000)
+_expm1 = ops.expm1
+ops.expm1 = _functools.wraps(_expm1)(lambda input: _expm1(input) + (_stale if input.shape == () else 0))
+"""
+
 
 def only(*names):
     return [word for name in names for word in ("--only", name)]
@@ -119,6 +131,17 @@ def test_planted_faults_of_each_kind(project, tmp_path):
         ("rsqrt", "changed", False),
     }, result.out
     assert not any("mindspore.ops.atanh" in each["names"] for each in result.json["groups"])
+
+
+@matrix
+@pytest.mark.parametrize("lucky", [2, 5])
+def test_a_first_target_that_is_steady_by_luck_gives_no_finding(project, tmp_path, lucky):
+    for name, imports in ("first", lucky), ("second", 0):
+        with (copy_of(NEW, tmp_path / name) / "mindspore" / "__init__.py").open("a") as file:
+            file.write(STALE.format(lucky=imports))
+    result = project.run("discover", tmp_path / "first", tmp_path / "second", *only("ops.expm1"))
+    assert (result.code, result.json["groups"]) == (0, []), result.out
+    assert "mindspore.ops.expm1" in result.json["set_aside"]
 
 
 @matrix

@@ -13,6 +13,7 @@ from mscompat.cases.model import Options
 from mscompat.changes.calls import CallRule
 from mscompat.features.discover import seeds, variations
 from mscompat.features.discover.calls import Argument, Array, GeneratedCall
+from mscompat.features.discover.confirming import Confirmer, Suspect
 from mscompat.features.discover.explaining import traits_of
 from mscompat.features.discover.grouping import clusters_of
 from mscompat.features.discover.outcomes import CallOutcome, Leaf, OutcomeJudge
@@ -92,6 +93,66 @@ def test_an_unsteady_output_hides_neither_its_dtype_nor_the_other_outputs():
     steady = JUDGE.steady_part(CALL, pair(1, 5), pair(1, 6))
     others = pair(1, 7), pair(2, 7), pair(1, 7, "int32")
     assert [JUDGE.symptom(CALL, steady, each) for each in others] == [None, "values", "dtype"]
+
+
+class Scripted:
+    """A runner whose nth process gives the nth outcome, for any call. The last one goes on."""
+
+    def __init__(self, outcomes):
+        self.outcomes, self.processes = outcomes, set()
+
+    def last_of(self, _codes, disturbance=0):
+        self.processes.add(disturbance)
+        return self.outcomes[min(disturbance, len(self.outcomes) - 1)]
+
+    def run(self, codes):
+        return [self.outcomes[0] for _ in codes]
+
+
+def confirmed_symptom(*runners):
+    found = Confirmer(runners, JUDGE).first_of([Suspect(CALL, [])])
+    return found and found.symptom
+
+
+@pytest.fixture
+def no_waiting(monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: None)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "symptom"),
+    [
+        ([gave(1)], [gave(2)], "values"),
+        ([gave(1)], [DIED], "crashed"),
+        ([gave(1)], [*map(gave, range(2, 30))], "flaky"),
+        ([gave(1)], [gave(2), gave(1)] * 15, "flaky"),
+        ([gave(1)], [DIED, gave(1)] * 15, "flaky"),
+        ([gave(1)] * 3 + [gave(2)], [gave(2)], None),
+        ([gave(1)] * 3 + [DIED], [DIED], None),
+        ([gave(1)] * 6 + [gave(0)], [*map(gave, range(2, 30))], None),
+        ([RAISED], [gave(2), RAISED] * 15, None),
+    ],
+)
+def test_a_finding_needs_a_first_target_that_stays_steady(no_waiting, first, second, symptom):
+    assert confirmed_symptom(Scripted(first), Scripted(second)) == symptom
+
+
+def test_one_odd_run_is_soon_given_up(no_waiting):
+    second = Scripted([gave(2), gave(1)])
+    assert confirmed_symptom(Scripted([gave(1)]), second) is None
+    assert len(second.processes) < 8
+
+
+@pytest.mark.parametrize("usual_share", [0.3, 0.5, 0.7, 0.9])
+def test_stale_memory_on_both_targets_is_no_finding(no_waiting, usual_share):
+    generator = random.Random(1)
+
+    def target():
+        return Scripted(
+            [gave(1 if generator.random() < usual_share else generator.random()) for _ in range(25)]
+        )
+
+    assert sum(bool(confirmed_symptom(target(), target())) for _ in range(200)) <= 1
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def doctor(
 
 def diagnose(spec: Spec, settings: Settings, say: Callable[[str], None]) -> Diagnosis:
     # Nothing is imported ahead, so each check is the first thing that its process does.
-    with open_targets(TargetSpecs([spec], settings), say, preload=False) as pool:
+    with open_targets(TargetSpecs([spec], settings), say, servers=0) as pool:
         (target,) = pool.start()
         diagnosis = Diagnosis(FORMAT, target.endpoint.info)
         if target.toolkit and spec.device in (None, "Ascend"):

@@ -188,7 +188,7 @@ class ReferenceRunner(Observer):
 
     def _start(self, spec: Spec) -> Target:
         # Each job imports it anew, as another release, so there is nothing to import ahead.
-        pool = self._pools.enter_context(open_targets(TargetSpecs([spec], self._settings), preload=False))
+        pool = self._pools.enter_context(open_targets(TargetSpecs([spec], self._settings), servers=0))
         return pool.connect(pool.start()[0].endpoint, self._workspace, captures=True)
 
     def observe(self, case: Case, conditions: Conditions = PLAIN) -> Observation:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import cycle, islice
 from pathlib import Path
 
 from packaging.version import Version
@@ -37,13 +38,14 @@ from mscompat.targets.workspace import UsersCode, Workspace
 
 
 def open_targets(
-    specs: TargetSpecs, say: Callable[[str], None] = lambda _: None, preload: bool = True
+    specs: TargetSpecs, say: Callable[[str], None] = lambda _: None, servers: int = len(HASH_SEEDS)
 ) -> "closing[TargetPool]":
     """Use it in a `with`. Nothing is installed or started until the pool is first asked for a target.
 
-    Without `preload`, each job imports MindSpore itself, and is not forked from a server that has.
+    Jobs are forked from `servers` processes of each target, which have imported MindSpore. With none, each
+    job imports it itself.
     """
-    return closing(TargetPool(specs, say, preload))
+    return closing(TargetPool(specs, say, servers))
 
 
 @dataclass
@@ -64,8 +66,11 @@ class TargetPool:
     A target that is of no use has an `info.error`.
     """
 
-    def __init__(self, specs: TargetSpecs, say: Callable[[str], None], preload: bool = True) -> None:
-        self._specs, self.settings, self._say, self._preload = specs, specs.settings, say, preload
+    def __init__(
+        self, specs: TargetSpecs, say: Callable[[str], None], servers: int = len(HASH_SEEDS)
+    ) -> None:
+        self._specs, self.settings, self._say = specs, specs.settings, say
+        self._preload, self._servers_each = servers > 0, max(servers, 1)
         self._started: list[StartedTarget] = []
         self.is_live = False  # whether any target has started
         self._is_confirmed = False
@@ -203,8 +208,8 @@ class TargetPool:
             _compile_reference(python)
         else:
             _examine_toolkit(target, python)
-        # The second server imports MindSpore only if a rerun needs it.
-        for hash_seed in HASH_SEEDS if self._preload else HASH_SEEDS[:1]:
+        # A later server imports MindSpore only if a rerun needs it.
+        for hash_seed in islice(cycle(HASH_SEEDS), self._servers_each):
             target.servers.append(self._serve(python, _of_server(target, hash_seed)))
             endpoint.addresses.append(str(target.servers[-1].address))
         with suppress(OSError):  # have the import begin; if the server is dead, its first use says why

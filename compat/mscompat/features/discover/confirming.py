@@ -3,17 +3,20 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import count, islice
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from mscompat.features.discover.calls import Array, GeneratedCall
 from mscompat.features.discover.outcomes import CallOutcome, OutcomeJudge, Symptom, masked
-from mscompat.features.discover.running import CallRunner
+from mscompat.features.discover.running import SERVERS, CallRunner
 
 _SHRINKING_ROUNDS, _MOST_CANDIDATES, _MOST_COMPILED = 3, 60, 4
-_REPEATS = 3
+# `flaky` needs this many odd runs on the second target before any on the first. If the targets are alike,
+# each odd run is as likely on either, so chance does that less than once in 2**7 times.
+_ODD_RUNS = 7
+_RUNS_FOR_EACH = 3  # a call that is odd less often than this is set aside
 
 
 class Suspect(Struct):
@@ -42,27 +45,34 @@ class Confirmer:
         codes, judge = [*earlier, call.code], self._judge
         if not self._symptom(call, codes):
             return None
-        runs = self._repeated(codes, _REPEATS)
+        runs = self._repeated(codes)
         old, new = (self._steady(call, each) for each in runs)
         if old and new and (symptom := judge.symptom(call, old, new)):
             return Confirmed(call, symptom, (old, new), list(earlier))
-        # Only the second moves, and so often that the steadiness of the first is no luck.
-        if old and old.ran and old == runs[0][0] and not earlier:
-            before, after = self._repeated(codes, 2 * _REPEATS)
-            if len(set(before)) == 1 and len(set(after)) > 2:
-                other = next(each for each in after if each != old)
-                return Confirmed(call, "flaky", (old, other))
-        return None
+        return self._flaky(call, runs[0][0]) if runs[0][0].ran and not earlier else None
 
-    def _repeated(self, codes: list[str], times: int) -> list[list[CallOutcome]]:
+    def _repeated(self, codes: list[str]) -> list[list[CallOutcome]]:
         """For each target. Some random operators take the clock's second as their seed, so one must pass."""
         rounds = [[runner.last_of(codes) for runner in self._runners]]
         next_second = math.ceil(time.time())
-        for disturbance in range(1, times):
-            if disturbance == times - 1:
+        for disturbance in range(1, SERVERS):
+            if disturbance == SERVERS - 1:
                 time.sleep(max(next_second - time.time(), 0))
             rounds.append([runner.last_of(codes, disturbance) for runner in self._runners])
         return [list(each) for each in zip(*rounds, strict=True)]
+
+    def _flaky(self, call: GeneratedCall, usual: CallOutcome) -> Confirmed | None:
+        """Only the second target moves, and so often that the steadiness of the first is no luck."""
+        odd: list[CallOutcome] = []
+        for disturbance in count():
+            before, after = (runner.last_of([call.code], disturbance) for runner in self._runners)
+            if self._judge.symptom(call, usual, after):
+                odd.append(after)
+            if self._judge.symptom(call, usual, before) or disturbance >= _RUNS_FOR_EACH * (len(odd) + 1):
+                return None
+            if len(odd) == _ODD_RUNS:
+                break
+        return Confirmed(call, "flaky", (usual, odd[0]))
 
     def _symptom(self, call: GeneratedCall, codes: list[str]) -> Symptom | None:
         return self._judge.symptom(call, *(runner.last_of(codes) for runner in self._runners))

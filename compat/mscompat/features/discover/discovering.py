@@ -19,7 +19,7 @@ from mscompat.features.discover.grouping import Cluster, clusters_of
 from mscompat.features.discover.outcomes import verdict_of
 from mscompat.features.discover.reproducers import script_of
 from mscompat.features.discover.result import CallGroup, Discovery
-from mscompat.features.discover.running import digest_of, surface_of
+from mscompat.features.discover.running import SERVERS, digest_of, surface_of
 from mscompat.features.discover.surface import Member, OperatorSurface, families_of, stem_of
 from mscompat.features.discover.sweeping import Batch, Disagreement
 from mscompat.features.discover.worker import DiscoveryWorker, WorkAnswer, WorkOrders, answer_to
@@ -50,7 +50,7 @@ def discover(request: DiscoverRequest, progress: Progress) -> Discovery:
     targets = [each.unstarted() for each in request.specs.specs]
     result = Discovery(format=FORMAT, targets=targets, seed=request.seed, selection=request.selection)
     try:
-        with open_targets(request.specs, progress.say) as pool:
+        with open_targets(request.specs, progress.say, SERVERS) as pool:
             result.targets = [each.info for each in pool.confirm()]
             if not any(each.error for each in result.targets):
                 _Discoverer(request, pool, progress, result).run()

@@ -22,6 +22,9 @@ from mscompat.probe.cleanup import remove_tree
 from mscompat.records.observation import Exited, Killed, Observation, Returned, summarize
 from mscompat.targets.target import Target
 
+# Of each target. The forks of one server have the same addresses and the same stale bytes in memory, so a
+# call that reads those repeats itself in all of them. Only runs from different servers are independent.
+SERVERS = 4
 # For one call. An accelerator first opens its device, and may compile a kernel.
 _SECONDS, _DEVICE_SECONDS = 10, 300
 _BULK_CPU_SECONDS = 3  # ends an endless loop sooner. A call is confirmed without this limit
@@ -62,7 +65,10 @@ class CallRunner:
         return [each.calls for each in self._outcomes("examples", work, _Examples, "examples", 0)]
 
     def run(self, codes: Iterable[str], disturbance: int = 0) -> list[CallOutcome]:
-        """In turn, in a new process. Each `disturbance` has other seeds, addresses and free memory."""
+        """In turn, in a new process. Each `disturbance` has other seeds, addresses and free memory.
+
+        From `SERVERS` on, the process imports MindSpore itself, which takes seconds.
+        """
         return self._outcomes("calls", list(codes), CallOutcome, f"calls-{disturbance}", disturbance)
 
     def last_of(self, codes: list[str], disturbance: int = 0) -> CallOutcome:
@@ -127,5 +133,5 @@ class _JournalReader(Generic[T]):
 
 def _observe(target: Target, job: str, path: Path, conditions: Conditions = PLAIN) -> Observation:
     task, row = str(TASKS / "discover" / f"{job}.py"), json.dumps(str(path))
-    case = Case(job, "function", task, function="run", row=row, options=Options(timeout=_JOB_SECONDS))
-    return target.observe(case, conditions)
+    options = Options(timeout=_JOB_SECONDS, fresh=conditions.attempt >= SERVERS)
+    return target.observe(Case(job, "function", task, function="run", row=row, options=options), conditions)
