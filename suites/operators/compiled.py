@@ -38,3 +38,12 @@ def method_that_edits_in_place():
     x = ms.Tensor([0.0, 1.0], ms.float32)
     x.add_  # noqa: B018  # where it is missing, the compiler's error would be of another type
     return shifted(x), x
+
+
+@case
+def dividing_integers():
+    @ms.jit
+    def accuracy(correct, total):
+        return correct / total
+
+    return accuracy(ms.Tensor([7, -7], ms.int32), ms.Tensor(2, ms.int32))

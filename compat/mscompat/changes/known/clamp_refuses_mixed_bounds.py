@@ -19,9 +19,10 @@ CHANGE = Change(
     last_without="2.0.0",
     since="2.5.0",
     until="2.8.0",
-    title_when_gone="`Tensor.clamp` takes a tensor as one bound and a number as the other again",
+    title_when_gone="`Tensor.clamp` takes a 0-d tensor as one bound and a number as the other again",
     kind_when_gone="added",
-    seen="`x.clamp(Tensor(1.0), 2)` raises TypeError, and so does `ops.clamp`.",
+    seen="`x.clamp(Tensor(1.0), 2)` raises TypeError, and so does `ops.clamp`. From 2.8.0 the method takes "
+    "a 0-d tensor beside a number. It still refuses a bound with axes, and `ops.clamp` refuses any mix.",
     remedy="Give two numbers, or two tensors.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119", "2.7.2", "2.8.0")),
     declared_note="no notes of 2.4.10 were found, and the others were not read for this change",

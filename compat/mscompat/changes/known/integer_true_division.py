@@ -1,7 +1,7 @@
 from ..calls import CallRule
 from ..model import Change, Evidence
-from ..rules import Rule, ScanSample
-from ..support.scanning import is_integer, makes_integers
+from ..rules import ScanSample
+from ..support.scanning import INTEGER_DIVISION
 
 CHANGE = Change(
     id="integer-true-division",
@@ -10,7 +10,7 @@ CHANGE = Change(
     kind="silent",
     since="2.5.0",
     seen="`Tensor(7) / 2` was 3 and is 3.5. An accuracy computed as `correct / total` from integer "
-    "tensors was 0.",
+    "tensors was 0. In compiled code, `/` changed one release later.",
     remedy="Use `//` for whole quotients, and cast to float for others.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared_note="no notes of 2.4.10 were found, and the others do not mention it",
@@ -21,14 +21,7 @@ CHANGE = Change(
     ),
     last_without="2.0.0",
     no_shim="graphs do not go through the methods of Tensor, so the two modes would disagree",
-    scan=(
-        Rule(
-            makes_integers,
-            at="Tensor Tensor.astype",
-            then="/",
-            where=lambda place: is_integer(place.positional[0]),
-        ),
-    ),
+    scan=(INTEGER_DIVISION,),
     scan_samples=(ScanSample("Tensor([{}]) / 2", found="7", not_found="7.0"),),
     calls=(
         CallRule("*div *divide ops.Div Tensor.__*truediv__ ops.Reciprocal *.var ops.var_mean", "dtype"),

@@ -19,7 +19,8 @@ CHANGE = Change(
     seen="Float16 values times a 0-d Float32 tensor, such as a loss scale, were Float32. They are now "
     "Float16, and may overflow to infinity. Float32 times Float64, and Int32 times Int64, stay narrow too. "
     "With Int8 or UInt8 values, the CPU raises TypeError, as `ops.mul` does for complex values and a number. "
-    "Two 0-d tensors are promoted as before, and so are sums and differences.",
+    "Two 0-d tensors are promoted as before, and so are sums and differences. `ops.mul` of a 0-d tensor "
+    "and a Python number now widens to Int64 or Float32, which `*` does not.",
     remedy="Cast the narrower operand first, as in `loss.astype(mindspore.float32) * scale`.",
     evidence=Evidence(measured=("2.7.2", "2.8.0")),
     declared_note="the notes were not read for this change",

@@ -25,7 +25,8 @@ CHANGE = Change(
     since="2.9.0",
     seen="Float16 gradients divided by a 0-d Float32 tensor, such as a loss scale, were Float32. They are "
     "now Float16, so small ones become 0. Float32 by Float64 stays narrow too, and so does `fmod`. "
-    "The variance of complex values raises TypeError. `RealDiv` and `//` are promoted as before.",
+    "The variance of complex values raises TypeError. `RealDiv` and `//` are promoted as before. "
+    "`ops.div` of a 0-d Float16 tensor and a Python float now gives Float32, which `/` does not.",
     remedy="Cast the narrower operand first, as in `gradient.astype(mindspore.float32) / scale`.",
     evidence=Evidence(measured=("2.8.0", "2.9.0")),
     declared_note="the notes of 2.9.0 could not be read whole",

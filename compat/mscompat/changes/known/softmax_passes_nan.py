@@ -3,12 +3,12 @@ from ..model import Change, Evidence
 
 CHANGE = Change(
     id="softmax-passes-nan",
-    title="On the CPU, one NaN makes its whole row of `softmax` NaN",
+    title="On the CPU, one NaN makes its whole row of a Float16 or Float64 `softmax` NaN",
     api=("mindspore.ops.softmax", "mindspore.nn.Softmax", "mindspore.nn.Softmin"),
     kind="silent",
     last_without="2.0.0",
     since="2.5.0",
-    seen="The other elements were 0.",
+    seen="The other elements were 0, as they still are in Float32.",
     remedy="Look for the NaN in the logits, which was there before.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared_note="no notes of 2.4.10 were found, and the others were not read for this change",

@@ -58,6 +58,11 @@ def makes_integers(use: Use) -> bool:
     return use.name == "Tensor" and all(type(each.constant) is int for each in leaves)
 
 
+INTEGER_DIVISION = Rule(
+    makes_integers, at="Tensor Tensor.astype", then="/", where=lambda place: is_integer(place.positional[0])
+)
+
+
 def parameter_groups(optimizer: Use) -> list[dict[str, Value]]:
     return [each.entries() for each in optimizer.within("params") if "params" in each.entries()]
 
