@@ -6,10 +6,12 @@ from itertools import count
 import pytest
 from hypothesis import HealthCheck, given, settings
 
+from generated.calls import wrong_answers
 from generated.strategies import PROGRAMS, case_file
 from harness import CHECKOUT, NEW
 from mscompat.base.settings import Settings
 from mscompat.cases.discovery import choose_sources, discover
+from mscompat.changes import RECORDED
 from mscompat.judge.judging import Judge
 from mscompat.targets.pool import open_targets
 from mscompat.targets.spec import TargetSpecs, parse_target
@@ -73,3 +75,12 @@ def test_generated_programs_agree(compare, kind, wanted):
     bare = [each for each in summaries if "'RuntimeError')" in each or "'no rows')" in each]
     print(f"{len(bare)} of them raise or give no rows")
     assert len(bare) <= wanted / 4
+
+
+@pytest.mark.generated
+@pytest.mark.parametrize("release", RECORDED)
+def test_the_reference_answers_the_calls_of_discover_rightly_or_declines_them(release, tmp_path):
+    wrong, counts = wrong_answers(release, tmp_path)
+    print(dict(counts))
+    assert not wrong, "\n\n".join("\n".join(map(str, each)) for each in wrong[:40])
+    assert counts["answered"] > counts["declined"] > 0

@@ -64,7 +64,7 @@ class Sweep:
     def __init__(self, batch: Batch, runners: Sequence[CallRunner], judge: OutcomeJudge) -> None:
         self._batch, self._runners, self._judge = batch, runners, judge
         self._members = {old.path: (old, new) for old, new in batch.members}
-        self._tried: dict[str, _Tried] = {}  # by code
+        self.tried: dict[str, _Tried] = {}  # by code
 
     def run(self) -> Swept:
         ran = self._seeds()
@@ -76,7 +76,7 @@ class Sweep:
         )
         by_name = {name: [each for each in ran if each.name == name] for name in newest}
         self._try(chain(*map(variations.compiled, by_name.values(), generators.values())))
-        result = Swept(len(self._tried), sum(each.ran for each in self._tried.values()))
+        result = Swept(len(self.tried), sum(each.ran for each in self.tried.values()))
         result.unexercised = {name: self._why_not(name) for name, calls in by_name.items() if not calls}
         self._repeat(result)
         return result
@@ -90,10 +90,10 @@ class Sweep:
                 examples[path] += calls
         of_family = ([*chain(*(examples[path] for path in batch.relatives[each.path]))] for each in members)
         ran = self._try(chain(*map(seeds.candidates, members, of_family)))
-        seeded = {each.name for each in ran if not self._tried[each.code].is_one_sided}
+        seeded = {each.name for each in ran if not self.tried[each.code].is_one_sided}
         ran += self._try(chain(*(seeds.guesses(each) for each in members if each.path not in seeded)))
         # The variations of a call that only one target takes would show nothing but that.
-        ran.sort(key=lambda each: self._tried[each.code].is_one_sided)
+        ran.sort(key=lambda each: self.tried[each.code].is_one_sided)
         return [call for member in members for call in _unlike(member, ran)]
 
     def _of_arguments(self, started: list[GeneratedCall]) -> Iterator[GeneratedCall]:
@@ -107,15 +107,15 @@ class Sweep:
         """Gives those that are new, and ran on either target."""
         new: dict[str, GeneratedCall] = {}
         for call in calls:
-            if (code := call.code) not in self._tried:
+            if (code := call.code) not in self.tried:
                 new.setdefault(code, call)
         outcomes = [runner.run(new) for runner in self._runners]
         tried = dict(zip(new, map(_Tried, new.values(), *outcomes), strict=True))
-        self._tried |= tried
+        self.tried |= tried
         return [each.call for each in tried.values() if each.ran]
 
     def _why_not(self, name: str) -> str:
-        tried = [each for each in self._tried.values() if each.call.name == name]
+        tried = [each for each in self.tried.values() if each.call.name == name]
         documented = {device for each in self._members[name] for device in each.platforms}
         if (documented and self._batch.device not in documented) or any(
             each.after.lacks_kernel for each in tried
@@ -133,14 +133,14 @@ class Sweep:
     def _repeat(self, result: Swept) -> None:
         """In new processes and in the opposite order, twice, with other seeds and other free memory."""
         judge = self._judge
-        first = {code: how for code, each in self._tried.items() if (how := judge.symptom(*each))}
-        rounded = self._rounded([self._tried[code] for code, how in first.items() if how == "values"])
+        first = {code: how for code, each in self.tried.items() if (how := judge.symptom(*each))}
+        rounded = self._rounded([self.tried[code] for code, how in first.items() if how == "values"])
         codes = [each for each in reversed(first) if each not in rounded]
         repeats = [zip(runner.run(codes, 1), runner.run(codes, 2), strict=True) for runner in self._runners]
         unsteady: Counter[str] = Counter()
         random_names, found = set(), []
         for code, *pairs in zip(codes, *repeats, strict=True):
-            call, *outcomes = self._tried[code]
+            call, *outcomes = self.tried[code]
             old, new = (judge.steady_part(call, *pair) for pair in pairs)
             old_moves, new_moves = old != pairs[0][0], new != pairs[1][0]
             symptom = judge.symptom(call, old, new) if old and new else None
@@ -162,7 +162,7 @@ class Sweep:
                 result.disagreements.append(each)
         result.unsteady = dict(unsteady)
         for name in {each.call.name for each in result.disagreements}:
-            result.history[name] = [code for code, each in self._tried.items() if each.call.name == name]
+            result.history[name] = [code for code, each in self.tried.items() if each.call.name == name]
 
 
 def _failure(before: CallOutcome | None, after: CallOutcome | None) -> str:

@@ -160,8 +160,8 @@ class Tensor(metaclass=_TensorClass):
     def _as_array(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
         return np.array(self.asnumpy(), dtype) if copy else np.asarray(self.asnumpy(), dtype)
 
-    def item(self, *index: int) -> Any:
-        if index:
+    def item(self, index: Any = None) -> Any:
+        if index is not None:
             not_modelled("Tensor.item with an index")
         if has("tensor-item-is-a-number"):
             return self._only_element()
@@ -240,6 +240,7 @@ class Tensor(metaclass=_TensorClass):
     __matmul__, __rmatmul__ = _operator("__matmul__"), _operator("__rmatmul__")
     __iadd__, __isub__, __imul__ = _operator("__iadd__"), _operator("__isub__"), _operator("__imul__")
     __itruediv__, __ifloordiv__ = _operator("__itruediv__"), _operator("__ifloordiv__")
+    __imod__ = _operator("__imod__")
     __and__, __or__, __xor__ = _operator("__and__"), _operator("__or__"), _operator("__xor__")
 
 

@@ -101,7 +101,7 @@ class Embedding(Cell):
         if padding_idx is not None:
             if isinstance(embedding_table, Tensor):
                 not_modelled("padding_idx with a given table, whose own row it clears too")
-            if not 0 <= padding_idx < vocab_size:
+            if not 0 <= _checks.of_type("padding_idx", padding_idx, int) < vocab_size:
                 not_modelled("a padding_idx that is out of range")
             self.embedding_table.asnumpy()[padding_idx] = 0
 
@@ -127,7 +127,7 @@ class Dropout(Cell):
 
     def construct(self, x: Tensor) -> Tensor:
         _compiled.freeze(self, "training", self.training)
-        return _activations.dropout(x, self._rate, self.training)
+        return _activations.dropout(x, self._rate, self.training) if self._rate else x
 
     def extend_repr(self) -> str:
         return f"keep_prob={self.keep_prob}" if self.p is None else f"p={self.p}"

@@ -48,6 +48,8 @@ class _BatchNorm(Cell):
         self.num_features = _checks.positive("num_features", num_features)
         if not 0 <= momentum <= 1:
             raise ValueError(f"For '{self.cls_name}', the 'momentum' must be in [0, 1], but got {momentum}.")
+        if not 0 < eps <= 1 or not isinstance(use_batch_statistics, (bool, type(None))):
+            not_modelled(f"{self.cls_name}(eps={eps!r}, use_batch_statistics={use_batch_statistics!r})")
         self.eps, self.momentum, self.use_batch_statistics = eps, 1.0 - momentum, use_batch_statistics
         self._eps, self._rate = eps, np.float32(self.momentum)  # later edits of the two above have no effect
         self.moving_mean = Parameter(initializer(moving_mean_init, num_features), "mean", False)
@@ -131,6 +133,8 @@ class LayerNorm(Cell):
         values, gamma = floats(input_x), floats(self.gamma)
         if values.dtype != np.float32 or values.shape[self.begin_params_axis :] != gamma.shape:
             not_modelled("LayerNorm of another type than Float32, or of a shape that does not fit")
+        if not values.size or {type(self.begin_norm_axis), type(self.begin_params_axis)} != {int}:
+            not_modelled("LayerNorm of an empty Tensor, or from an axis that is not Python's int")
         mean, variance = _moments(values, tuple(range(values.ndim))[self.begin_norm_axis :])
         spread = getval(variance) + self.epsilon
         if not spread.all():

@@ -6,10 +6,11 @@ import math
 from typing import Any
 
 import numpy as np
+from autograd.tracer import isbox
 
-from .._gates import other_names
+from .._gates import not_modelled, other_names
 from ..common.tensor import Array, Tensor, wrap
-from ..ops._operands import constant
+from ..ops._operands import data
 from . import _checks
 from .cell import Cell
 
@@ -28,7 +29,9 @@ class LearningRateSchedule(Cell):
         super().__init__()
 
     def construct(self, global_step: Tensor) -> Any:
-        return wrap(np.asarray(self._rate(constant(global_step).astype(float)), np.float32))
+        if isbox(data(global_step)):
+            not_modelled("the gradient of a learning rate by the step")
+        return wrap(np.asarray(self._rate(data(global_step).astype(float)), np.float32))
 
     def _rate(self, step: Array) -> Array:
         raise NotImplementedError

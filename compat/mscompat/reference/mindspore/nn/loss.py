@@ -11,7 +11,7 @@ from .._gates import has, not_modelled, other_names
 from ..common import dtype as mstype
 from ..common.tensor import Tensor, wrap
 from ..ops import _arithmetic, _arrays, _losses
-from ..ops._operands import constant, floats
+from ..ops._operands import constant, data, finite, floats, single_or_half
 from . import _checks
 from .cell import Cell
 
@@ -74,6 +74,8 @@ class RMSELoss(LossBase):
         self.MSELoss = MSELoss()
 
     def construct(self, logits: Tensor, label: Tensor) -> Tensor:
+        for each in (logits, label):
+            data(_checks.of_type("input", each, Tensor), "if")
         return _arithmetic.sqrt(self.MSELoss(logits, label))
 
 
@@ -129,6 +131,7 @@ class NLLLoss(LossBase):
         self.weight, self.ignore_index = weight, _checks.of_type("ignore_index", ignore_index, int)
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+        single_or_half(logits)
         return _losses.nll_loss(logits, labels, self.weight, self.ignore_index, self._reduction)
 
 
@@ -151,6 +154,7 @@ class CrossEntropyLoss(LossBase):
             raise TypeError(
                 f"For 'CrossEntropyLoss', the 'labels' should be Int32, but got '{labels.dtype!r}'."
             )
+        single_or_half(logits)
         options = self.weight, self.ignore_index, self._reduction, self.label_smoothing
         return _losses.cross_entropy(logits, labels, *options)
 
@@ -161,7 +165,9 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
         self.sparse = _checks.of_type("sparse", sparse, bool)
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        scores = floats(logits)
+        scores = finite(floats(logits), "this loss")
+        if self.sparse and scores.dtype != np.float32:
+            not_modelled("sparse labels with logits of another type than Float32")
         shares = (
             _losses.chosen_classes(scores, constant(labels, "i")) if self.sparse else constant(labels, "f")
         )

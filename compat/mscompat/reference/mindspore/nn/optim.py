@@ -265,6 +265,8 @@ class FTRL(Optimizer):
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         if self.dynamic_lr or self.is_group_lr:
             raise ValueError("For 'FTRL', dynamic learning rate and group learning rate are not supported.")
+        if learning_rate == 0:
+            not_modelled("FTRL(learning_rate=0.0)")
         only_defaults("FTRL", lr_power=(lr_power, -0.5), l1=(l1, 0.0), l2=(l2, 0.0))
         self.moments = self.parameters.clone("moments", _checks.not_negative("accum", initial_accum, float))
         self.linear = self.parameters.clone("linear", "zeros")

@@ -13,7 +13,17 @@ from autograd.tracer import getval, isbox
 from .._gates import decline_without, has, not_modelled
 from ..common.tensor import Array, Tensor
 from ._arithmetic import error_function, pick
-from ._operands import axis_of, data, floats, like
+from ._operands import (
+    axis_of,
+    data,
+    finite,
+    finite_if_traced,
+    floats,
+    like,
+    plain,
+    single_or_half,
+    without_nan,
+)
 
 __all__ = [
     "dropout",
@@ -39,12 +49,16 @@ _ROUNDING = 4e-7
 
 def _between(x: Array, low: float, high: float) -> Array:
     """x within the bounds. The gradient is zero at them."""
-    plain = getval(x)
-    return pick((plain > low) & (plain < high), x, np.clip(plain, low, high))
+    values = getval(x)
+    return pick((values > low) & (values < high), x, np.clip(values, low, high))
 
 
+@primitive  # type: ignore[untyped-decorator]
 def logistic(x: Array) -> Array:
-    return anp.exp(-anp.logaddexp(np.zeros((), x.dtype), -x))
+    return np.exp(-np.logaddexp(np.zeros((), x.dtype), -x))
+
+
+defvjp(logistic, lambda y, _: lambda g: g * y * (1 - y))
 
 
 def log_shares(x: Array, axis: int) -> Array:
@@ -53,22 +67,20 @@ def log_shares(x: Array, axis: int) -> Array:
 
 
 def relu(x: Tensor, /) -> Tensor:
-    array = data(x, "if")
+    array = without_nan(data(x, "if"), "relu")
     return like(array, anp.where(getval(array) <= 0, np.zeros(array.shape, array.dtype), array))
 
 
 def relu6(x: Tensor, /) -> Tensor:
-    array = floats(x)
+    array = without_nan(single_or_half(x), "relu6")
     if not array.ndim:
         decline_without("more-operators-run", "relu6 of a 0-d Tensor")
-    if np.isnan(getval(array)).any():
-        not_modelled("relu6 of NaN, which depends on its place in the Tensor")
     return like(array, pick(getval(array) == 6, array, _between(array, 0, 6)))
 
 
 def leaky_relu(x: Tensor, /, alpha: float = 0.2) -> Tensor:
     array = floats(x)
-    return like(array, (anp.maximum if alpha <= 1 else anp.minimum)(array * alpha, array))
+    return like(array, (anp.maximum if plain(alpha, "alpha") <= 1 else anp.minimum)(array * alpha, array))
 
 
 def elu(x: Tensor, /, alpha: float = 1.0) -> Tensor:
@@ -117,7 +129,7 @@ def silu(x: Tensor, /) -> Tensor:
 
 
 def softsign(x: Tensor, /) -> Tensor:
-    return like(floats(x), x._data / (1 + anp.abs(x._data)))
+    return like(finite_if_traced(floats(x), "softsign"), x._data / (1 + anp.abs(x._data)))
 
 
 def hardsigmoid(x: Tensor, /) -> Tensor:
@@ -125,7 +137,7 @@ def hardsigmoid(x: Tensor, /) -> Tensor:
 
 
 def hardswish(x: Tensor, /) -> Tensor:
-    array = floats(x)
+    array = finite(floats(x), "hardswish")
     is_corner = np.abs(getval(array)) == 3
     share = hardsigmoid(x)._data
     if isbox(array) and is_corner.any() and has("hswish-gradient-at-corners"):
@@ -146,26 +158,27 @@ def gelu(x: Tensor, /, approximate: str = "none") -> Tensor:
     return like(array, array * (1 + curve) / 2)
 
 
-def _has_nan_beside_numbers(array: Array, axis: int) -> bool:
-    is_nan = np.isnan(getval(array))
-    return bool((is_nan.any(axis) & ~is_nan.all(axis)).any())
+def _scores(x: Tensor) -> Array:
+    """Minus infinity is how programs mask a score, and all kernels agree on it."""
+    array = floats(x)
+    finite(np.maximum(getval(array), 0), "softmax")
+    return array
 
 
 def log_softmax(x: Tensor, /, axis: int = -1) -> Tensor:
-    if _has_nan_beside_numbers(floats(x), axis_of(axis, x.ndim)):
-        not_modelled("log_softmax of a row that holds NaN, which differs between releases")
-    return like(floats(x), log_shares(x._data, axis_of(axis, x.ndim)))
+    array = _scores(x)
+    if array.dtype == np.float64:
+        decline_without("more-operators-run", "log_softmax of Float64")
+    return like(array, log_shares(array, axis_of(axis, x.ndim)))
 
 
 def softmax(x: Tensor, /, axis: Any = -1) -> Tensor:
-    array, axis = floats(x), axis_of(axis, x.ndim)
-    if _has_nan_beside_numbers(array, axis):
-        decline_without("softmax-passes-nan", "softmax of a row that holds NaN")
+    array, axis = _scores(x), axis_of(axis, x.ndim)
     powers = anp.exp(array - np.max(getval(array), axis, keepdims=True))
     return like(array, powers / anp.sum(powers, axis, keepdims=True))
 
 
 def dropout(x: Tensor, /, p: float = 0.5, training: bool = True) -> Tensor:
-    if training and p:
-        not_modelled("the random mask of dropout in training")
+    if training and (p or not isinstance(p, float) or data(x).dtype.kind != "f"):
+        not_modelled("dropout in training")
     return x

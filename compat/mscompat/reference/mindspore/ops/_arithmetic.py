@@ -15,8 +15,10 @@ from autograd.extend import defvjp, primitive
 from autograd.tracer import getval, isbox
 
 from .._gates import decline_with, decline_without, has, not_modelled
+from ..common import _compiled
+from ..common.parameter import Parameter
 from ..common.tensor import Array, Tensor, wrap
-from ._operands import constant, converted, data, decline_gradient_at_nan, floats, like, promoted
+from ._operands import constant, converted, data, finite_if_traced, floats, like, promoted, without_nan
 
 Unary = Callable[[Any], Tensor]
 Binary = Callable[[Any, Any], Tensor]
@@ -87,18 +89,38 @@ def _exponential(x: Array) -> Array:
     return anp.exp(x)
 
 
+def _is_near_zero(x: Array) -> bool:
+    return bool(((getval(x) != 0) & (np.abs(getval(x)) < 2e-3)).any())
+
+
 def _exponential_less_one(x: Array) -> Array:
-    if ((getval(x) != 0) & (np.abs(getval(x)) < 1e-3)).any():
+    if _is_near_zero(x):
+        if x.dtype == np.float16:
+            not_modelled("expm1 near 0 in half precision")
         decline_with("expm1-loses-small-values", "expm1 near 0")
     return anp.expm1(x)
 
 
-def _extreme(function: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
-    def extreme(x: Array, y: Array) -> Array:
-        decline_gradient_at_nan("maximum and minimum", x, y)
-        return function(x, y)
+def _logarithm_of_one_more(x: Array) -> Array:
+    if x.dtype == np.float16 and _is_near_zero(x):
+        not_modelled("log1p near 0 in half precision")
+    return anp.log1p(x)
 
-    return extreme
+
+def _sign(x: Array) -> Array:
+    if x.dtype in (np.int8, np.int16):
+        not_modelled("sign of integers that are narrower than Int32")
+    return anp.sign(without_nan(x, "sign"))
+
+
+def _ceiling(x: Array) -> Array:
+    if x.dtype == np.float64:
+        decline_without("more-operators-run", "ceil of Float64")
+    return anp.ceil(x)
+
+
+def _extreme(function: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
+    return lambda x, y: function(*(without_nan(each, "the maximum or the minimum") for each in (x, y)))
 
 
 def _unary(function: Callable[[Array], Array], kinds: str = "f") -> Unary:
@@ -140,7 +162,12 @@ def _comparison(function: Callable[[Array, Array], Array]) -> Binary:
 
 
 def _logical(function: Callable[[Array, Array], Array]) -> Binary:
-    return lambda x, y, /: wrap(function(constant(x, "b"), constant(y, "b")))
+    def logical(x: Tensor, y: Tensor, /) -> Tensor:
+        if isinstance(x, Parameter) or isinstance(y, Parameter):
+            decline_without("more-operators-run", "a logical operator on a Parameter")
+        return wrap(function(constant(x, "b"), constant(y, "b")))
+
+    return logical
 
 
 @primitive  # type: ignore[untyped-decorator]
@@ -149,6 +176,15 @@ def error_function(x: Array) -> Array:
 
 
 defvjp(error_function, lambda _, x: lambda g: g * 2 / math.sqrt(math.pi) * anp.exp(-x * x))
+
+
+@primitive  # type: ignore[untyped-decorator]
+def magnitude(x: Array) -> Array:
+    """`abs`, whose gradient in autograd is NaN at infinity."""
+    return np.abs(x)
+
+
+defvjp(magnitude, lambda _, x: lambda g: g * np.sign(getval(x)))
 
 
 def _nonzero(divisor: Array) -> Array:
@@ -189,17 +225,18 @@ def pick(condition: Array, chosen: Array, other: Array) -> Array:
     return anp.where(condition, chosen + zeros, other + zeros)
 
 
-abs, neg = _unary(anp.abs, "if"), _unary(anp.negative, "if")
-square, sign = _unary(anp.square, "if"), _unary(anp.sign, "if")
+abs, neg = _unary(magnitude, "if"), _unary(anp.negative, "if")
+square, sign = _unary(anp.square, "if"), _unary(_sign, "if")
 exp, expm1 = _unary(_exponential), _unary(_exponential_less_one)
-log, log1p = _unary(_logarithm), _unary(anp.log1p)
-sqrt, rsqrt, reciprocal = _unary(anp.sqrt), _unary(lambda x: 1 / anp.sqrt(x)), _unary(lambda x: 1 / x)
+log, log1p = _unary(_logarithm), _unary(_logarithm_of_one_more)
+sqrt = _unary(lambda x: anp.sqrt(finite_if_traced(x, "sqrt")))
+rsqrt, reciprocal = _unary(lambda x: 1 / anp.sqrt(x)), _unary(lambda x: 1 / x)
 sin, cos, erf = _unary(anp.sin), _unary(anp.cos), _unary(error_function)
-floor, ceil, round = _unary(anp.floor), _unary(anp.ceil), _unary(anp.rint)
+floor, ceil, round = _unary(anp.floor), _unary(_ceiling), _unary(anp.rint)
 isnan, isinf, isfinite = _test(np.isnan, "f"), _test(np.isinf, "f"), _test(np.isfinite, "f")
 logical_not = _test(np.logical_not, "b")
 
-add, sub, mul, pow = _binary(operator.add), _binary(operator.sub), _binary(operator.mul), _binary(_power)
+add, sub, times, pow = _binary(operator.add), _binary(operator.sub), _binary(operator.mul), _binary(_power)
 maximum, minimum = _binary(_extreme(anp.maximum)), _binary(_extreme(anp.minimum))
 floor_mod = _binary(_remainder)
 floor_div = _binary(_floor_quotient)
@@ -212,7 +249,31 @@ greater_equal = ge = _comparison(np.greater_equal)
 logical_and, logical_or, logical_xor = map(_logical, (np.logical_and, np.logical_or, np.logical_xor))
 
 
+def _check_scalars(change_id: str, x: Any, y: Any) -> None:
+    """Unlike `*` and `/`, the functions take a number as a 0-d Tensor of Int64 or Float32."""
+    for tensor, number in (x, y), (y, x):
+        is_scalar = isinstance(tensor, Tensor) and not tensor.ndim and isinstance(number, (int, float))
+        if is_scalar and data(tensor).dtype not in (np.int64, np.float32, np.float64):
+            decline_with(change_id, f"a number beside a 0-d Tensor of {tensor.dtype}")
+
+
+def mul(x: Any, y: Any, /) -> Tensor:
+    _check_scalars("product-ignores-scalar-tensor-type", x, y)
+    return times(x, y)
+
+
 def div(x: Any, y: Any, /) -> Tensor:
+    _check_scalars("quotient-ignores-scalar-tensor-type", x, y)
+    return _quotient(x, y)
+
+
+def over(x: Any, y: Any, /) -> Tensor:
+    if _compiled.is_running() and _numbers(x, y)[0].dtype.kind != "f" and has("integer-true-division"):
+        decline_without("compiled-integer-true-division", "`/` on integers in compiled code")
+    return _quotient(x, y)
+
+
+def _quotient(x: Any, y: Any) -> Tensor:
     left, right = _numbers(x, y)
     if left.dtype.kind == "f":
         if any(isinstance(each, Tensor) and each._data.dtype == np.float16 for each in (x, y)):
@@ -272,7 +333,7 @@ def clamp(x: Any, /, min: Any = None, max: Any = None) -> Any:
     elif builtins.any(_is_unusual_bound(each, x) for each in bounds):
         decline_with("clamp-checks-its-bounds", "a bound that is boolean, or larger in shape than the input")
     if len({isinstance(each, Tensor) for each in bounds}) > 1:
-        decline_with("clamp-refuses-mixed-bounds", "a tensor as one bound and a number as the other")
+        not_modelled("a tensor as one bound and a number as the other, which few releases and spellings take")
     is_traced = isinstance(x, Tensor) and data(x) is not constant(x)
     if is_traced and builtins.any(constant(equal(x, bound)).any() for bound in bounds):
         not_modelled("the gradient of clamp at a bound, which differs between releases")
@@ -285,7 +346,10 @@ clip = clamp
 def clip_by_global_norm(x: Sequence[Tensor], clip_norm: float = 1.0) -> Sequence[Tensor]:
     if type(x) not in (list, tuple) or not isinstance(clip_norm, (int, float)) or clip_norm <= 0:
         not_modelled("clip_by_global_norm of anything but a sequence, to a positive number")
-    norm = anp.maximum(anp.sqrt(sum(anp.sum(anp.square(floats(each))) for each in x)), clip_norm)
+    if not all(each.ndim for each in x):
+        not_modelled("clip_by_global_norm of a 0-d Tensor, to which it gives an axis")
+    squares = sum(anp.sum(anp.square(floats(each))) for each in x)
+    norm = anp.maximum(anp.sqrt(without_nan(squares, "clip_by_global_norm")), clip_norm)
     clipped = [like(each._data, each._data * clip_norm / norm) for each in x]
     return clipped if isinstance(x, list) else tuple(clipped)
 
@@ -296,6 +360,8 @@ def product(left: Array, right: Array) -> Array:
         raise TypeError(f"For 'MatMul', the types must be the same, but got {left.dtype} and {right.dtype}.")
     if left.shape[-1] != right.shape[-2]:
         raise ValueError(f"For 'MatMul', the shapes {left.shape} and {right.shape} do not fit.")
+    if left.ndim != right.ndim and right.ndim > 2:
+        not_modelled("a product of batches of matrices that differ in rank")
     return anp.matmul(left, right)
 
 
@@ -303,6 +369,8 @@ def matmul(x: Tensor, y: Tensor, /) -> Tensor:
     left, right = data(x, "if"), data(y, "if")
     if not (left.ndim and right.ndim) or left.shape[-1] != right.shape[-builtins.min(right.ndim, 2)]:
         not_modelled("matmul of shapes that do not fit, whose error differs between releases")
+    if left.dtype in (np.int8, np.int16):
+        decline_without("more-operators-run", "matmul of narrow integers")
     if left.dtype != right.dtype:
         if (left.ndim, right.ndim) != (2, 2):
             decline_without("matmul-needs-one-type", "matmul of two types")

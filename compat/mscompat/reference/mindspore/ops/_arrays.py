@@ -15,8 +15,8 @@ from .._gates import decline_with, decline_without, has, not_modelled
 from ..common import dtype as mstype
 from ..common.parameter import Parameter
 from ..common.tensor import Array, Tensor, may_share, wrap
-from ._arithmetic import pick
-from ._operands import axis_of, constant, converted, data, promoted
+from ._arithmetic import add, pick, sub
+from ._operands import axis_of, constant, converted, data, plain, promoted, whole
 
 __all__ = [
     "arange",
@@ -61,22 +61,28 @@ __all__ = [
 ]
 
 
-def fill(type: mstype.Type, shape: Any, value: Any) -> Tensor:
+def _new(dtype: mstype.Type, shape: Any, value: Any) -> Tensor:
     sizes = [shape] if isinstance(shape, int) else shape
     if not isinstance(sizes, (tuple, list)) or not all(isinstance(each, int) and each > 0 for each in sizes):
         not_modelled(f"a new Tensor of the shape {shape!r}")
-    value = constant(value) if isinstance(value, Tensor) else value
-    return wrap(np.full(sizes, value).astype(mstype.dtype_to_nptype(type)))
+    value = constant(value) if isinstance(value, Tensor) else plain(value, "value")
+    return wrap(np.full(sizes, value).astype(mstype.dtype_to_nptype(dtype)))
+
+
+def fill(type: mstype.Type, shape: Any, value: Any) -> Tensor:
+    if isinstance(shape, list):
+        not_modelled("a list as the shape of `fill`")
+    return _new(type, shape, value)
 
 
 def full(size: Any, fill_value: Any, *, dtype: mstype.Type | None = None) -> Tensor:
-    return fill(dtype or mstype.int64, size, fill_value)
+    return _new(dtype or mstype.int64, size, fill_value)
 
 
 def _filled(shape: Any, dtype: mstype.Type | None, value: int) -> Tensor:
     if dtype is None and isinstance(shape, (tuple, list)) and not shape:
         decline_with("ones-refuses-empty-shape", "ones and zeros with no axes and no dtype")
-    return fill(dtype or mstype.float32, shape, value)
+    return _new(dtype or mstype.float32, shape, value)
 
 
 def ones(shape: Any, dtype: mstype.Type | None = None) -> Tensor:
@@ -92,7 +98,7 @@ def ones_like(x: Tensor, /, *, dtype: mstype.Type | None = None) -> Tensor:
 
 
 def zeros_like(x: Tensor, /, *, dtype: mstype.Type | None = None) -> Tensor:
-    return zeros(shape(x), dtype or x.dtype)
+    return zeros(data(x).shape, dtype or x.dtype) if dtype else zeros(shape(x), x.dtype)
 
 
 def eye(n: int, m: int | None = None, dtype: mstype.Type | None = None) -> Tensor:
@@ -102,10 +108,17 @@ def eye(n: int, m: int | None = None, dtype: mstype.Type | None = None) -> Tenso
 
 
 def arange(start: float = 0, end: float | None = None, step: float = 1, *, dtype: Any = None) -> Tensor:
-    values = np.arange(start, end, step) if end is not None else np.arange(0, start, step)
+    start, end = (0, start) if end is None else (start, end)
+    values = np.arange(plain(start, "start"), plain(end, "end"), plain(step, "step"))
     if not values.size:
         not_modelled("an empty arange")
     return Tensor(values, dtype or (mstype.float32 if values.dtype.kind == "f" else mstype.int64))
+
+
+def _indices(tensor: Tensor) -> Array:
+    if data(tensor, "i").dtype.itemsize < 4:
+        not_modelled(f"indices of {tensor.dtype}")
+    return constant(tensor)
 
 
 def one_hot(indices: Tensor, depth: int, *values: Any, axis: int = -1, **named: Any) -> Tensor:
@@ -114,7 +127,9 @@ def one_hot(indices: Tensor, depth: int, *values: Any, axis: int = -1, **named: 
             raise TypeError("one_hot() missing 2 required positional arguments: 'on_value' and 'off_value'")
         values = Tensor(1), Tensor(0)
     on, off = values or (named["on_value"], named["off_value"])
-    is_on = constant(indices, "i")[..., None] == np.arange(depth)
+    if on.dtype is not off.dtype or not indices.size:
+        not_modelled("one_hot with values of two types, or with no indices")
+    is_on = _indices(indices)[..., None] == np.arange(whole(depth, "depth", 1))
     return wrap(anp.moveaxis(anp.where(is_on, constant(on), constant(off)), -1, axis))
 
 
@@ -170,7 +185,7 @@ def flatten(x: Tensor, /, *, start_dim: int = 1, end_dim: int = -1) -> Tensor:
     start, end = axis_of(start_dim, len(sizes)), axis_of(end_dim, len(sizes))
     if start > end:
         raise ValueError("For 'flatten', 'start_dim' cannot come after 'end_dim'.")
-    return reshape(x, (*sizes[:start], -1, *sizes[end + 1 :]))
+    return reshape(x, (*sizes[:start], math.prod(sizes[start : end + 1]), *sizes[end + 1 :]))
 
 
 def expand_dims(x: Tensor, /, axis: int) -> Tensor:
@@ -183,13 +198,16 @@ def unsqueeze(x: Tensor, /, dim: int) -> Tensor:
 
 
 def squeeze(x: Tensor, /, axis: Any = None) -> Tensor:
-    named = [axis_of(each, rank(x)) for each in ([axis] if isinstance(axis, int) else axis or ())]
+    listed = () if axis is None else axis if isinstance(axis, (tuple, list)) else [axis]
+    named = [axis_of(each, rank(x)) for each in listed]
     if any(x.shape[each] != 1 for each in named):
         not_modelled("squeeze of an axis that is longer than 1")
     return reshape(x, [n for at, n in enumerate(shape(x)) if n != 1 or (named and at not in named)])
 
 
 def transpose(x: Tensor, order: Sequence[int], /) -> Tensor:
+    if not rank(x):
+        decline_without("more-operators-run", "the transpose of a 0-d Tensor")
     if isinstance(order, list):
         decline_without("shapes-take-lists", "a list as the order of the axes")
     return may_share(x, wrap(anp.transpose(data(x), [axis_of(each, x.ndim) for each in order])))
@@ -237,9 +255,17 @@ def stack(tensors: Sequence[Tensor], axis: int = 0) -> Tensor:
 
 def split(x: Tensor, /, split_size_or_sections: Any, axis: int = 0) -> tuple[Tensor, ...]:
     axis, sizes = axis_of(axis, rank(x)), split_size_or_sections
-    ends = list(np.cumsum([sizes] * -(-x.shape[axis] // sizes) if isinstance(sizes, int) else sizes))
-    if not isinstance(sizes, int) and ends[-1] != x.shape[axis]:
+    if not x.size:
+        not_modelled("a split of an empty Tensor")
+    if not isinstance(sizes, (tuple, list)):
+        sizes = [sizes] * -(-x.shape[axis] // whole(sizes, "split_size_or_sections", 1))
+    elif sum(whole(each, "split_size_or_sections") for each in sizes) != x.shape[axis]:
         raise ValueError("For 'split', the sections must add up to the length of the axis.")
+    elif isbox(data(x)):
+        decline_without("more-operators-run", "the gradient of a split into sections")
+    ends = list(np.cumsum(sizes))
+    if isbox(data(x)) and ends[-1] != x.shape[axis]:
+        decline_without("more-operators-run", "the gradient of a split into unequal parts")
     parts = [
         (slice(None),) * axis + (slice(start, end),) for start, end in zip([0, *ends], ends, strict=False)
     ]
@@ -247,7 +273,12 @@ def split(x: Tensor, /, split_size_or_sections: Any, axis: int = 0) -> tuple[Ten
 
 
 def chunk(x: Tensor, /, chunks: int, axis: int = 0) -> tuple[Tensor, ...]:
-    return split(x, -(-x.shape[axis_of(axis, x.ndim)] // chunks), axis)
+    length = x.shape[axis_of(axis, x.ndim)]
+    if length % whole(chunks, "chunks", 1) and isbox(data(x)):
+        decline_without(
+            "more-operators-run", "the gradient of chunk, where the count does not divide the axis"
+        )
+    return split(x, -(-length // chunks), axis)
 
 
 def unstack(x: Tensor, /, axis: int = 0) -> tuple[Tensor, ...]:
@@ -255,7 +286,7 @@ def unstack(x: Tensor, /, axis: int = 0) -> tuple[Tensor, ...]:
 
 
 def gather(input_params: Tensor, input_indices: Tensor, axis: int) -> Tensor:
-    axis, indices = axis_of(axis, rank(input_params)), constant(input_indices, "i")
+    axis, indices = axis_of(axis, rank(input_params)), _indices(input_indices)
     if indices.min() < 0 or indices.max() >= input_params.shape[axis]:
         not_modelled(
             "an index that is out of range, which gives zeros on some releases and an error on others"
@@ -270,10 +301,15 @@ def where(condition: Tensor, x: Any, y: Any, /) -> Tensor:
         isinstance(each, Tensor) and data(each).dtype.kind != "f" for each in (x, y)
     ):
         decline_without("where-keeps-fractions", "where between a float and a Tensor of integers")
+    if not rank(condition):
+        decline_without("more-operators-run", "where with a 0-d condition")
     return wrap(pick(constant(condition, "b"), *promoted(x, y)))
 
 
-select = where
+def select(condition: Tensor, x: Any, y: Any, /) -> Tensor:
+    if not all(isinstance(each, Tensor) and each.shape == shape(condition) for each in (x, y)):
+        decline_without("more-operators-run", "select of numbers, or of tensors that must be broadcast")
+    return where(condition, x, y)
 
 
 @primitive  # type: ignore[untyped-decorator]
@@ -292,7 +328,12 @@ defvjp(_under_a_mask, lambda *_: _checked_gradient)
 
 
 def masked_fill(x: Tensor, /, mask: Tensor, value: Any) -> Tensor:
-    if isinstance(value, (int, float)) and np.dtype(type(value)).kind != data(x).dtype.kind.replace("u", "i"):
+    array = data(x, "bif")
+    if not x.size or (isinstance(value, Tensor) and value.dtype is not x.dtype):
+        not_modelled("masked_fill of an empty Tensor, or with a Tensor of another type")
+    if isinstance(value, (int, float)) and np.dtype(type(value)).kind != array.dtype.kind:
+        if isinstance(value, float) or array.dtype == np.float16:
+            not_modelled(f"masked_fill of {x.dtype} with {value!r}")
         decline_with("masked-fill-needs-number-of-its-kind", "masked_fill with a number of another kind")
     return wrap(_under_a_mask(data(where(mask, cast(value, x.dtype), x))))
 
@@ -303,15 +344,15 @@ def assign(variable: Parameter, value: Any) -> Tensor:
     if sum(isinstance(each, Parameter) for each in (variable._sharers or {}).values()) > 1:
         not_modelled("assign to a Parameter that `set_data` has tied to another, which some releases untie")
     own, new = promoted(variable, value)
-    if own.dtype != variable._data.dtype or (new.shape != own.shape and (new.ndim or own.shape != (1,))):
+    if own.dtype != variable._data.dtype or new.shape != own.shape:
         not_modelled("assign of a value of a wider type or another shape")
     variable.asnumpy()[...] = wrap(new).asnumpy()
     return variable.value()
 
 
 def assign_add(variable: Parameter, value: Any) -> Tensor:
-    return assign(variable, variable + value)
+    return assign(variable, add(variable, value))
 
 
 def assign_sub(variable: Parameter, value: Any) -> Tensor:
-    return assign(variable, variable - value)
+    return assign(variable, sub(variable, value))

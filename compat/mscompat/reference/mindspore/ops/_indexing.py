@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from autograd.tracer import isbox
 
-from .._gates import decline_with, has, not_modelled
-from ..common.tensor import Tensor, wrap
+from .._gates import decline_with, decline_without, has, not_modelled
+from ..common import _compiled
+from ..common.tensor import Tensor, may_share, wrap
 from ._operands import constant, data
 
 
@@ -39,17 +40,24 @@ def _checked(x: Tensor, index: Any) -> tuple[Any, ...]:
     return parts
 
 
+def _is_reversing(parts: tuple[Any, ...]) -> bool:
+    return any(isinstance(each, slice) and (each.step or 1) < 0 for each in parts)
+
+
 def get_item(x: Tensor, index: Any) -> Tensor:
     if x.has_init:
         not_modelled("an index into a Tensor whose initializer has not run")
     parts = _checked(x, index)
     chosen = data(x)[parts]
     if isbox(chosen):
-        if any(isinstance(each, slice) and (each.step or 1) < 0 for each in parts):
+        if _is_reversing(parts):
             not_modelled("the gradient of a reversed slice, which every release gets wrong on the CPU")
         if not chosen.size:
             decline_with("empty-slice-has-no-gradient", "the gradient of a slice of no elements")
-    return wrap(chosen)
+    if not chosen.size and _compiled.is_running():
+        decline_without("more-calls-compile", "a slice of no elements in compiled code")
+    is_view = not any(isinstance(each, np.ndarray) for each in parts)
+    return may_share(x, wrap(chosen)) if is_view else wrap(chosen)
 
 
 def set_item(x: Tensor, index: Any, value: Any) -> None:
@@ -58,6 +66,8 @@ def set_item(x: Tensor, index: Any, value: Any) -> None:
         not_modelled(f"assigning a {type(value).__name__} to a part of this Tensor")
     if isbox(data(x)) or isbox(new):
         not_modelled("assigning to a part of a Tensor inside a function that is being differentiated")
+    if _compiled.is_running():
+        not_modelled("assigning to a part of a Tensor in compiled code, which other names for it do not see")
     if len(x._sharers or ()) > 1 or (x._lent and x._lent() is not None):
         not_modelled(
             "assigning to a Tensor that shares its memory with another or with an array on some releases"
@@ -66,4 +76,9 @@ def set_item(x: Tensor, index: Any, value: Any) -> None:
         decline_with("empty-row-refuses-assignment", "assigning to an empty Tensor")
     if x._origin == "numpy" and not has("from-numpy-writes-through"):
         x._value, x._origin = x._value.copy(), "data"
-    x._data[_checked(x, index)] = new
+    parts = _checked(x, index)
+    if _is_reversing(parts):
+        not_modelled("assigning to a reversed slice")
+    if x._data.dtype.kind == "u":
+        decline_without("more-operators-run", "assigning to a part of an unsigned Tensor")
+    x._data[parts] = new

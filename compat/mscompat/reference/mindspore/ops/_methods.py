@@ -26,7 +26,7 @@ _AS_FUNCTIONS = """
 """
 _RESHAPING = "broadcast_to expand_dims squeeze swapaxes unsqueeze"
 _CASTS = {"float": "float32", "half": "float16", "int": "int32", "long": "int64", "bool": "bool_"}
-_ARITHMETIC = {"add": "add", "sub": "sub", "mul": "mul", "truediv": "div", "floordiv": "floor_div"}
+_ARITHMETIC = {"add": "add", "sub": "sub", "mul": "times", "truediv": "over", "floordiv": "floor_div"}
 _ARITHMETIC |= {"mod": "floor_mod", "pow": "pow", "matmul": "matmul"}
 _OTHER_OPERATORS = {"lt": "less", "le": "le", "gt": "gt", "ge": "ge", "neg": "neg"}
 _OTHER_OPERATORS |= {"and": "logical_and", "or": "logical_or", "xor": "logical_xor", "invert": "logical_not"}
@@ -53,7 +53,7 @@ def view(x: Tensor, /, *shape: Any) -> Tensor:
 
 
 def transpose(x: Tensor, /, *axes: Any) -> Tensor:
-    order = _sequence(axes) or range(x.ndim)[::-1]
+    order = _sequence(axes) if axes else range(x.ndim)[::-1]
     if len(order) != x.ndim or (x.ndim == 2 and tuple(order) == (0, 1)):
         not_modelled("Tensor.transpose of two axes, which some releases take as a swap")
     return _arrays.transpose(x, tuple(order))
@@ -68,7 +68,7 @@ def astype(x: Tensor, /, dtype: Any, copy: bool = True) -> Tensor:
 
 
 def total(x: Tensor, /, axis: Any = None, *, keepdims: bool = False) -> Tensor:
-    return _reductions.sum(x, axis, keepdims)
+    return _reductions.total(x, axis, keepdims)
 
 
 def argmax(x: Tensor, /, axis: int | None = None, keepdims: bool = False) -> Tensor:
@@ -122,6 +122,10 @@ def tolist(x: Tensor, /) -> Any:
 
 def _extreme(values: Method, find: Method) -> Method:
     def extreme(x: Tensor, /, *args: Any, **kwargs: Any) -> Any:
+        if len(args) > 2:
+            not_modelled("Tensor.max and Tensor.min with `initial` or `where`")
+        if kwargs.get("keepdims") and not args and kwargs.get("axis") is None:
+            not_modelled("Tensor.max and Tensor.min with `keepdims` and no axis")
         if args and type(args[0]) is int and not kwargs and has("tensor-max-returns-indices"):
             return _reductions.with_position(find, x, args[0], bool(args[1:] and args[1]), np.int64)
         return guarded(values, "Tensor.max or Tensor.min")(x, *args, **kwargs)
@@ -142,6 +146,8 @@ def _initialising(method: Method) -> Method:
 def _operand(value: Any, beside: Tensor, operator: str) -> Any:
     if not isinstance(value, (list, tuple)):
         return value
+    if operator == "matmul":
+        not_modelled("a list or a tuple beside `@`")
     if operator in _REFUSING_SEQUENCES:
         decline_with(_REFUSING_SEQUENCES[operator], "a list or a tuple as an operand")
     fits = beside.dtype is mstype.float32 or Tensor(value).dtype is beside.dtype
@@ -151,7 +157,7 @@ def _operand(value: Any, beside: Tensor, operator: str) -> Any:
 def _operators(name: str, function: Method) -> dict[str, Method]:
     def assigning(x: Tensor, other: Any) -> Any:
         if isinstance(other, (list, tuple)):
-            decline_with("assignment-refuses-sequence", "a list or a tuple after `*=` and its like")
+            not_modelled("a list or a tuple after `*=` and its like")
         result = function(x, _operand(other, x, name))
         if type(x) is Tensor and _compiled.is_running():
             x._is_assigned_in_a_graph = True
@@ -185,7 +191,7 @@ def _methods() -> dict[str, Method]:
     methods |= {name: functools.partial(astype, dtype=getattr(mstype, to)) for name, to in _CASTS.items()}
     methods |= {f"__{name}__": getattr(functional, function) for name, function in _OTHER_OPERATORS.items()}
     for name, function in _ARITHMETIC.items():
-        methods |= _operators(name, getattr(functional, function))
+        methods |= _operators(name, getattr(_arithmetic, function))
     return methods | {
         "amax": _refusing_keepdims_when_compiled(_reductions.amax),
         "amin": _refusing_keepdims_when_compiled(_reductions.amin),

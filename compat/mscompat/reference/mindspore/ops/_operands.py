@@ -43,6 +43,8 @@ def data(tensor: object, kinds: str = "biuf") -> Array:
         not_modelled(f"a {type(tensor).__name__} where an operator takes a Tensor")
     if tensor._data.dtype.kind not in kinds:
         not_modelled(f"this operator on a Tensor of {tensor.dtype}")
+    if isbox(tensor._data) and np.isnan(getval(tensor._data)).any():
+        not_modelled("a gradient at NaN, which each kernel spreads in its own way")
     return tensor._data
 
 
@@ -55,16 +57,55 @@ def constant(tensor: object, kinds: str = "biuf") -> Array:
     return getval(data(tensor, kinds))
 
 
-def decline_gradient_at_nan(name: str, *arrays: Array) -> None:
-    """For the operators whose gradient each release spreads otherwise round a NaN."""
-    if any(map(isbox, arrays)) and any(np.isnan(getval(each)).any() for each in arrays):
-        not_modelled(f"the gradient of {name} at NaN")
+def single_or_half(tensor: object) -> Array:
+    """For the many kernels that refuse Float64."""
+    if floats(tensor).dtype == np.float64:
+        not_modelled("this operator on a Tensor of Float64")
+    return floats(tensor)
+
+
+def without_nan(array: Array, name: str) -> Array:
+    """For the kernels that compare. Whether NaN comes through them depends on its place and its type."""
+    if array.dtype.kind == "f" and np.isnan(getval(array)).any():
+        not_modelled(f"{name} of NaN")
+    return array
+
+
+def finite(array: Array, name: str) -> Array:
+    """For the kernels whose formula is not ours. Formulas agree on numbers, and part at infinity and NaN."""
+    if not np.isfinite(getval(array)).all():
+        not_modelled(f"{name} of infinity or NaN")
+    return array
+
+
+def finite_if_traced(array: Array, name: str) -> Array:
+    """As `finite`, where only the formulas of the gradient differ."""
+    return finite(array, f"the gradient of {name}") if isbox(array) else array
+
+
+def whole(number: object, name: str, least: int = 0) -> int:
+    """A size or a count. Operators differ in which other kinds of number they take, and in their errors."""
+    if type(number) is not int or number < least:
+        not_modelled(f"{name}={number!r}")
+    return number
+
+
+def plain(number: Any, name: str) -> float:
+    """An option that is a number. Few operators take NumPy's."""
+    if not isinstance(number, (int, float)):
+        not_modelled(f"a {type(number).__name__} as `{name}`")
+    return number
 
 
 def converted(value: Array, dtype: Any) -> Array:
     if value.dtype == dtype:
         return value
     return (value if np.dtype(dtype).kind == "f" else getval(value)).astype(dtype)
+
+
+def widened(array: Array) -> Array:
+    """The kernels add half-precision values up in single precision."""
+    return converted(array, np.float32) if array.dtype == np.float16 else array
 
 
 def like(source: Array, value: Array) -> Tensor:

@@ -12,6 +12,7 @@ from autograd.tracer import getval
 
 from .._gates import not_modelled
 from ..common.tensor import Array
+from ._operands import converted, finite, widened, without_nan
 
 Pair = tuple[int, int]
 
@@ -79,9 +80,7 @@ def convolve(images: Array, weight: Array, window: Window, groups: int) -> Array
 
 def max_pool(images: Array, window: Window) -> Array:
     """Of equal values, the first takes the gradient."""
-    if np.isnan(getval(images)).any():
-        not_modelled("the maximum of a window that holds NaN")
-    patches = _patches(images, window, -np.inf)
+    patches = _patches(without_nan(images, "max pooling"), window, -np.inf)
     flat = anp.reshape(patches, (*patches.shape[:4], -1))
     return flat[(*np.indices(flat.shape[:4], sparse=True), np.argmax(getval(flat), 4))]
 
@@ -89,7 +88,7 @@ def max_pool(images: Array, window: Window) -> Array:
 def average_pool(images: Array, window: Window) -> Array:
     """Padding is left out of the average."""
     counts = _patches(np.ones((1, 1, *images.shape[2:]), images.dtype), window, 0).sum((4, 5))
-    return anp.sum(_patches(images, window, 0), (4, 5)) / counts
+    return converted(anp.sum(_patches(widened(images), window, 0), (4, 5)) / counts, images.dtype)
 
 
 def resize_bilinear(images: Array, size: Pair, align_corners: bool) -> Array:
@@ -100,4 +99,6 @@ def resize_bilinear(images: Array, size: Pair, align_corners: bool) -> Array:
 
     if images.ndim != 4:
         not_modelled(f"resizing a Tensor of {images.ndim} dimensions")
+    if finite(images, "resizing").dtype != np.float32:
+        not_modelled("resizing in another type than Float32")
     return anp.matmul(anp.matmul(blend(images.shape[2], size[0]), images), blend(images.shape[3], size[1]).T)

@@ -41,7 +41,7 @@ def differentiate(
     for each in weights:
         _compiled.freeze(each, "requires_grad", each.requires_grad)
     trainable = list({id(each): each for each in weights if each.requires_grad}.values())
-    sources = tuple(floats(each) for each in (*(args[at] for at in positions), *trainable))
+    sources = tuple(_differentiable(each) for each in (*(args[at] for at in positions), *trainable))
     result: Any = None
 
     def run(stand_ins: Any) -> Any:
@@ -58,7 +58,7 @@ def differentiate(
             result = function(*inputs)
             if has_aux and not (isinstance(result, tuple) and len(result) > 1):
                 not_modelled("has_aux with a function that does not return a tuple of several values")
-            return boxed.tuple([floats(each) for each in _leaves(result[0] if has_aux else result)])
+            return boxed.tuple([_differentiable(each) for each in _leaves(result[0] if has_aux else result)])
         except Exception:
             _has_failed = True
             raise
@@ -74,6 +74,12 @@ def differentiate(
     of_weight = dict(zip(map(id, trainable), gradients[len(positions) :], strict=True))
     for_weights = [of_weight[id(w)] if w.requires_grad else wrap(np.zeros_like(w.asnumpy())) for w in weights]
     return result, tuple(gradients[: len(positions)]), tuple(for_weights)
+
+
+def _differentiable(value: object) -> Array:
+    if not isinstance(value, Tensor):
+        not_modelled(f"a gradient of a {type(value).__name__}, or by one")
+    return floats(value)
 
 
 def _scales(sens: Any, outputs: Sequence[Array]) -> list[Array]:

@@ -8,11 +8,11 @@ from typing import Any
 import autograd.numpy as anp
 import numpy as np
 
-from .._gates import has, no_attribute, not_modelled, other_names
+from .._gates import decline_without, has, no_attribute, not_modelled, other_names
 from ..common import dtype as mstype
 from ..common.tensor import Tensor, wrap
 from . import _activations, _arithmetic, _arrays, _reductions, _windows, functional
-from ._operands import data, floats, guarded, like
+from ._operands import data, floats, guarded, like, whole
 
 Function = Callable[..., Any]
 
@@ -33,7 +33,9 @@ class Primitive:
         return function
 
     def __call__(self, *operands: Any, **named: Any) -> Any:
-        return guarded(self._function(), f"ops.{self.name}")(*operands, **named)
+        if named:
+            not_modelled(f"a keyword in a call of ops.{self.name}")
+        return guarded(self._function(), f"ops.{self.name}")(*operands)
 
     def __repr__(self) -> str:
         not_modelled("the text of a Primitive")
@@ -66,6 +68,27 @@ def _reducer(function: Function, kinds: str = "if") -> Function:
     )
 
 
+def _argmax(axis: int = -1, output_type: mstype.Type = mstype.int32) -> Function:
+    if output_type not in (mstype.int32, mstype.int64):
+        not_modelled(f"Argmax(output_type={output_type})")
+    return lambda x, /: _reductions.argmax(x, axis).astype(output_type)
+
+
+def _flatten(x: Tensor, /) -> Tensor:
+    if _arrays.rank(x) < 2:
+        not_modelled("Flatten of fewer than two dimensions")
+    return _arrays.flatten(x)
+
+
+def _maker(function: Function) -> Function:
+    def make(shape: Any, dtype: mstype.Type, /) -> Any:
+        if isinstance(shape, list):
+            decline_without("more-operators-run", "a list as the shape of Ones and Zeros")
+        return function(shape, dtype)
+
+    return lambda: make
+
+
 def _bias_add(x: Tensor, bias: Tensor, /) -> Tensor:
     if x.ndim < 2 or bias.shape != x.shape[1:2] or bias.dtype is not x.dtype:
         not_modelled("BiasAdd with a bias that does not fit")
@@ -74,7 +97,7 @@ def _bias_add(x: Tensor, bias: Tensor, /) -> Tensor:
 
 def _equal_parts(axis: int = 0, output_num: int = 1) -> Function:
     def split(x: Tensor, /) -> tuple[Tensor, ...]:
-        if x.shape[axis] % output_num:
+        if x.shape[axis] % whole(output_num, "output_num", 1):
             not_modelled("Split into unequal parts")
         return _arrays.chunk(x, output_num, axis)
 
@@ -93,9 +116,8 @@ def _without_options(function: Function) -> Function:
 
 _PLAIN = """
     Abs:abs Add:add AddN:addn Assign:assign AssignAdd:assign_add AssignSub:assign_sub Cast:cast Ceil:ceil
-    Cos:cos
-    DType:dtype Depend:depend Div:div Equal:equal Erf:erf Exp:exp ExpandDims:expand_dims Eye:eye Fill:fill
-    Flatten:flatten Floor:floor FloorDiv:floor_div FloorMod:floor_mod Gather:gather Greater:gt GreaterEqual:ge
+    Cos:cos DType:dtype Depend:depend Div:div Equal:equal Erf:erf Exp:exp ExpandDims:expand_dims Fill:fill
+    Floor:floor FloorDiv:floor_div FloorMod:floor_mod Gather:gather Greater:gt GreaterEqual:ge
     HSigmoid:hardsigmoid HSwish:hardswish IsFinite:isfinite IsNan:isnan Less:less LessEqual:le Log:log
     LogicalAnd:logical_and LogicalNot:logical_not LogicalOr:logical_or Maximum:maximum Minimum:minimum Mul:mul
     Neg:neg NotEqual:ne OnesLike:ones_like Pow:pow Rank:rank ReLU:relu ReLU6:relu6
@@ -108,31 +130,31 @@ _CONFIGURERS: dict[str, Function] = {
         name: _without_options(getattr(functional, function))
         for name, function in (each.split(":") for each in _PLAIN.split())
     },
-    "Argmax": lambda axis=-1, output_type=mstype.int32: (
-        lambda x: _reductions.argmax(x, axis).astype(output_type)
-    ),
+    "Argmax": _argmax,
     "BatchMatMul": _matrix_product(is_batched=True),
     "BiasAdd": lambda: _bias_add,
     "BroadcastTo": lambda shape: lambda x: _arrays.broadcast_to(x, shape),
     "Concat": lambda axis=0: lambda tensors: _arrays.concat(tensors, axis),
+    "Eye": lambda: lambda n, m, dtype, /: _arrays.eye(n, m, dtype),
+    "Flatten": lambda: _flatten,
     "GeLU": lambda: lambda x: _activations.gelu(x, "tanh"),
     "LogSoftmax": lambda axis=-1: lambda x: _activations.log_softmax(x, axis),
     "MatMul": _matrix_product(is_batched=False),
     "OneHot": lambda axis=-1: lambda x, depth, on, off: _arrays.one_hot(x, depth, on, off, axis=axis),
-    "Ones": lambda: lambda shape, dtype, /: _arrays.ones(shape, dtype),
-    "RealDiv": lambda: lambda x, y: _arithmetic.div(wrap(floats(x)), y),
+    "Ones": _maker(_arrays.ones),
+    "RealDiv": lambda: lambda x, y: _arithmetic.over(wrap(floats(x)), y),
     "ReduceAll": _reducer(np.all, "b"),
     "ReduceAny": _reducer(np.any, "b"),
-    "ReduceMax": _reducer(anp.max),
+    "ReduceMax": lambda keep_dims=False: lambda x, axis=(): _reductions.amax(x, axis, keep_dims),
     "ReduceMean": _reducer(anp.mean),
-    "ReduceMin": _reducer(anp.min),
+    "ReduceMin": lambda keep_dims=False: lambda x, axis=(): _reductions.amin(x, axis, keep_dims),
     "ReduceSum": _reducer(anp.sum),
     "ResizeBilinearV2": lambda align_corners=False: lambda x, size: resize_bilinear(size, align_corners)(x),
     "Softmax": lambda axis=-1: lambda x: _activations.softmax(x, axis),
     "Split": _equal_parts,
     "Squeeze": lambda axis=(): lambda x: _arrays.squeeze(x, axis),
     "Stack": lambda axis=0: lambda tensors: _arrays.stack(tensors, axis),
-    "Zeros": lambda: lambda shape, dtype, /: _arrays.zeros(shape, dtype),
+    "Zeros": _maker(_arrays.zeros),
 }
 globals().update({name: _primitive(name, configure) for name, configure in _CONFIGURERS.items()})
 __all__ = ["Primitive"]
