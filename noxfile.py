@@ -152,7 +152,7 @@ def matrix(session: nox.Session) -> None:
 
 @nox.session
 def generated(session: nox.Session) -> None:
-    """Compare 2,000 generated pipelines and training runs between the reference and real 2.10.0."""
+    """Compare the reference with real releases on generated pipelines, training runs and operator calls."""
     install(session, "test")
     session.run("pytest", "-m", "generated", "-v", "-n2", *session.posargs)
 

@@ -33,6 +33,18 @@ def numpy_number(call):
     return call()
 
 
+@case(
+    each={
+        "lerp": lambda: ops.lerp(pair(), pair() * 3, np.float32(0.5)),
+        "xlogy": lambda: pair().xlogy(np.int64(2)),
+        "gcd": lambda: ops.gcd(ms.Tensor([6]), np.int64(4)),
+    },
+    may_raise=TypeError,
+)
+def numpy_number_that_stays_refused(call):
+    return call()
+
+
 @case(may_raise=TypeError)
 def filled_with_a_numpy_number():
     return pair().masked_fill(ms.Tensor([True, False]), np.float32(0.5))
@@ -98,6 +110,17 @@ def clamped_by_unusual_bounds(clamp):
 @case(may_raise=TypeError)
 def clamped_by_a_tensor_and_a_number():
     return pair().clamp(ms.Tensor(1.25), 1.5)
+
+
+@case(
+    each={
+        "function": lambda: ops.clamp(pair(), ms.Tensor(1.25), 1.5),
+        "bound with an axis": lambda: pair().clamp(ms.Tensor([1.25, 1.25]), 1.5),
+    },
+    may_raise=TypeError,
+)
+def mixed_bounds_that_stay_refused(call):
+    return call()
 
 
 @case(

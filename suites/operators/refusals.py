@@ -45,6 +45,11 @@ def floats_filled_with_an_integer():
 
 
 @case(may_raise=ERRORS)
+def floats_filled_with_an_integer_by_the_function():
+    return ops.masked_fill(pair(), ms.Tensor([True, False]), 5)
+
+
+@case(may_raise=ERRORS)
 def position_of_a_number_among_floats():
     return pair().searchsorted(2)
 

@@ -68,6 +68,14 @@ def scatter_result_survives_an_assignment():
 
 
 @case
+def sum_of_an_empty_selection_is_zero():
+    loss = ms.Tensor([1.0, 2.0, 3.0])
+    # The other sums leave their results in freed memory. Garbage cannot be recorded, so the answer is a bool.
+    sums = [[float(loss[loss > limit].sum()) for limit in (0, 9)] for _ in range(16)]
+    return all(each == [6, 0] for each in sums)
+
+
+@case
 def global_seed_decides_the_coin_flips():
     def flips():
         ms.set_seed(1)

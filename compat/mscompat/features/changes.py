@@ -102,7 +102,7 @@ def explain(
 ) -> None:
     """Say what a known change does, what to do about it, and how we know."""
     wanted = change_id.strip().lower().replace("_", "-")
-    if parts := successors(wanted):
+    if wanted not in catalogue() and (parts := successors(wanted)):
         raise UsageError(f"{wanted} was split into several changes. Give one of these: {', '.join(parts)}.")
     if wanted not in catalogue():
         near = [each for each in catalogue() if wanted and wanted in each]

@@ -17,5 +17,5 @@ CHANGE = Change(
     witnesses=("operators/new_calls.py::diagonal_at_a_numpy_offset_after_a_python_one",),
     no_shim="it only adds to what programs can do",
     no_scan="such code fails at once on earlier releases",
-    calls=(CallRule("*.diagonal", "fixed", "order numpy-number|0-d"),),
+    calls=(CallRule("*.diagonal", "fixed", "numpy-number|0-d"),),
 )

@@ -36,7 +36,7 @@ CHANGE = Change(
         CallRule(
             "ops.assign_* ops.Assign[AS]* ops.batch_norm ops.UniqueConsecutive",
             "broke",
-            "number",
+            "number|numpy-number",
             "Failed calling",
         ),
     ),

@@ -50,7 +50,10 @@ CHANGE = Change(
     scan_samples=(ScanSample("Tensor(x, ms.float32).searchsorted({})", found="2", not_found="y"),),
     calls=(
         CallRule(
-            "Tensor.searchsorted", "broke", "number|mixed|uint8|float16", "bad_function_call|Unknown Error"
+            "Tensor.searchsorted",
+            "broke",
+            "number|numpy-number|mixed|uint8|float16",
+            "bad_function_call|Unknown Error",
         ),
     ),
 )

@@ -96,6 +96,13 @@ def promoting_scalar_tensors(operands: list[Any]) -> list[Any]:
     return [*(cast(each, wider) for each in pair), *operands[2:]] if wider else operands
 
 
+def numbers_of_the_tensors_kind(operands: list[Any]) -> list[Any]:
+    tensor, *others = operands
+    name = type_name(tensor) if is_tensor(tensor) else ""
+    kind = int if "int" in name else float if "float" in name else bool if name == "bool" else None
+    return [tensor, *(kind(each) if kind and isinstance(each, (int, float)) else each for each in others)]
+
+
 def reduce_any_of_booleans(patch: Patch) -> None:
     """`ops.any` cast its input to Bool."""
 

@@ -62,8 +62,9 @@ def dtype_of(value: Value) -> str:
 
 
 def input_dtype(use: Use) -> str:
-    """Of a method's own tensor, or of a function's `input`."""
-    return dtype_of(use.receiver if use.matches("Tensor.*") else use.argument("input"))
+    """Of a method's own tensor, or of a function's input."""
+    named = use.argument("input" if "input" in use.given else "input_x")
+    return dtype_of(use.receiver if use.matches("Tensor.*") else named)
 
 
 def _default_dtype(data: Value) -> str:
@@ -95,6 +96,16 @@ def is_scalar_tensor(value: Value) -> bool:
 
 def is_number(value: Value) -> bool:
     return type(value.constant) in (int, float)
+
+
+def mixes_bounds(operands: list[Value], place: Place) -> bool:
+    bounds = operands[1:]
+    return any(map(is_number, bounds)) and any(each.is_instance("Tensor") for each in bounds)
+
+
+def fills_with_another_kind(use: Use) -> bool:
+    value, dtype = use.argument("value"), input_dtype(use)
+    return is_number(value) and bool(dtype) and isinstance(value.constant, int) != ("int" in dtype)
 
 
 def differ_in_type(operands: list[Value]) -> bool:

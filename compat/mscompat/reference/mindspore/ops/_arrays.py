@@ -328,13 +328,18 @@ defvjp(_under_a_mask, lambda *_: _checked_gradient)
 
 
 def masked_fill(x: Tensor, /, mask: Tensor, value: Any) -> Tensor:
+    return filled(x, mask, value, "masked-fill-function-needs-number-of-its-kind")
+
+
+def filled(x: Tensor, mask: Tensor, value: Any, refusal: str) -> Tensor:
+    """`refusal` is the change with which this spelling refuses a number of another kind."""
     array = data(x, "bif")
     if not x.size or (isinstance(value, Tensor) and value.dtype is not x.dtype):
         not_modelled("masked_fill of an empty Tensor, or with a Tensor of another type")
     if isinstance(value, (int, float)) and np.dtype(type(value)).kind != array.dtype.kind:
         if isinstance(value, float) or array.dtype == np.float16:
             not_modelled(f"masked_fill of {x.dtype} with {value!r}")
-        decline_with("masked-fill-needs-number-of-its-kind", "masked_fill with a number of another kind")
+        decline_with(refusal, "masked_fill with a number of another kind")
     return wrap(_under_a_mask(data(where(mask, cast(value, x.dtype), x))))
 
 

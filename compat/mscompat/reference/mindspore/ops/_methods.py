@@ -21,7 +21,7 @@ Method = Callable[..., Any]
 _AS_FUNCTIONS = """
     abs add all any argmin bmm ceil chunk clamp clip cos div equal erf exp expm1 floor ge greater
     greater_equal gt isfinite isinf isnan le less less_equal log log1p logical_and logical_not logical_or
-    masked_fill matmul maximum mean minimum mul ne neg not_equal pow prod reciprocal round rsqrt sigmoid sign
+    matmul maximum mean minimum mul ne neg not_equal pow prod reciprocal round rsqrt sigmoid sign
     sin split sqrt square std sub tanh tile var
 """
 _RESHAPING = "broadcast_to expand_dims squeeze swapaxes unsqueeze"
@@ -69,6 +69,10 @@ def astype(x: Tensor, /, dtype: Any, copy: bool = True) -> Tensor:
 
 def total(x: Tensor, /, axis: Any = None, *, keepdims: bool = False) -> Tensor:
     return _reductions.total(x, axis, keepdims)
+
+
+def masked_fill(x: Tensor, /, mask: Tensor, value: Any) -> Tensor:
+    return _arrays.filled(x, mask, value, "masked-fill-needs-number-of-its-kind")
 
 
 def argmax(x: Tensor, /, axis: int | None = None, keepdims: bool = False) -> Tensor:
@@ -196,6 +200,7 @@ def _methods() -> dict[str, Method]:
         "amax": _refusing_keepdims_when_compiled(_reductions.amax),
         "amin": _refusing_keepdims_when_compiled(_reductions.amin),
         "argmax": argmax,
+        "masked_fill": masked_fill,
         "astype": astype,
         "copy": copy,
         "cumsum": cumsum,
