@@ -145,6 +145,13 @@ def test_a_first_target_that_is_steady_by_luck_gives_no_finding(project, tmp_pat
 
 
 @matrix
+def test_a_result_that_is_right_only_while_free_memory_is_clean_is_found(project):
+    result = project.run("discover", "2.0.0", OLD, *only("Tensor.sum"))
+    found = [each["changes"] for each in result.json["groups"] if each["verdict"] == "flaky"]
+    assert found == [["empty-sum-is-garbage"]], result.out
+
+
+@matrix
 def test_an_interrupted_run_is_incomplete_and_goes_on(project):
     words = ["discover", NEW, NEW, *only("ops.bessel_*"), "--journal", "journal", "-n", "1"]
     process, journal = project.start(*words), project.folder / "journal"

@@ -125,6 +125,7 @@ def no_waiting(monkeypatch):
         ([gave(1)], [gave(2)], "values"),
         ([gave(1)], [DIED], "crashed"),
         ([gave(1)], [*map(gave, range(2, 30))], "flaky"),
+        ([gave(1)], [*map(gave, range(1, 30))], "flaky"),
         ([gave(1)], [gave(2), gave(1)] * 15, "flaky"),
         ([gave(1)], [DIED, gave(1)] * 15, "flaky"),
         ([gave(1)] * 3 + [gave(2)], [gave(2)], None),

@@ -43,7 +43,8 @@ class Confirmer:
 
     def _proved(self, call: GeneratedCall, earlier: Sequence[str] = ()) -> Confirmed | None:
         codes, judge = [*earlier, call.code], self._judge
-        if not self._symptom(call, codes):
+        # Free memory holds zeros in an undisturbed process, so a call that reads it may be right only there.
+        if not (self._symptom(call, codes) or self._symptom(call, codes, disturbance=1)):
             return None
         runs = self._repeated(codes)
         old, new = (self._steady(call, each) for each in runs)
@@ -74,8 +75,8 @@ class Confirmer:
                 break
         return Confirmed(call, "flaky", (usual, odd[0]))
 
-    def _symptom(self, call: GeneratedCall, codes: list[str]) -> Symptom | None:
-        return self._judge.symptom(call, *(runner.last_of(codes) for runner in self._runners))
+    def _symptom(self, call: GeneratedCall, codes: list[str], disturbance: int = 0) -> Symptom | None:
+        return self._judge.symptom(call, *(runner.last_of(codes, disturbance) for runner in self._runners))
 
     def _steady(self, call: GeneratedCall, runs: list[CallOutcome]) -> CallOutcome | None:
         steady: CallOutcome | None = runs[0]

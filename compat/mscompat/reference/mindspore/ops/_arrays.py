@@ -98,7 +98,7 @@ def ones_like(x: Tensor, /, *, dtype: mstype.Type | None = None) -> Tensor:
 
 
 def zeros_like(x: Tensor, /, *, dtype: mstype.Type | None = None) -> Tensor:
-    return zeros(data(x).shape, dtype or x.dtype) if dtype else zeros(shape(x), x.dtype)
+    return zeros(data(x).shape, dtype) if dtype else zeros(shape(x), x.dtype)
 
 
 def eye(n: int, m: int | None = None, dtype: mstype.Type | None = None) -> Tensor:

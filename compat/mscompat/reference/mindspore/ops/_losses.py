@@ -59,7 +59,8 @@ def mse_loss(input: Tensor, target: Tensor, reduction: str = "mean") -> Tensor:
 
 
 def l1_loss(input: Tensor, target: Tensor, reduction: str = "mean") -> Tensor:
-    floats(input), data(target)
+    floats(input)
+    data(target)
     return reduced(magnitude(anp.subtract(*promoted(input, target))), reduction)
 
 
