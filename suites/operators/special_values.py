@@ -118,3 +118,8 @@ def compiled_quotient_of_tiny_values():
 @case
 def gradient_of_a_gate_that_is_wide_open():
     return ms.grad(lambda x: ops.GLU(axis=0)(x))(ms.Tensor([1e8, 20.0]))
+
+
+@case
+def polygamma_of_the_largest_order():
+    return ops.polygamma(ms.Tensor(2**31 - 1, ms.int32), ms.Tensor([-2.5], ms.float64))

@@ -147,8 +147,10 @@ def test_a_first_target_that_is_steady_by_luck_gives_no_finding(project, tmp_pat
 @matrix
 def test_a_result_that_is_right_only_while_free_memory_is_clean_is_found(project):
     result = project.run("discover", "2.0.0", OLD, *only("Tensor.sum"))
-    found = [each["changes"] for each in result.json["groups"] if each["verdict"] == "flaky"]
-    assert found == [["empty-sum-is-garbage"]], result.out
+    found = [each for each in result.json["groups"] if each["verdict"] == "flaky"]
+    assert [each["changes"] for each in found] == [["empty-sum-is-garbage"]], result.out
+    outputs = (output_of(found[0]["reproducer"], each, project.folder)[1] for each in ("2.0.0", OLD))
+    assert ["value= 0)" in each for each in outputs] == [True, False]
 
 
 @matrix

@@ -11,13 +11,22 @@ from mscompat.features.discover.result import CallGroup
 from mscompat.features.discover.running import digest_of
 from mscompat.records.results import TargetInfo
 
+# Free memory holds zeros in a new process, which would hide a call that reads it.
+_USED_MEMORY = """\
+# Leave other numbers in free memory on each run.
+used = [ms.Tensor(np.random.default_rng().uniform(1, 1000, 128), ms.float32) * 2 for _ in range(16)]
+used[-1].asnumpy()
+del used
+
+"""
+
 
 def script_of(found: Confirmed, targets: Sequence[TargetInfo]) -> str:
     earlier = "".join(
         f"try:\n{textwrap.indent(code, '    ')}    print(result)\nexcept Exception:\n    pass\n\n"
         for code in found.earlier
     )
-    body = earlier + found.call.code
+    body = (_USED_MEMORY if found.symptom == "flaky" else earlier) + found.call.code
     modules = [each for each in ("mint", "nn", "ops") if re.search(rf"(?<![\w.]){each}\.", body)]
     lines = ["import mindspore as ms", *(["import numpy as np"] if "np." in body else [])]
     lines += [f"from mindspore import {', '.join(modules)}"] if modules else []

@@ -85,8 +85,10 @@ def _soil_free_memory(number: int) -> None:
     """Leave other numbers in MindSpore's pool and in the heap, so that whatever reads them is unsteady."""
 
     def blocks() -> Iterator[Any]:
+        generator = np.random.default_rng(number)  # equal numbers would cancel in a difference
         for size in (*[128] * 6, 1 << 14):
-            yield mindspore.ops.neg(mindspore.Tensor(np.full(size, 1234.5678 * number, np.float32)))
+            values = generator.uniform(-1e4, 1e4, size).astype(np.float32)
+            yield mindspore.ops.neg(mindspore.Tensor(values))
 
     list(blocks())[-1].asnumpy()
     _LIBC.mallopt(_M_PERTURB, 0x40 + number)  # not before the pool is there, as it would fill all of that
