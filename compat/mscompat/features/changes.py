@@ -102,9 +102,9 @@ def explain(
 ) -> None:
     """Say what a known change does, what to do about it, and how we know."""
     wanted = change_id.strip().lower().replace("_", "-")
+    if parts := successors(wanted):
+        raise UsageError(f"{wanted} was split into several changes. Give one of these: {', '.join(parts)}.")
     if wanted not in catalogue():
-        if parts := ", ".join(successors(wanted)):
-            raise UsageError(f"{wanted} was split into several changes. Give one of these: {parts}.")
         near = [each for each in catalogue() if wanted and wanted in each]
         hint = f" Ids with that in them: {', '.join(near)}." if near else did_you_mean(wanted, catalogue())
         raise UsageError(f"no change has the id {change_id!r}.{hint} `mscompat changes` lists them.")

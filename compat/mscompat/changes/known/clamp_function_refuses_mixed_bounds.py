@@ -15,7 +15,6 @@ CHANGE = Change(
     remedy="Give two numbers, or two tensors.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared_note="no notes of 2.4.10 were found, and the others were not read for this change",
-    split_from="clamp-refuses-mixed-bounds",
     witnesses=("operators/arguments.py::mixed_bounds_that_stay_refused",),
     no_shim="giving two tensors is simpler than a wrapper round each spelling",
     scan=on_operands(mixes_bounds, "ops.clamp ops.clip", error="TypeError"),

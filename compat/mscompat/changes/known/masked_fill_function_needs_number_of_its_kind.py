@@ -23,7 +23,6 @@ CHANGE = Change(
     remedy="Write `0.0` for a float tensor, and `0` for an integer tensor.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared_note="the notes were not read for this change",
-    split_from="masked-fill-needs-number-of-its-kind",
     witnesses=("operators/refusals.py::floats_filled_with_an_integer_by_the_function",),
     undo=undo,
     shim_limits=NOT_COMPILED,

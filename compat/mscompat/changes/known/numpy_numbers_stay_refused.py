@@ -21,7 +21,6 @@ CHANGE = Change(
     remedy="Convert with `int()` or `float()`.",
     evidence=Evidence(measured=("2.0.0", "2.5.0.dev20250119")),
     declared_note="the notes were not read for this change",
-    split_from="numpy-numbers-refused",
     witnesses=("operators/arguments.py::numpy_number_that_stays_refused",),
     no_shim="the remedy is a small edit, and the error shows each place",
     no_scan="the code seldom shows that a number is NumPy's",
