@@ -1,13 +1,15 @@
 """The parts of `discover` that need no MindSpore."""
 
 import ast
+import json
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from mscompat.base.errors import UsageError
+from mscompat.base.errors import SetupError, UsageError
 from mscompat.base.settings import Settings
 from mscompat.cases.model import Options
 from mscompat.changes.calls import CallRule
@@ -17,10 +19,12 @@ from mscompat.features.discover.confirming import Confirmer, Suspect
 from mscompat.features.discover.explaining import traits_of
 from mscompat.features.discover.grouping import clusters_of
 from mscompat.features.discover.outcomes import CallOutcome, Leaf, OutcomeJudge
+from mscompat.features.discover.running import CallRunner
 from mscompat.features.discover.surface import Member, MemberParameter, stem_of
 from mscompat.features.discover.sweeping import Disagreement
 from mscompat.features.discover.used_names import used_by
 from mscompat.judge.arrays import tolerance_for
+from mscompat.records.observation import Raised
 
 X = Array("float32", (2,), ("1.5", "-2"))
 CALL = GeneratedCall("ops.f", (Argument(X),))
@@ -93,6 +97,23 @@ def test_an_unsteady_output_hides_neither_its_dtype_nor_the_other_outputs():
     steady = JUDGE.steady_part(CALL, pair(1, 5), pair(1, 6))
     others = pair(1, 7), pair(2, 7), pair(1, 7, "int32")
     assert [JUDGE.symptom(CALL, steady, each) for each in others] == [None, "values", "dtype"]
+
+
+@pytest.mark.parametrize("calls_in_a_job", [2, 0])
+def test_a_job_that_raises_between_calls_is_started_again_if_it_got_anywhere(tmp_path, calls_in_a_job):
+    class RaisingLate(CallRunner):
+        def _start(self, job, work, journal, disturbance):
+            with journal.open("a") as file:
+                for key in list(work)[:calls_in_a_job]:
+                    print(json.dumps({"key": key, "outcome": {"layout": work[key]}}), file=file)
+            return Raised(type="RuntimeError", cause="Create kernelmod failed")
+
+    runner = RaisingLate(SimpleNamespace(info=SimpleNamespace(name="2.10.0")), tmp_path / "journal")
+    if calls_in_a_job:
+        assert [each.layout for each in runner.run("abcde")] == list("abcde")
+    else:
+        with pytest.raises(SetupError, match="could not run the calls: RuntimeError"):
+            runner.run("abcde")
 
 
 class Scripted:

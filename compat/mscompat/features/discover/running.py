@@ -83,11 +83,12 @@ class CallRunner:
         while left := {key: each for key, each in zip(keys, work, strict=True) if key not in known}:
             ending = self._start(job, left, journal, disturbance)
             reader.read()
-            # If the crash was the doing of an earlier call, the repeats will show that.
             first = next((key for key in left if key not in known), None)
-            if first and not (isinstance(ending, Returned) and first != next(iter(left))):
-                if not isinstance(ending, Killed | Exited):
-                    raise SetupError(f"{self.name} could not run the calls: {summarize(ending)}")
+            has_died = isinstance(ending, Killed | Exited)
+            # A job may also end between two calls, where MindSpore raises a late error. The next goes on.
+            if first == next(iter(left)) and not has_died:
+                raise SetupError(f"{self.name} could not run the calls: {summarize(ending)}")
+            if first and has_died:  # if that was the doing of an earlier call, the repeats will show it
                 how = re.sub("killed by SIG(ALRM|PROF)", "no answer in time", summarize(ending))
                 with journal.open("ab") as file:
                     file.write(b"\n" + msgspec.json.encode(_Line(first, {"died": how})) + b"\n")
