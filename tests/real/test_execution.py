@@ -44,7 +44,7 @@ def test_a_case_that_ends_on_the_cpu_has_fallen_back_even_if_it_raises_as_it_may
     path = project.cases("@case\ndef returns(): return 1\n@case(may_raise=True)\ndef raises(): return 1 / 0")
     fault = project.write("fault/sitecustomize.py", TAKES_ANY_DEVICE).parent
     settings = Settings(device="GPU", env={"PYTHONPATH": str(fault)})
-    with open_targets(TargetSpecs([parse_target(NEW, settings)], settings), preload=False) as pool:
+    with open_targets(TargetSpecs([parse_target(NEW, settings)], settings), servers=0) as pool:
         observer = pool.connect(
             pool.start()[0].endpoint
         )  # not confirmed, which would catch this build at once
