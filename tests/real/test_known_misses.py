@@ -1,5 +1,9 @@
 """Programs from users' reports: `scan` finds their change, `compare` names it, and its shim takes it back."""
 
+import os
+from pathlib import Path
+from textwrap import dedent
+
 import pytest
 
 from harness import EXAMPLES, NEW, OLD
@@ -66,3 +70,38 @@ def test_scan_explains_what_no_shim_reaches(project):
         ["product-ignores-scalar-tensor-type"],
         "scan",
     )
+
+
+NARROW_DENSE = """
+    import mindspore as ms
+    import numpy as np
+    from mindspore import nn
+
+    ms.set_context(mode=ms.GRAPH_MODE)
+    random = np.random.default_rng(0)
+
+    def drawn(*shape, size=1):
+        return ms.Tensor(size * random.normal(size=shape), ms.float32)
+
+    hidden, head = nn.Dense(8, 8, drawn(8, 8), drawn(8)), nn.Dense(8, 5, drawn(5, 8), drawn(5, size={bias}))
+    net = nn.SequentialCell(hidden, nn.ReLU(), head)
+    step = nn.TrainOneStepCell(nn.WithLossCell(net, nn.MSELoss()), nn.SGD(net.trainable_params(), 0.001))
+    for _ in range(3):
+        print(step(drawn(32, 8), drawn(32, 5)))
+    """
+
+
+@pytest.mark.matrix
+@pytest.mark.skipif(
+    "avx512f" not in Path("/proc/cpuinfo").read_text() or len(os.sched_getaffinity(0)) < 2,
+    reason="the fault needs AVX-512 and two cores",
+)
+@pytest.mark.parametrize("bias", [1, 0.1, 0.03])
+def test_a_fault_of_one_instruction_set_is_not_taken_for_rounding(project, bias):
+    pinning = "import os; os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])\n"
+    project.write("program.py", pinning + dedent(NARROW_DENSE.format(bias=bias)))
+    command = ("compare", "2.0.0", NEW, "--no-origins", "--", "program.py")
+    (case,) = project.run(*command).json["cases"]
+    assert (case["verdicts"], case["changes"]) == (["changed"], ["dense-bias-reaches-every-row"])
+    project.env["DNNL_MAX_CPU_ISA"] = "AVX2"
+    assert project.run(*command).code == 0

@@ -83,7 +83,7 @@ def test_each_shim_alone_turns_its_witnesses_from_different_to_same(like, releas
     with running(release) as target:
         wanted = replace(target.info, release=like)
         failures = {}
-        for change in shimmed:
+        for change in (each for each in shimmed if each.witnesses):
             verdicts, moves_a_shared_witness = [], False
             for case in (case for case in cases if change.is_witnessed_by(case.id)):
                 comparer = Comparer(

@@ -26,7 +26,7 @@ def test_every_entry_is_whole():
     for change in CHANGES:
         assert lookup(change.id) is change, f"{change.id} is not named after its file in {known.__name__}"
         assert all([change.title, change.seen, change.remedy, change.api]), change.id
-        assert change.witnesses, change.id
+        assert bool(change.witnesses) != bool(change.no_witness), change.id
         assert change.evidence.measured or change.evidence.read, change.id
         assert set(change.evidence.measured) <= set(RECORDED), change.id
         assert change.undo or change.no_shim, change.id

@@ -163,3 +163,23 @@ def test_two_devices_are_the_same_only_if_the_user_asked_for_both(asked, against
 
 def test_an_accepted_error_does_not_cover_another_of_its_type():
     assert judge(ONE, Raised("TypeError", "something else"), accept=accepting(ONE, ERROR)).exit_code == 1
+
+
+class OnTwoMachines(Scripted):
+    """It returns a number, which a nudge moves by `slope`, and which is another one on another machine."""
+
+    can_vary = True
+
+    def __init__(self, release, here, elsewhere, slope):
+        super().__init__(release, [])
+        self.here, self.elsewhere, self.slope = here, elsewhere, slope
+
+    def observe(self, case, conditions):
+        value = self.elsewhere if conditions.older_instructions else self.here
+        return Returned(value + self.slope * conditions.nudge)
+
+
+@pytest.mark.parametrize(("slope", "verdict"), [(1, "changed"), (0, "same")])
+def test_another_machine_shows_rounding_only_where_nudges_cannot(slope, verdict):
+    targets = [OnTwoMachines("1.0", 1.0002, 1.0, slope), OnTwoMachines("2.0", 1.0, 1.0002, slope)]
+    assert Judge(targets, Settings(origins=False, trials=False)).compare(CASE).verdicts == [verdict]

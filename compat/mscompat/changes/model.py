@@ -49,6 +49,7 @@ class Change:
     kind_when_gone: Kind | None = None
     symptoms: tuple[str, ...] = ()  # patterns for "ErrorType: message" that have no other cause
     is_unsteady: bool = False  # a release that has it gives other results from run to run
+    no_witness: str = ""  # why no golden can show it
     split_from: str = ""  # the id of an entry that once held it. Users' results and comments may have that
 
     declared: bool | None = None  # whether upstream's release notes mention it; None is "not checked"

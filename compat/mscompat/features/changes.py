@@ -189,7 +189,7 @@ def _explanation_lines(change: Change) -> Iterator[Text]:
         "evidence": [measured, entry.read and f"read in {entry.read}"],
         "release notes": ["; ".join(filter(None, [declared, entry.declared_note]))],
         "scan": [f"No rule: {change.no_scan}." if change.no_scan else "`mscompat scan` has a rule for it."],
-        "witnesses": entry.witnesses,
+        "witnesses": entry.witnesses or [f"None: {change.no_witness}."],
     }
     yield line()
     for label, paragraphs in sections.items():

@@ -150,8 +150,23 @@ class Runs:
             self.under(replace(conditions, nudge=NUDGE)),
             self.under(replace(other_machine, nudge=-NUDGE)),
         ]
+        if is_elsewhere and self._is_unlike_rounding(added[1]):
+            added[1] = self.under(replace(conditions, nudge=-NUDGE))
         self.nudged += [each if ran(each) else base for each in added]
         return self.nudged
+
+    def _is_unlike_rounding(self, elsewhere: Observation) -> bool:
+        """Whether a run as on another machine first differs in a result, by more than nudges move it.
+
+        A kernel may be faulty with one instruction set or number of threads. If that run counted as rounding,
+        the fault would excuse itself. It counts where nudges are no guide: for gradients, and for a program
+        whose numbers they do not move.
+        """
+        comparer, (base, *twins) = self.comparer, self.nudged
+        found = comparer.first_mismatch(base, elsewhere)[0] if ran(elsewhere) else None
+        if not (found and found.gap) or found.may_jump:
+            return False
+        return any(comparer.first_mismatch(base, each)[1].has_rounded for each in twins)
 
     def add_nudged_from(self, step: int) -> None:
         """Rounding cannot have grown while two runs were identical, so the nudges start where they part."""

@@ -117,7 +117,7 @@ class _Candidate(NamedTuple):
 
 def example_of(event: ChangeEvent, witnesses: Witnesses) -> Example | None:
     """From real builds if any shows it, or else from the reference. None if no case shows the change."""
-    if event.kind == "docs":
+    if event.kind == "docs" or event.change.no_witness:
         return None
     for is_modelled in (False, True):
         builds = event.sides(_MODELLED_RELEASES if is_modelled else RECORDED)

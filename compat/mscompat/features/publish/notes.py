@@ -387,6 +387,9 @@ def _declaration(event: ChangeEvent) -> str:
 def _evidence(event: ChangeEvent, example: Example | None, link: Linker) -> str:
     read = event.change.evidence.read
     source = prose(f"Read in {read.removesuffix('.')}.") if read else ""
+    if why := event.change.no_witness:
+        measured = f"Measured on {_build_names(event.change.evidence.measured)}."
+        return _sentences(measured, source, prose(f"There is no example: {why}."))
     if example is None:
         return f"Not measured. {source}"
     others = _listed([f"[`{each}`]({link(each, True)})" for each in example.shared_with])
