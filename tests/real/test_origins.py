@@ -340,3 +340,27 @@ def test_faults_in_mindcv_and_mindyolo_get_exactly_their_origins(models, name):
     )
     found = sorted((each["cell"], each["pass"]) for each in result.json["first_divergence"]["origins"])
     assert found == sorted((each["cell"], each["pass"]) for each in plan["faults"]), result.out
+
+
+@pytest.mark.matrix
+def test_a_small_gap_in_training_is_placed_from_the_oldest_release(project):
+    """Its nudged run replaces every tensor that it taps, from the first one on."""
+    program = """
+        import mindspore as ms
+        import numpy as np
+        from mindspore import nn
+
+        random = np.random.default_rng(0)
+
+        def drawn(*shape):
+            return ms.Tensor(random.normal(size=shape), ms.float32)
+
+        net = nn.SequentialCell(nn.Dense(8, 8, drawn(8, 8), drawn(8)), nn.Tanh())
+        step = nn.TrainOneStepCell(nn.WithLossCell(net, nn.MSELoss()), nn.SGD(net.trainable_params(), 0.001))
+        for _ in range(3):
+            print(step(drawn(32, 8), drawn(32, 8)))
+        """
+    project.write("program.py", program)
+    result = project.run("compare", "2.0.0", NEW, "--no-trials", "--", "program.py")
+    assert [each["cell"] for each in result.detail("$ program.py")["origins"]] == ["1"]
+    assert "could not measure" not in result.out

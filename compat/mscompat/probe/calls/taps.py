@@ -27,7 +27,7 @@ class Taps:
         self._listeners: dict[int, OnGradient] = {}
         self._replacements: dict[int, Any] = {}
         self._numbers = count()
-        self._must_copy = False
+        self._must_copy = self._is_first_made = False
         taps = self
 
         class Tap(mindspore.nn.Cell):  # type: ignore[misc]
@@ -47,6 +47,10 @@ class Taps:
 
     def tap(self, tensor: Any, on_gradient: OnGradient, replacement: Any = None) -> Any:
         """A tensor to go on with. `on_gradient` is called at most once, perhaps in another thread."""
+        if not self._is_first_made:
+            self._is_first_made = True
+            if replacement is not None:  # only a tap without one shows whether this is an older release
+                self.tap(tensor, lambda gradient: gradient)
         if replacement is None and self._must_copy:
             dtype, array = tensors.read(tensor)
             replacement = nested.from_array(dtype, array)
