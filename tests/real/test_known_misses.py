@@ -102,6 +102,6 @@ def test_a_fault_of_one_instruction_set_is_not_taken_for_rounding(project, bias)
     project.write("program.py", pinning + dedent(NARROW_DENSE.format(bias=bias)))
     command = ("compare", "2.0.0", NEW, "--no-origins", "--", "program.py")
     (case,) = project.run(*command).json["cases"]
-    assert (case["verdicts"], case["changes"]) == (["changed"], ["dense-bias-reaches-every-row"])
+    assert (case["verdicts"], case["changes"]) == (["changed"], ["compiled-dense-bias-reaches-every-row"])
     project.env["DNNL_MAX_CPU_ISA"] = "AVX2"
     assert project.run(*command).code == 0

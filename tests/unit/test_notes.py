@@ -61,7 +61,8 @@ def test_a_modelled_result_is_never_shown_as_measured():
     for _, anchor, text in entries():
         change = lookup(anchor.removesuffix("-gone"))
         has_results, is_measured = "```diff" in text, bool(change.evidence.measured)
-        assert has_results == (change.kind != "docs"), anchor
+        assert has_results == (change.kind != "docs" and not change.no_witness), anchor
+        assert ("There is no example: " in text) == bool(change.no_witness), anchor
         assert ("**Evidence:** Measured on" in text) == is_measured, anchor
         assert ("(modelled)" in text) == (has_results and not is_measured), anchor
 

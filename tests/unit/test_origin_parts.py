@@ -143,6 +143,7 @@ def test_operators_that_work_in_place_are_told_from_those_that_do_not():
         ("FastGelu", "call", "forward", []),
         ("Dense", "weights", "forward", ["dense-default-init"]),
         ("Dense", "call", "forward", []),
+        ("Dense", "compiled", "forward", ["compiled-dense-bias-reaches-every-row"]),
         ("AvgPool2d", "call", "forward", []),
     ],
 )

@@ -72,6 +72,8 @@ def fitting(changes: Iterable[Change], origin: Origin) -> list[str]:
         is_of_mint = all(each.startswith("mindspore.mint") for each in change.api)
         if is_of_mint and not (operator.endswith("Ext") or "mint" in f"{origin.operator} {origin.text}"):
             return False
+        if change.id.startswith("compiled-") and origin.kind not in ("compiled", "error"):
+            return False
         if "gradient" in change.id and origin.pass_ != "backward":
             return False
         return bool(_OF_INITIAL_WEIGHTS.search(change.id)) == (origin.kind == "weights")

@@ -21,7 +21,7 @@ def port(patch: Patch) -> None:
 
 
 CHANGE = Change(
-    id="dense-bias-reaches-every-row",
+    id="compiled-dense-bias-reaches-every-row",
     title="In compiled code, a narrow Dense adds its bias once to every row",
     api=("mindspore.nn.Dense", "mindspore.ops.BiasAdd"),
     kind="silent",
