@@ -238,10 +238,14 @@ def test_a_jump_in_gradients_is_excused_only_by_a_whole_search(project, command)
 
 
 @pytest.mark.matrix
-def test_goldens_alone_do_not_excuse_a_jump_in_gradients(project):
+@pytest.mark.parametrize("recorded_beyond", [False, True])  # the nudges must cross from either side
+def test_goldens_alone_do_not_excuse_a_jump_in_gradients(project, recorded_beyond):
     project.write("run.py", AT_A_THRESHOLD)
+    if recorded_beyond:
+        project.env["SLOPE"] = "1"
     assert project.run("record", NEW, "--this-machine", "--", "run.py").code == 0
-    project.env["SLOPE"] = "1"
+    if not project.env.pop("SLOPE", None):
+        project.env["SLOPE"] = "1"
     result = project.run("check", NEW, "--", "run.py")
     assert (result.code, "goldens hold no layers" in result.out) == (3, True)
 

@@ -9,7 +9,7 @@ from hypothesis.extra import numpy as arrays
 from mscompat.base.settings import Settings
 from mscompat.cases.model import Options
 from mscompat.judge.arrays import Band, measure, spread_of, tolerance_for
-from mscompat.probe.capture.steering import NUDGE, nudged
+from mscompat.probe.capture.steering import NUDGE, nudged, nudged_once
 
 TOLERANCE = tolerance_for(Options(), Settings())
 
@@ -79,3 +79,15 @@ def test_a_nudge_breaks_no_tie_and_moves_no_exact_number():
     assert up[0] == up[1] and np.array_equal(up[2:6], values[2:6])
     assert 0 < abs(up[6:] / values[6:] - 1).max() < 1.2 * NUDGE
     assert ((up[6:] - values[6:]) * (down[6:] - values[6:]) <= 0).all()
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+@pytest.mark.parametrize("given_as", ["float32", "float64"])
+def test_a_pair_of_runs_stays_opposite_when_a_nudged_input_becomes_a_weight(dtype, given_as):
+    values = np.random.default_rng(0).uniform(1, 2, 200).astype(dtype)
+    inputs = (nudged_once(values.astype(given_as), dtype, size, 0) for size in (NUDGE, -NUDGE))
+    up, down = (
+        nudged_once(each.astype(dtype), dtype, size, 256).astype(float) - values
+        for each, size in zip(inputs, (NUDGE, -NUDGE), strict=True)
+    )
+    assert up.any() and (up * down <= 0).all()

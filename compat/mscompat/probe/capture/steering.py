@@ -25,6 +25,7 @@ CONTROL = 1e-30  # does all that a nudge does, but moves no number
 RESOLUTION = {"float16": 2**-10, "bfloat16": 2**-7, "float32": 2**-23, "float64": 2**-52}
 _EXACT_BITS = {"float16": 6, "bfloat16": 4}  # and 11 for the rest
 _nudges_inputs = threading.Event()
+_nudged_before: set[int] = set()  # the hashes of the arrays that nudges gave in this process
 _BLOCK_BYTES = 4096
 
 
@@ -48,6 +49,21 @@ def nudged(array: Array, dtype: str, size: float, seed: int) -> Array:
     return np.where(is_exact, flat, moved).astype(array.dtype).reshape(array.shape)
 
 
+def nudged_once(array: Array, dtype: str, size: float, seed: int) -> Array:
+    """Leave an array that a nudge gave, as when a nudged tensor becomes a weight.
+
+    A second nudge would take its direction from the nudged number. The two runs of a pair would then not be
+    opposite, and both might stay on one side of a threshold.
+    """
+    if hash(array.tobytes()) in _nudged_before:
+        return array
+    result = nudged(array, dtype, size, seed)
+    with np.errstate(all="ignore"):
+        in_tensor = result.astype(np.float16 if dtype == "float16" else np.float32, copy=False)
+    _nudged_before.update(hash(each.tobytes()) for each in (result, in_tensor))
+    return result
+
+
 def nudge_inputs(mindspore: Any, options: CaptureOptions) -> None:
     """Nudge the floats that tensors are made from, once the step `nudge_from` is near."""
     if options.nudge_from <= 1:
@@ -64,7 +80,7 @@ def nudge_inputs(mindspore: Any, options: CaptureOptions) -> None:
             return data
         # A nudge must show in the coarser of the two types, or it is rounded away.
         dtype = max(str(array.dtype), str(wanted).lower(), key=lambda each: RESOLUTION.get(each, 0))
-        result = nudged(array, dtype, options.nudge, options.nudge_seed)
+        result = nudged_once(array, dtype, options.nudge, options.nudge_seed)
         return result.tolist() if is_plain else result
 
     def make(original: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
@@ -126,7 +142,7 @@ class Steering:
             dtype, array = tensors.read(weight.parameter)
             if "float" in dtype and (are_new or weight.role == TRAINABLE):
                 seed = self._options.nudge_seed + (next_step << 8)
-                tensors.assign(weight.parameter, nudged(array, dtype, self._options.nudge, seed))
+                tensors.assign(weight.parameter, nudged_once(array, dtype, self._options.nudge, seed))
         return True
 
     def _path(self, topic: str, key: object) -> str:
