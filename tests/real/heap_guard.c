@@ -67,6 +67,9 @@ void free(void *block) {
     lock();
     unlink_block(header);
     unlock();
+    /* The C library overwrites the start of a freed block, which here is our header. Without this, a release
+       that reads freed memory would seem sound. */
+    memset(block, MARK, header->size);
     __libc_free(header->base);
 }
 
